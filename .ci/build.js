@@ -33,4 +33,4 @@ await build({
 // Sharing chunks with these would leave imports in index.js that a user's bundler warns about.
 await build({ ...options, entryPoints: ["src/cli/brcc.ts", "src/cli/vite.ts"], outbase: "src" });
 // The libraries import "brooklet" as any user does, so they share its classes.
-await build({ ...options, entryPoints: ["src/library/algorithms/index.ts"], outbase: "src" });
+await build({ ...options, entryPoints: ["./src/library/*/index.ts"], outbase: "src" });

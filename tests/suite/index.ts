@@ -27,3 +27,7 @@ import "./pitfalls.ts";
 import "./options.ts";
 import "./algorithms.ts";
 import "./fuzz.ts";
+import "./linalg/index.ts";
+import "./signal/index.ts";
+import "./graph/index.ts";
+import "./cv/index.ts";

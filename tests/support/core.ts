@@ -1,6 +1,9 @@
 // The conformance core: a quick case or two for each thing that can differ between devices.
 import { assert } from "chai";
 
+/** A library's core is under a heading such as "signal, in brief". */
+const BRIEF = /^[^:]*, in brief:/;
+
 const EVERYWHERE = [
   /^(streams|domains|loops|heavy kernels):/,
   /^pitfalls: (?!.*leak:|contexts|float indexing)/,
@@ -33,5 +36,5 @@ export function coreOf(names, { kind }) {
       names.some((name) => pattern.test(name)),
       `no case matches ${pattern}`,
     );
-  return names.filter((name) => patterns.some((pattern) => pattern.test(name)));
+  return names.filter((name) => [BRIEF, ...patterns].some((pattern) => pattern.test(name)));
 }

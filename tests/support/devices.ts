@@ -5,12 +5,17 @@ import { coreOf } from "./core.ts";
 import { DEVICES } from "./device-table.ts";
 import { cases, runner } from "./harness.ts";
 
-const WHOLE = ["cpu", "webgl2", "webgl2-llvmpipe", "webgl2-swiftshader"];
+const WHOLE = ["cpu", "webgl2"];
+/** These run the whole of the engine's cases. The libraries are only its users. */
+const WHOLE_ENGINE = ["webgl2-llvmpipe", "webgl2-swiftshader"];
+const LIBRARY = /^(linalg|signal|graph|cv|demos)\b/;
 
 /** The whole matrix takes too long for every run, so most devices get the core unless the mode is "full". */
 function namesFor(device) {
-  const isWhole = import.meta.env.MODE === "full" || WHOLE.includes(device);
-  return isWhole ? [...cases.keys()] : coreOf([...cases.keys()], DEVICES[device]);
+  const names = [...cases.keys()];
+  if (import.meta.env.MODE === "full" || WHOLE.includes(device)) return names;
+  const core = coreOf(names, DEVICES[device]);
+  return WHOLE_ENGINE.includes(device) ? names.filter((name) => core.includes(name) || !LIBRARY.test(name)) : core;
 }
 
 function testInNode(device) {
