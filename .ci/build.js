@@ -1,5 +1,5 @@
 // Bundles the package into dist/. `tsc` adds the types.
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 /** The engine's own kernels go into every user's bundle, where no minifier can see into them. */
@@ -33,4 +33,5 @@ await build({
 // Sharing chunks with these would leave imports in index.js that a user's bundler warns about.
 await build({ ...options, entryPoints: ["src/cli/brcc.ts", "src/cli/vite.ts"], outbase: "src" });
 // The libraries import "brooklet" as any user does, so they share its classes.
-await build({ ...options, entryPoints: ["./src/library/*/index.ts"], outbase: "src" });
+const libraries = readdirSync("src/library", { withFileTypes: true }).filter((entry) => entry.isDirectory());
+await build({ ...options, entryPoints: libraries.map(({ name }) => `src/library/${name}/index.ts`), outbase: "src" });
