@@ -1,10 +1,11 @@
 // Starts Chromium on one of its two software drivers, or Firefox, with a page that is served on loopback.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { build } from "esbuild";
 import puppeteer from "puppeteer-core";
 import { launchFirefox } from "./firefox.js";
+import { OPENCV, PHOTOS } from "./opencv.js";
 
 export const DRIVERS = {
   llvmpipe: ["--use-angle=gl-egl", "--ignore-gpu-blocklist", "--enable-gpu"],
@@ -54,8 +55,11 @@ export async function bundle(entry, options = {}) {
 /** Opens a page that has run `script` as a module. `headers` go with every response. */
 export async function openPage(driver, script, { headers = {}, args = [] } = {}) {
   const server = createServer((request, response) => {
-    const isScript = request.url === "/main.js";
-    response.writeHead(200, { "content-type": isScript ? "text/javascript" : "text/html; charset=utf-8", ...headers });
+    const file = [OPENCV, ...Object.values(PHOTOS)].find((path) => request.url === `/${path}`);
+    const isScript = request.url === "/main.js" || file === OPENCV;
+    const type = isScript ? "text/javascript" : file ? "image/png" : "text/html; charset=utf-8";
+    response.writeHead(200, { "content-type": type, ...headers });
+    if (file) return response.end(readFileSync(file));
     response.end(isScript ? script : `<!doctype html><script type="module" src="/main.js"></script>`);
   });
   const browser = await launch(driver, args);

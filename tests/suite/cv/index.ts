@@ -1,1 +1,6 @@
-export {};
+import "./mat.ts";
+import "./pixels.ts";
+import "./filters.ts";
+import "./geometry.ts";
+import "./measures.ts";
+import "./vision.ts";

@@ -1,0 +1,43 @@
+import type { Device, Kernels } from "brooklet";
+import { kernelsOf } from "../kernels.js";
+import border from "./border.br";
+import { BORDERS, checkChoice } from "./choices.js";
+import {
+  BORDER_CONSTANT,
+  BORDER_ISOLATED,
+  BORDER_REFLECT,
+  BORDER_REFLECT_101,
+  BORDER_REPLICATE,
+  BORDER_WRAP,
+} from "./constants.js";
+import type { Layout } from "./image.js";
+
+/** Gives the mode without BORDER_ISOLATED, which always holds: an operator sees nothing outside a `domain`. */
+export function checkBorder(name: string, what: string, borderType: number, supported?: readonly number[]): number {
+  const mode =
+    Number.isInteger(borderType) && borderType >= BORDER_ISOLATED ? borderType - BORDER_ISOLATED : borderType;
+  const all = [BORDER_CONSTANT, BORDER_REPLICATE, BORDER_REFLECT, BORDER_WRAP, BORDER_REFLECT_101];
+  checkChoice(name, what, mode, BORDERS, supported ?? all);
+  return mode;
+}
+
+/** OpenCV's function of this name, on the host. It gives -1 for the constant border. */
+export function borderInterpolate(i: number, n: number, mode: number): number {
+  if (i >= 0 && i < n) return i;
+  if (mode === BORDER_CONSTANT) return -1;
+  if (mode === BORDER_REPLICATE) return i < 0 ? 0 : n - 1;
+  const period = mode === BORDER_WRAP ? n : mode === BORDER_REFLECT ? 2 * n : Math.max(2 * n - 2, 1);
+  const turn = ((i % period) + period) % period;
+  return turn < n ? turn : period - turn - Number(mode === BORDER_REFLECT);
+}
+
+/** Whether reads that go `reach` pixels past an edge turn only once, which takes no division. */
+export const isNear = ({ height, width }: Layout, reach: number): boolean => reach < Math.min(height, width);
+
+/** As `kernelsOf`, for a source that calls `borderAt`, `isBeyond` or `cvRound`. Pass `NEAR: 1` only if `isNear`. */
+export const borderKernels = (
+  gpu: Device,
+  source: string,
+  mode: number,
+  defines: Record<string, string | number> = {},
+): Kernels => kernelsOf(gpu, border + source, { BORDER: mode, NEAR: 0, ...defines });
