@@ -56,6 +56,11 @@ export class Builder {
     return this.pure("select", yes.type, [condition, yes, no]);
   }
 
+  /** The value number `index`, or the first if there is none with that number. */
+  pick(index: Value, values: readonly Value[]): Value {
+    return values.reduce((other, value, k) => this.select(this.op("eq", index, k), value, other));
+  }
+
   clamp(value: Value, low: Value | number, high: Value | number): Value {
     return this.op("min", this.op("max", value, low), high);
   }

@@ -49,6 +49,8 @@ export interface KernelIR {
   readonly reports?: readonly Report[];
   /** Set where the driver's own operations are wanted, with no correction. */
   readonly isRaw?: boolean;
+  /** The rows and columns of elements that should share a fragment. It changes no result. */
+  readonly tile?: readonly [rows: number, columns: number];
 }
 
 export function makeSlot(role: Slot["role"], type: Scalar, width = 1, rank = 0): Slot {

@@ -46,8 +46,25 @@ export function interleaveKernel(type: Scalar, width: number, planes: number): K
   return kernel(`interleave ${type} ${width} ${planes}`, slots, (b) => {
     const [turn, round] = unravel(b, b.source("flat", "int", DOMAIN), [b.int(planes)]);
     return times(width, (channel) =>
-      times(planes, (plane) => b.source("peek", type, plane, channel, [round])).reduce((earlier, value, plane) =>
-        b.select(b.op("eq", turn, plane), value, earlier),
+      b.pick(
+        turn,
+        times(planes, (plane) => b.source("peek", type, plane, channel, [round])),
+      ),
+    );
+  });
+}
+
+/** `(...planes) → texels`, over three axes: the planes hold the texels of tiles that are `height` by `across`. */
+export function untileKernel(type: Scalar, width: number, height: number, across: number): KernelIR {
+  const planes = height * across;
+  const slots = [...times(planes, () => makeSlot("gather", type, width, 3)), makeSlot("output", type, width)];
+  return kernel(`untile ${type} ${width} ${height} ${across}`, slots, (b) => {
+    const [[column, x], [row, y]] = [across, height].map((size, axis) => unravel(b, position(b, axis), [b.int(size)]));
+    const turn = b.op("add", b.op("mul", row, across), column);
+    return times(width, (channel) =>
+      b.pick(
+        turn,
+        times(planes, (plane) => b.source("peek", type, plane, channel, [x, y, position(b, 2)])),
       ),
     );
   });

@@ -10,8 +10,12 @@ import { Rewriter } from "./rewrite.js";
 /** How a domain's elements are dealt to fragments. */
 export interface Tiling {
   readonly rank: number;
-  /** Elements in one fragment: 1, 2 or 4. */
+  /** Elements of one row in a fragment: a power of two. */
   readonly lanes: number;
+  /** Rows in a fragment. More than one needs the order `padded`. */
+  readonly height: number;
+  /** Whether padded rows are known to be a multiple of four long. */
+  readonly isAligned?: boolean;
   /**
    * `flat`: consecutive elements, which may span rows. `rows`: the same, where whole fragments fill each row.
    * `padded`: each row starts a new fragment, so its last one has idle lanes.
@@ -20,12 +24,11 @@ export interface Tiling {
 }
 
 /** The steps that may differ between the lanes of a fragment. */
-export function varyingSteps(block: Block, order: Tiling["order"]): Set<Step> {
+export function varyingSteps(block: Block, { order, height }: Pick<Tiling, "order" | "height">): Set<Step> {
+  const lastVarying = order === "flat" ? Infinity : height > 1 ? 1 : 0;
   return dependents(block, (step) => {
     if (step.kind !== "value") return false;
-    return (
-      step.op === "element" || step.op === "flat" || (step.op === "position" && (step.data === 0 || order === "flat"))
-    );
+    return step.op === "element" || step.op === "flat" || (step.op === "position" && step.data <= lastVarying);
   });
 }
 
@@ -47,7 +50,7 @@ function advance(b: Builder, position: readonly Value[], sizes: readonly Value[]
   });
 }
 
-function placeLanes(b: Builder, { rank, lanes, order }: Tiling): Lane[] {
+function placeLanes(b: Builder, { rank, lanes, height, order, isAligned }: Tiling): Lane[] {
   const sizes = times(Math.max(rank, 1), (axis) => b.source("size", "int", DOMAIN, axis));
   const inner = sizes.slice(0, -1);
   const fragment = b.source("fragment", "int", DOMAIN);
@@ -62,12 +65,28 @@ function placeLanes(b: Builder, { rank, lanes, order }: Tiling): Lane[] {
     });
   }
   const groups = b.op("shr", b.op("add", sizes[0], lanes - 1), Math.log2(lanes));
-  const [group, row] = rank > 1 ? unravel(b, fragment, [groups]) : [fragment, b.int(0)];
-  const outer = unravel(b, row, inner.slice(1));
-  return times(lanes, (lane) => {
-    const x = b.op("add", b.op("mul", group, lanes), lane);
-    const flat = order === "padded" ? b.op("add", b.op("mul", row, sizes[0]), x) : b.op("add", first, lane);
-    return { flat, position: [x, ...outer], isActive: b.op("lt", x, sizes[0]) };
+  const [group, band] = rank > 1 ? unravel(b, fragment, [groups]) : [fragment, b.int(0)];
+  const length = isAligned ? b.op("and", sizes[0], ~3) : sizes[0];
+  return placeRows(b, band, sizes, height).flatMap((row) =>
+    times(lanes, (lane) => {
+      const x = b.op("add", b.op("mul", group, lanes), lane);
+      const flat = order === "padded" ? b.op("add", b.op("mul", row.flat, length), x) : b.op("add", first, lane);
+      return { flat, position: [x, ...row.position], isActive: b.op("and", row.isActive, b.op("lt", x, sizes[0])) };
+    }),
+  );
+}
+
+/** The rows of the fragments' band number `band`, each as a lane of the domain less its last axis. */
+function placeRows(b: Builder, band: Value, sizes: readonly Value[], height: number): Lane[] {
+  const inner = sizes.slice(1, -1);
+  if (height === 1) return [{ flat: band, position: unravel(b, band, inner), isActive: b.const("bool", 1) }];
+  const bands = b.op("quotient", b.op("add", sizes[1], height - 1), height);
+  const [own, matrix] = sizes.length > 2 ? unravel(b, band, [bands]) : [band, b.int(0)];
+  const outer = sizes.length > 2 ? unravel(b, matrix, inner.slice(1)) : [];
+  return times(height, (row) => {
+    const y = b.op("add", b.op("mul", own, height), row);
+    const flat = b.op("add", b.op("mul", matrix, sizes[1]), y);
+    return { flat, position: [y, ...outer], isActive: b.op("lt", y, sizes[1]) };
   });
 }
 
@@ -89,7 +108,7 @@ export function vectorise(block: Block, slots: KernelIR["slots"], perTexel: read
   );
   const active = places.map((place) => place.isActive);
   if (lanes.length === 1) lanes[0].run(block);
-  else new Lanes(b, lanes, varyingSteps(block, tiling.order)).run(block, active);
+  else new Lanes(b, lanes, varyingSteps(block, tiling)).run(block, active);
 
   const rest = [...block.yields];
   const outputs = slots.filter((slot) => slot.role === "output").map((slot) => rest.splice(0, slot.width));

@@ -2,6 +2,7 @@ import type { Shape } from "../backend/backend.js";
 import { listGlsl } from "../backend/listing.js";
 import type { Entry } from "../brook/entry.js";
 import type { Parameter } from "../brook/signature.js";
+import { ArgumentError, ShapeError } from "../errors.js";
 import type { DType, Slot } from "../ir/kernel.js";
 import { Caller } from "./caller.js";
 import { checkShape, type HostArray } from "./host.js";
@@ -37,6 +38,8 @@ export interface Kernel {
   (...args: KernelArgument[]): KernelResult;
   /** The same kernel, making its outputs in this shape (less any vector axis). */
   over(shape: readonly number[]): Kernel;
+  /** The same kernel, with each block of `[rows, columns]` results computed together, so that they share their reads. */
+  tile(shape: readonly [rows: number, columns: number]): Kernel;
   /** For a reduce kernel: the same kernel, giving the running result at every element. */
   scan(options?: ScanOptions): Kernel;
   readonly name: string;
@@ -46,20 +49,41 @@ export interface Kernel {
   readonly glsl: string;
 }
 
+const TILE_COLUMNS = [1, 2, 4, 8, 16, 32];
+const MAX_TILE_ROWS = 32;
+
+function checkTile({ ir, isReduce }: Entry, given: unknown): [number, number] {
+  if (isReduce) throw new ArgumentError(`${ir.name} is a reduce kernel, which has no tile`);
+  const [rows, columns, ...more] = checkShape(given, `the shape for ${ir.name}.tile()`);
+  if (rows >= 1 && rows <= MAX_TILE_ROWS && TILE_COLUMNS.includes(columns) && more.length === 0) return [rows, columns];
+  throw new ShapeError(
+    `the shape for ${ir.name}.tile() must be [rows, columns], with 1 to ${MAX_TILE_ROWS} rows and ${TILE_COLUMNS.join(", ")} columns`,
+  );
+}
+
 /** @internal */
 export function makeKernel(home: Home, entry: Entry): Kernel {
-  const caller = new Caller(home, entry);
   const { ir, isReduce } = entry;
   const parameters = entry.parameters.map(({ name, role, type, parts: [{ path, slot }] }): ParameterInfo => {
     const { type: scalar, width, dtype, rank } = ir.slots[slot];
     return path.length > 0 ? { name, role, type, rank } : { name, role, type, rank, scalar, width, dtype };
   });
-  const bind = (shape?: Shape, scanner?: Scanner): Kernel => {
-    const kernel = (...args: unknown[]): KernelResult => caller.call(args, shape, scanner) as KernelResult;
-    const over = (given: unknown): Kernel => bind(checkShape(given, `the shape for ${ir.name}.over()`), scanner);
-    const scan = (options: ScanOptions = {}): Kernel => bind(shape, new Scanner(home, entry, options));
-    const own = { name: { value: ir.name }, glsl: { get: () => listGlsl(entry) } };
-    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, scan, isReduce, parameters });
+  // Programs are cached by the identity of their kernel, so each tile is made once.
+  const tiled = new Map<string, Caller>();
+  const callerFor = (given: unknown): Caller => {
+    const tile = checkTile(entry, given);
+    const caller = tiled.get(`${tile}`) ?? new Caller(home, { ...entry, ir: { ...ir, tile } });
+    tiled.set(`${tile}`, caller);
+    return caller;
   };
-  return bind();
+  const bind = (caller: Caller, shape?: Shape, scanner?: Scanner): Kernel => {
+    const kernel = (...args: unknown[]): KernelResult => caller.call(args, shape, scanner) as KernelResult;
+    const over = (given: unknown): Kernel =>
+      bind(caller, checkShape(given, `the shape for ${ir.name}.over()`), scanner);
+    const scan = (options: ScanOptions = {}): Kernel => bind(caller, shape, new Scanner(home, entry, options));
+    const tile = (given: unknown): Kernel => bind(callerFor(given), shape);
+    const own = { name: { value: ir.name }, glsl: { get: () => listGlsl(entry) } };
+    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, tile, scan, isReduce, parameters });
+  };
+  return bind(new Caller(home, entry));
 }

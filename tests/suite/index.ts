@@ -8,6 +8,7 @@ import "./structs.ts";
 import "./random.ts";
 import "./debugging.ts";
 import "./gathers.ts";
+import "./tiles.ts";
 import "./reductions.ts";
 import "./domains.ts";
 import "./doubles.ts";

@@ -13,6 +13,7 @@ const EVERYWHERE = [
   /^types: half and/,
   /^structs and arrays: a local array is read/,
   /^gathers: (a float index|three|a line|a matrix|a random stencil \(seed 0)/,
+  /^tiles: a matrix product/,
   /^reductions: N elements/,
   /^double: (comparisons|an upload|the error term)/,
   /^arrays, moved: (pad|take)/,

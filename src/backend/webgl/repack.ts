@@ -1,5 +1,5 @@
-import { type DType, STORED_AS } from "../../ir/kernel.js";
-import { cropKernel, interleaveKernel } from "../../ir/plumbing.js";
+import { type DType, STORED_AS, sizeOf } from "../../ir/kernel.js";
+import { cropKernel, interleaveKernel, untileKernel } from "../../ir/plumbing.js";
 import type { Backend, Launch, Operand } from "../backend.js";
 import type { Texture } from "./textures.js";
 
@@ -10,7 +10,10 @@ export interface Scattered {
   readonly scalars: number;
   /** Each fragment wrote one texel of each. */
   readonly planes: readonly Texture[];
-  readonly fragments: number;
+  /** The fragments: by matrix, by band of `height` rows of its `matrixRows`, and along a row. */
+  readonly grid: readonly number[];
+  readonly height: number;
+  readonly matrixRows: number;
   /** Once the planes are interleaved, each of `rows` rows starts with `used` scalars of the output. */
   readonly rows: number;
   readonly used: number;
@@ -19,7 +22,7 @@ export interface Scattered {
 /** Gathers an output into a dense buffer, leaving every texture that it makes in `made`. */
 export function repack(
   backend: Backend<Texture>,
-  { dtype, scalars, planes, fragments, rows, used }: Scattered,
+  { dtype, scalars, planes, grid, height, matrixRows, rows, used }: Scattered,
   made: Texture[],
 ): Texture {
   const type = STORED_AS[dtype];
@@ -28,10 +31,13 @@ export function repack(
     made.push(output);
     return output;
   };
-  const texels = fragments * planes.length;
-  const sources = planes.map((buffer) => ({ dtype, shape: [fragments], buffer }));
-  const padded =
-    planes.length === 1 ? planes[0] : run(interleaveKernel(type, scalars, planes.length), [texels], texels, sources);
+  const across = planes.length / height;
+  const untiled = [grid[0], matrixRows, grid[2] * across];
+  const texels = sizeOf(untiled);
+  const sources = (shape: readonly number[]): Operand<Texture>[] => planes.map((buffer) => ({ dtype, shape, buffer }));
+  let [padded] = planes;
+  if (height > 1) padded = run(untileKernel(type, scalars, height, across), untiled, texels, sources(grid));
+  else if (across > 1) padded = run(interleaveKernel(type, scalars, across), [texels], texels, sources([sizeOf(grid)]));
   if (Math.ceil((rows * used) / scalars) === texels && (rows === 1 || rows * used === scalars * texels)) return padded;
   const start: Operand<Texture> = { dtype: "int32", shape: [], numbers: [0, 0] };
   return run(cropKernel(type, 2), [rows, used], rows * used, [

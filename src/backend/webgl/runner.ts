@@ -1,7 +1,7 @@
 import type { Shader } from "../../emit/glsl.js";
 import { MAX_COUNTED } from "../../emit/glsl100.js";
 import { LimitError } from "../../errors.js";
-import type { DType } from "../../ir/kernel.js";
+import { type DType, sizeOf } from "../../ir/kernel.js";
 import { memo } from "../../ir/memo.js";
 import { Ranges } from "../../ir/ranges.js";
 import type { Backend, Launch, Outcome, Room, Status } from "../backend.js";
@@ -64,10 +64,12 @@ export class Runner {
     const { backend, target } = this;
     const { kernel, operands, shape, count } = launch;
     const plan = this.#plans.get(launch);
-    const { lanes, order } = plan.tiling;
+    const { lanes, height, order } = plan.tiling;
     // A fragment starts a new row wherever it may hold scalars that are not the output's.
     const rowLength = order === "padded" ? sizeAt(shape, 0) : count;
-    const fragments = (count / rowLength) * Math.ceil(rowLength / lanes);
+    const matrixRows = height > 1 ? sizeAt(shape, 1) : 1;
+    const grid = [count / rowLength / matrixRows, Math.ceil(matrixRows / height), Math.ceil(rowLength / lanes)];
+    const fragments = sizeOf(grid);
     const [planes, statuses] = this.#draw(plan, launch, fragments, made);
 
     const outputs: Texture[] = [];
@@ -76,9 +78,9 @@ export class Runner {
       if (role !== "output") continue;
       const { dtype } = operands[slot];
       const { scalars } = target.formats[dtype].codec;
-      const own = planes.splice(0, Math.ceil((lanes * width) / scalars));
+      const own = planes.splice(0, height * Math.ceil((lanes * width) / scalars));
       const rows = (lanes * width) % scalars !== 0 ? count : count / rowLength;
-      const scattered = { dtype, scalars, planes: own, fragments, rows, used: (count * width) / rows };
+      const scattered = { dtype, scalars, planes: own, grid, height, matrixRows, rows, used: (count * width) / rows };
       outputs.push(own.length === 1 && rows === 1 ? own[0] : repack(backend, scattered, made));
     }
     return { outputs, statuses };

@@ -53,8 +53,9 @@ export function marked(backend: Backend<Texture>, dtype: DType, length: number):
   const fill = kernel(`mark ${type}`, [makeSlot("output", type)], (b) => {
     const phase = b.op("and", b.source("flat", "int", DOMAIN), PERIOD - 1);
     return [
-      times(PERIOD, (k) => pattern(b, type, k)).reduce((other, value, k) =>
-        b.select(b.op("eq", phase, k), value, other),
+      b.pick(
+        phase,
+        times(PERIOD, (k) => pattern(b, type, k)),
       ),
     ];
   });
