@@ -85,8 +85,9 @@ export function iterator(shape: Shape, lo: readonly number[], hi: readonly numbe
       b.op("add", site.number(2 * k, "float"), b.op("mul", b.convert(index, "float"), site.number(2 * k + 1, "float")));
     if (width === 1) return along(0, site.flat());
     const [component, ...position] = site.indices().toReversed();
-    return times(width, (k) => along(k, position[isFlat ? 0 : k] ?? b.int(0))).reduce((earlier, value, k) =>
-      b.select(b.op("eq", component, k), value, earlier),
+    return b.pick(
+      component,
+      times(width, (k) => along(k, position[isFlat ? 0 : k] ?? b.int(0))),
     );
   };
   const operation = { key: `iter ${width}`, isPointwise: width === 1, isFree: true, build };
