@@ -21,6 +21,7 @@ const NEEDS = {
     "libgles2",
     "libgl1",
     "libgl1-mesa-dri",
+    "redis-server",
     "xvfb",
   ],
 };
@@ -35,7 +36,7 @@ function advise() {
   const own = ELSEWHERE[process.platform];
   console.log(
     own
-      ? `Install these, then run \`npm ci\`:\n${own}\n  Chrome or Chromium, for the tests, with CHROMIUM set to its path\n  Firefox, likewise, with FIREFOX`
+      ? `Install these, then run \`npm ci\`:\n${own}\n  Chrome or Chromium, for the tests, with CHROMIUM set to its path\n  Firefox, likewise, with FIREFOX\n  redis-server, for the tests, on the PATH`
       : `This system has no apt-get. Install its equivalents of these Debian packages, then run \`npm ci\`:\n${packages.join("\n")}`,
   );
 }
