@@ -1,6 +1,7 @@
 import { cumsum, largeCumsum, largeScatterAdd, largeSort, scatterAdd, sort } from "./algorithms.js";
 import { ARRAYS } from "./arrays.js";
 import { calls } from "./calls.js";
+import { CV } from "./cv.js";
 import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
 import { saxpy } from "./saxpy.js";
 import { largeSaxpy, largeSum } from "./scale.js";
@@ -48,4 +49,5 @@ export const WORKLOADS = {
   "scatterAdd, 640K into 40K": { run: largeScatterAdd, targets: { "ten calls on a tenth": 1.8 } },
   "sort, 10M": { run: largeSort, targets: { "ten calls on a tenth": 1.8 } },
   ...ARRAYS,
+  ...CV,
 };

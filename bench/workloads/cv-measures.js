@@ -1,0 +1,3 @@
+// cv.js says what a job is.
+
+export const MEASURES = {};
