@@ -6,6 +6,9 @@ import type { Codec } from "./codecs.js";
 import { INFIX, LOGIC, Printer } from "./printer.js";
 import { STATUS } from "./status.js";
 
+/** The span of a stack: an array texture whose layers take turns, as the texels of a buffer. */
+export const STACKED = -1;
+
 /** A number that the shader needs for each draw. The drawer says what each kind means. */
 export interface Uniform {
   readonly name: string;
@@ -30,7 +33,7 @@ export interface Plane {
 /** How a slot's buffer is read. */
 export interface Source {
   readonly codec: Codec;
-  /** For a buffer of several pages, how many of its textures are bound at once; otherwise 0. */
+  /** For a buffer of several pages, how many of its textures are bound at once; `STACKED`; or 0. */
   readonly span: number;
 }
 
@@ -182,7 +185,10 @@ export abstract class GlslPrinter extends Printer {
   }
 
   #samplers(slot: number): string[] {
-    return Array.from({ length: this.sources[slot].span || 1 }, (_, part) => `stream${slot}${part ? `_${part}` : ""}`);
+    return Array.from(
+      { length: Math.max(this.sources[slot].span, 1) },
+      (_, part) => `stream${slot}${part ? `_${part}` : ""}`,
+    );
   }
 
   /** Fragments past the end of the data get no fuel, since they would loop on garbage. */

@@ -1,8 +1,9 @@
 import prelude from "../../glsl/prelude300.glsl";
 import vertex from "../../glsl/quad300.vert.glsl";
 import type { Scalar, Value } from "../ir/nodes.js";
+import { STACK } from "../ir/plumbing.js";
 import { evaluate } from "../ir/semantics.js";
-import { GlslPrinter, type Plane } from "./glsl.js";
+import { GlslPrinter, type Plane, STACKED } from "./glsl.js";
 import { INFIX } from "./printer.js";
 
 /** The prefix of a type's vectors and samplers. No double reaches a shader. */
@@ -38,6 +39,8 @@ export class Glsl300 extends GlslPrinter {
     const { codec, span } = this.sources[slot];
     const head = `${prefix(codec.channel)}vec4 read${slot}(ivec2 at)`;
     if (span === 0) return `${head} { return texelFetch(${samplers[0]}, at, 0); }\n`;
+    if (span === STACKED)
+      return `${prefix(codec.channel)}vec4 read${slot}(ivec3 at) { return texelFetch(${samplers[0]}, at, 0); }\n`;
     const { side, layers } = this.paging;
     return [
       `${head} {`,
@@ -93,6 +96,10 @@ export class Glsl300 extends GlslPrinter {
       case "fragment":
         return `numberOf(${inBuffer()}, ${this.uniform("shift")})`;
       case "fetch":
+        if (this.sources[slot].span === STACKED) {
+          const at = `texelAt((${x}) >> ${Math.log2(STACK)}, ${this.uniform("shift", slot)})`;
+          return this.fetch(slot, `ivec3(${at}, (${x}) & ${STACK - 1})`);
+        }
         if (x) return this.fetch(slot, `texelAt(${x}, ${this.uniform("shift", slot)})`);
         return this.fetch(slot, this.sources[slot].span ? inBuffer() : "pixel");
       case "convert":

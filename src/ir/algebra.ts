@@ -81,12 +81,15 @@ function simplifyInteger(b: Builder, op: PureOp, x: Value, y: Value): Value | un
   return left.offset === 0 && right.offset === 0 ? undefined : plus(b.op(op, left.base, right.base), offset);
 }
 
-/** The four lanes of a fragment differ in the last two bits of their positions, and share the rest. */
+/** The lanes and rows of a fragment differ in the last few bits of their positions, and share the rest. */
 function simplifyLane(b: Builder, op: "and" | "shr", x: Value, y: Value): Value | undefined {
   const { base, offset } = split(x);
-  if (!base || offset < 0 || offset > 3 || alignment(base) < 4) return undefined;
-  if (op === "shr") return offset > 0 && (y.data & 31) >= 2 ? b.op(op, base, y) : undefined;
-  if ((y.data & ~3) === 0) return b.const(x.type, offset & y.data);
+  if (!base) return undefined;
+  const factor = base.op === "mul" && isConst(base.args[1]) ? base.args[1].data : 1;
+  const step = Math.max(alignment(base), factor & -factor);
+  if (offset < 0 || offset >= step || step === 1) return undefined;
+  if (op === "shr") return offset > 0 && 2 ** (y.data & 31) >= step ? b.op(op, base, y) : undefined;
+  if ((y.data & -step) === 0) return b.const(x.type, offset & y.data);
   return offset > 0 ? b.op("add", b.op(op, base, y), offset & y.data) : undefined;
 }
 

@@ -70,6 +70,28 @@ export function untileKernel(type: Scalar, width: number, height: number, across
   });
 }
 
+/** The most planes in a stack. */
+export const STACK = 8;
+
+/** `(stack) → texels`: the same from one buffer, in which each fragment has `STACK` texels. It fetches just one. */
+export function unstackKernel(type: Scalar, width: number, height: number, across: number): KernelIR {
+  const slots = [makeSlot("gather", type, width, 1), makeSlot("output", type, width)];
+  return kernel(`unstack ${type} ${width} ${height} ${across}`, slots, (b) => {
+    const size = (axis: number): Value => b.source("size", "int", DOMAIN, axis);
+    const [column, x] = unravel(b, height > 1 ? position(b, 0) : b.source("flat", "int", DOMAIN), [b.int(across)]);
+    let [fragment, turn] = [x, column];
+    if (height > 1) {
+      const [row, y] = unravel(b, position(b, 1), [b.int(height)]);
+      const bands = b.op("quotient", b.op("add", size(1), height - 1), height);
+      const band = b.op("add", b.op("mul", position(b, 2), bands), y);
+      fragment = b.op("add", b.op("mul", band, b.op("quotient", size(0), across)), x);
+      turn = b.op("add", b.op("mul", row, across), column);
+    }
+    const at = b.op("add", b.op("mul", fragment, STACK), turn);
+    return times(width, (channel) => b.source("peek", type, 0, channel, [at]));
+  });
+}
+
 /** `(a, b) → max(a, b)`, over uints. */
 export function maxKernel(): KernelIR {
   const slots = [makeSlot("input", "uint"), makeSlot("input", "uint"), makeSlot("output", "uint")];

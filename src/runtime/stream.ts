@@ -167,6 +167,7 @@ export class Stream<D extends DType = DType> {
   /** The same numbers in another dtype. Floats are truncated and saturate, and integers wrap. */
   astype<To extends DType>(dtype: To): Stream<To> {
     checkDType(dtype, "the dtype for astype()");
+    if (dtype === (this.dtype as DType)) return this.reshape(this.shape) as Stream as Stream<To>;
     return this.#lazy(dtype, (input) => converted(input, dtype));
   }
 

@@ -1,5 +1,6 @@
 // Cuts a draw into bands: by page, and further until the textures that each band reads fit the samplers.
 
+import { STACKED } from "../../emit/glsl.js";
 import { LimitError } from "../../errors.js";
 import { memo } from "../../ir/memo.js";
 import { times } from "../../ir/nodes.js";
@@ -120,6 +121,8 @@ export function findBands(
   samplers: number,
 ): Banding {
   const { operands } = launch;
+  // A stack is only ever read alone.
+  if (operands[0]?.buffer?.depth) return { bands: pageBands(extent, fragments), spans: [STACKED] };
   if (!operands.some(({ buffer }) => buffer && buffer.pages > 1))
     return { bands: pageBands(extent, fragments), spans: NONE };
   const numbers = plan.uniforms.filter(({ type }) => type !== "float").map(sourceRanges(plan, launch, [0, 0], exactly));

@@ -8,6 +8,8 @@ export interface Extent {
   readonly width: number;
   readonly height: number;
   readonly pages: number;
+  /** Makes it a stack: one page, this many layers deep, whose texel `STACK * i + k` is texel `i` of layer `k`. */
+  readonly depth?: number;
 }
 
 export interface Geometry extends Paging {

@@ -21,7 +21,7 @@ export interface Plan {
   /** The work of one fragment. It yields the scalars of the planes. */
   readonly body: Block;
   /** The texels that a fragment writes: those of each output in turn. */
-  readonly planes: readonly { readonly dtype: DType; readonly scalars: number }[];
+  readonly planes: readonly { readonly slot: number; readonly dtype: DType; readonly scalars: number }[];
   /** By slot. */
   readonly dtypes: readonly DType[];
   readonly fetches: readonly Value[];
@@ -85,7 +85,11 @@ export function makePlan(kernel: KernelIR, form: Form, tuning: Tuning, target: T
 
   const planes = slots.flatMap(({ role, width }, slot) => {
     const [all, each] = [role === "output" ? width * tiling.lanes * tiling.height : 0, perTexel[slot]];
-    return times(Math.ceil(all / each), (i) => ({ dtype: dtypes[slot], scalars: Math.min(each, all - i * each) }));
+    return times(Math.ceil(all / each), (i) => ({
+      slot,
+      dtype: dtypes[slot],
+      scalars: Math.min(each, all - i * each),
+    }));
   });
   const [fetches, uniforms]: Value[][] = [[], []];
   walk(body, (step) => {

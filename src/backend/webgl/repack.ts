@@ -1,5 +1,5 @@
 import { type DType, STORED_AS, sizeOf } from "../../ir/kernel.js";
-import { cropKernel, interleaveKernel, untileKernel } from "../../ir/plumbing.js";
+import { cropKernel, interleaveKernel, STACK, unstackKernel, untileKernel } from "../../ir/plumbing.js";
 import type { Backend, Launch, Operand } from "../backend.js";
 import type { Texture } from "./textures.js";
 
@@ -36,7 +36,10 @@ export function repack(
   const texels = sizeOf(untiled);
   const sources = (shape: readonly number[]): Operand<Texture>[] => planes.map((buffer) => ({ dtype, shape, buffer }));
   let [padded] = planes;
-  if (height > 1) padded = run(untileKernel(type, scalars, height, across), untiled, texels, sources(grid));
+  if (padded.depth) {
+    const stack = { dtype, shape: [STACK * sizeOf(grid)], buffer: padded };
+    padded = run(unstackKernel(type, scalars, height, across), height > 1 ? untiled : [texels], texels, [stack]);
+  } else if (height > 1) padded = run(untileKernel(type, scalars, height, across), untiled, texels, sources(grid));
   else if (across > 1) padded = run(interleaveKernel(type, scalars, across), [texels], texels, sources([sizeOf(grid)]));
   if (Math.ceil((rows * used) / scalars) === texels && (rows === 1 || rows * used === scalars * texels)) return padded;
   const start: Operand<Texture> = { dtype: "int32", shape: [], numbers: [0, 0] };

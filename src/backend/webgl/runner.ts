@@ -3,13 +3,15 @@ import { MAX_COUNTED } from "../../emit/glsl100.js";
 import { LimitError } from "../../errors.js";
 import { type DType, sizeOf } from "../../ir/kernel.js";
 import { memo } from "../../ir/memo.js";
+import { times } from "../../ir/nodes.js";
+import { STACK } from "../../ir/plumbing.js";
 import { Ranges } from "../../ir/ranges.js";
 import type { Backend, Launch, Outcome, Room, Status } from "../backend.js";
 import type { Ledger } from "../ledger.js";
 import { sizeAt, Variants } from "../variants.js";
 import { findBands } from "./bands.js";
 import type { Drawer, Job } from "./drawer.js";
-import { extentOf } from "./extent.js";
+import { type Extent, extentOf } from "./extent.js";
 import { exactly, roughly, sourceRanges } from "./magnitudes.js";
 import { makePlan, type Plan, type Target, tuningOf, UNTUNED } from "./plan.js";
 import type { Program } from "./programs.js";
@@ -22,9 +24,12 @@ import { BAND_COST, findMarks, fragmentCost, MIN_HEAVY_COST, marked, shorten } f
 export interface Resources extends Backend<Texture> {
   readonly ledger: Ledger;
   /** A buffer of `texels` texels, with stale contents. */
-  take(dtype: DType, texels: number): Texture;
+  take(dtype: DType, texels: number, extent?: Extent): Texture;
   link(shader: Shader, kernel: string): Program;
 }
+
+/** A stack of more fragments would be more than drivers allocate in one piece. */
+const MAX_STACKED = 2 ** 23;
 
 function requireRoom(name: string, { draws }: Shaders, room: Room): void {
   const [streams, numbers] = (["samplers", "uniforms"] as const).map((kind) =>
@@ -41,6 +46,8 @@ function requireRoom(name: string, { draws }: Shaders, room: Room): void {
     );
   }
 }
+
+const planeCount = ({ planes }: Plan, slot: number): number => planes.filter((plane) => plane.slot === slot).length;
 
 /** Turns a launch into draws. */
 export class Runner {
@@ -78,7 +85,7 @@ export class Runner {
       if (role !== "output") continue;
       const { dtype } = operands[slot];
       const { scalars } = target.formats[dtype].codec;
-      const own = planes.splice(0, height * Math.ceil((lanes * width) / scalars));
+      const own = planes.splice(0, planeCount(plan, slot));
       const rows = (lanes * width) % scalars !== 0 ? count : count / rowLength;
       const scattered = { dtype, scalars, planes: own, grid, height, matrixRows, rows, used: (count * width) / rows };
       outputs.push(own.length === 1 && rows === 1 ? own[0] : repack(backend, scattered, made));
@@ -99,12 +106,14 @@ export class Runner {
     const bands = isHeavy ? shorten(whole, BAND_COST[target.version] / cost) : whole;
     const lengthOf = (dtype: DType): number => fragments * target.formats[dtype].codec.scalars;
 
+    const layers = isHeavy || launch.into ? [] : this.#stacks(plan, extent, fragments, made);
     const planes: Texture[] = [];
     const statuses: Status<Texture>[] = [];
     for (const { shader, planes: dtypes } of draws) {
       const program = backend.link(shader, launch.kernel.name);
       const targets = dtypes.map((dtype, i) => {
-        if (launch.into) return launch.into;
+        const given = launch.into ?? layers[planes.length + i];
+        if (given) return given;
         made.push(isHeavy && i === 0 ? marked(backend, dtype, lengthOf(dtype)) : backend.take(dtype, fragments));
         return made[made.length - 1];
       });
@@ -122,6 +131,20 @@ export class Runner {
     }
     if (loops.length > 0) statuses.push({ buffer: planes.pop() as Texture, length: lengthOf("uint32") });
     return [planes, statuses];
+  }
+
+  /** By plane: its layer, for each output of several that fits an array texture. */
+  #stacks(plan: Plan, extent: Extent, fragments: number, made: Texture[]): (Texture | undefined)[] {
+    const { backend, target } = this;
+    const { planes, dtypes } = plan;
+    if (planes.length === 1 || target.version === 1 || extent.pages > 1 || fragments > MAX_STACKED) return [];
+    return dtypes.flatMap((dtype, slot) => {
+      const depth = planeCount(plan, slot);
+      if (depth < 2 || depth > STACK) return times(depth, () => undefined);
+      const stack = backend.take(dtype, fragments, { ...extent, depth });
+      made.push(stack);
+      return times(depth, (layer) => ({ ...stack, layer }));
+    });
   }
 
   #cost(plan: Plan, launch: Launch<Texture>, fragments: number, bound: number): number {

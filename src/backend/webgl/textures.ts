@@ -11,15 +11,17 @@ export interface Texture extends Buffer, Extent {
   readonly parts: readonly WebGLTexture[];
   /** Pages in each part but the last, or 0 if the parts are plain textures. */
   readonly layers: number;
+  /** In a view of a stack: the layer to draw into. */
+  readonly layer?: number;
   /** By page, once it has been drawn into or read: one with that page alone attached. `null` stands for the canvas. */
   readonly framebuffers: (WebGLFramebuffer | null)[];
 }
 
-export const keyOf = (format: Format, { shift, height, pages }: Extent): number =>
-  ((pages > 1 ? -pages : height) * 32 + shift) * 8 + format.id;
+export const keyOf = (format: Format, { shift, height, pages, depth = 0 }: Extent): number =>
+  (((pages > 1 ? -pages : height) * 32 + shift) * 16 + depth) * 8 + format.id;
 
-export const bytesOf = (format: Format, { width, height, pages }: Extent): number =>
-  width * height * pages * format.texelBytes;
+export const bytesOf = (format: Format, { width, height, pages, depth = 1 }: Extent): number =>
+  width * height * pages * depth * format.texelBytes;
 
 export const partOf = ({ layers }: Texture, page: number): number => (layers ? Math.floor(page / layers) : page);
 
@@ -46,13 +48,13 @@ export class Textures {
   /** A buffer that can be drawn into, or nothing if the driver refuses. */
   create(format: Format, extent: Extent, maxLayers = 1): Texture | undefined {
     const { gl, bindings } = this;
-    const { width, height, pages } = extent;
-    const layers = pages > 1 && bindings.version === 2 ? maxLayers : 0;
+    const { width, height, pages, depth } = extent;
+    const layers = depth ?? (pages > 1 && bindings.version === 2 ? maxLayers : 0);
     const parts: WebGLTexture[] = [];
     const sizes = { ...extent, key: keyOf(format, extent), bytes: bytesOf(format, extent) };
     const texture: Texture = { ...sizes, format, parts, layers, framebuffers: [] };
     for (let page = 0; page < pages; page += layers || 1) {
-      parts.push(this.allocate(format, width, height, Math.min(layers, pages - page)));
+      parts.push(this.allocate(format, width, height, depth ?? Math.min(layers, pages - page)));
       const isComplete = this.into([texture], page, () => {
         if (gl.checkFramebufferStatus(gl.FRAMEBUFFER) !== gl.FRAMEBUFFER_COMPLETE) return false;
         // A driver may put off allocating until the first use, where a failure would go unseen.
@@ -98,10 +100,10 @@ export class Textures {
   into<T>(targets: readonly Texture[], page: number, work: () => T): T {
     const { gl, bindings } = this;
     if (targets.length === 1) {
-      const { framebuffers } = targets[0];
-      const isNew = framebuffers[page] === undefined;
-      if (isNew) framebuffers[page] = gl.createFramebuffer();
-      bindings.framebuffer(framebuffers[page]);
+      const { framebuffers, layer = page } = targets[0];
+      const isNew = framebuffers[layer] === undefined;
+      if (isNew) framebuffers[layer] = gl.createFramebuffer();
+      bindings.framebuffer(framebuffers[layer]);
       if (isNew) this.#attach(0, targets[0], page);
       return work();
     }
@@ -124,7 +126,8 @@ export class Textures {
   #attach(index: number, texture: Texture, page: number): void {
     const { gl } = this;
     const [point, part] = [gl.COLOR_ATTACHMENT0 + index, texture.parts[partOf(texture, page)]];
-    if (texture.layers) gl.framebufferTextureLayer(gl.FRAMEBUFFER, point, part, 0, page % texture.layers);
+    if (texture.layers)
+      gl.framebufferTextureLayer(gl.FRAMEBUFFER, point, part, 0, texture.layer ?? page % texture.layers);
     else gl.framebufferTexture2D(gl.FRAMEBUFFER, point, gl.TEXTURE_2D, part, 0);
   }
 
