@@ -3,6 +3,7 @@ import { ARRAYS } from "./arrays.js";
 import { calls } from "./calls.js";
 import { CV } from "./cv.js";
 import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
+import { LINALG } from "./linalg.js";
 import { saxpy } from "./saxpy.js";
 import { largeSaxpy, largeSum } from "./scale.js";
 import { stencil } from "./stencil.js";
@@ -49,5 +50,6 @@ export const WORKLOADS = {
   "scatterAdd, 640K into 40K": { run: largeScatterAdd, targets: { "ten calls on a tenth": 1.8 } },
   "sort, 10M": { run: largeSort, targets: { "ten calls on a tenth": 1.8 } },
   ...ARRAYS,
+  ...LINALG,
   ...CV,
 };

@@ -1,1 +1,2 @@
-export {};
+import "./products.ts";
+import "./factors.ts";

@@ -1,0 +1,78 @@
+import { ArgumentError, type Device, type Kernels, ShapeError, type Stream } from "brooklet";
+import { checkStreams, show } from "../checks.js";
+import { kernelsOf } from "../kernels.js";
+import source from "./blocks.br";
+import { tileOf } from "./matmul.js";
+import { packMatrix, runsOf } from "./pack.js";
+
+/** Columns in a panel. Wider ones save passes over the rest, but cost more themselves. */
+export const BLOCK = 64;
+
+/** A loop over part of a run. Its bounds are constants, so that it is unrolled. */
+export const UP_TO = { "UP_TO(i, end)": "for (int i = 0; i < 4; i++) if (i < end)" };
+
+export const blockKernels = (gpu: Device): Kernels => kernelsOf(gpu, source, UP_TO);
+
+export function inFloats(name: string, what: string, x: Stream): Stream<"float32"> {
+  if (x.dtype !== "float64") return x.astype("float32");
+  throw new ArgumentError(`${name} computes in float32, but '${what}' is float64; use astype("float32")`);
+}
+
+/** Checks that `a` is a square matrix, and gives it in float32. */
+export function square(name: string, a: Stream): Stream<"float32"> {
+  checkStreams(name, { a });
+  const { shape } = a;
+  if (shape.length !== 2 || shape[0] !== shape[1])
+    throw new ShapeError(`${name}: 'a' must be a square matrix, but its shape is ${show(shape)}`);
+  return inFloats(name, "a", a);
+}
+
+/** Waits for the GPU. */
+export function requireFinite(name: string, what: string, x: Stream): void {
+  if (!x.isfinite().all().readSync()[0]) throw new ArgumentError(`${name}: '${what}' holds NaN or an infinity`);
+}
+
+export function diagonalOf(a: Stream): Stream {
+  const [n] = a.shape;
+  return a.flatten().slice(0, null, n + 1);
+}
+
+/** A square matrix, continued as the identity up to whole runs. */
+export function packSquare(a: Stream): Stream {
+  const [n] = a.shape;
+  const side = 4 * runsOf(n);
+  if (side === n) return packMatrix(a, n, n / 4);
+  const isAdded = a.device.arange(side).ge(n);
+  return isAdded.where(a.device.eye(side), a.pad([0, side - n])).reshape([side, side / 4, 4]);
+}
+
+/** Solves with the triangle from `[at, at]` of `l` that has as many rows as `b`, four rows a pass. */
+export function substituteBlock(l: Stream, at: number, b: Stream, isUnit: boolean): Stream {
+  const { substitute } = blockKernels(l.device);
+  const x = b.reshape(b.shape);
+  for (let k = 0; k < b.shape[0]; k += 4) substitute(x, l, at, k, isUnit, x);
+  return x;
+}
+
+/** Solves a packed lower triangle for packed right-hand sides. What lies above the diagonal is not used. */
+export function solveLower(l: Stream, b: Stream, isUnit: boolean): Stream {
+  const gpu = l.device;
+  const [n, runs] = b.shape;
+  const subtract = blockKernels(gpu).subtract.tile(tileOf(gpu, n));
+  // With few sides, a pass costs more than the work in it.
+  const block = runs > 4 ? BLOCK : 4 * BLOCK;
+  const parts: Stream[] = [];
+  let rest = b.reshape(b.shape);
+  for (let at = 0; at < n; at += block) {
+    const rows = Math.min(block, n - at);
+    const above = rest;
+    gpu.scope(() => {
+      const x = substituteBlock(l, at, above.slice(0, rows), isUnit);
+      rest = subtract.over([n - at - rows, runs])(above, [0, rows], l, [at / 4, at + rows], x);
+      parts.push(x);
+      return [x, rest];
+    });
+    above.dispose();
+  }
+  return gpu.concatenate(parts);
+}

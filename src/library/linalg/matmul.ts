@@ -1,0 +1,106 @@
+import { type Device, type Kernels, type Shape, ShapeError, type Stream } from "brooklet";
+import { checkOptions, checkStreams, show, sizeOf } from "../checks.js";
+import { kernelsOf, TYPES } from "../kernels.js";
+import source from "./matmul.br";
+import { pack, runsOf, unpack } from "./pack.js";
+
+export interface MatmulOptions {
+  /** Swaps the last two axes of `a` first. */
+  readonly transposeA?: boolean;
+  readonly transposeB?: boolean;
+}
+
+/** The loops' bound, under which no driver cuts them short. */
+const MAX_STEPS = 1024;
+/** With fewer fragments than this, a long inner axis is cut up to keep a GPU busy. */
+const MIN_FRAGMENTS = 4096;
+const MIN_STEPS = 64;
+/** From this many numbers, `b` no longer fits a CPU's cache. */
+const MIN_PANELLED = 2 ** 16;
+
+/**
+ * A software rasteriser is bound by fetches, so it gets the largest tile. A GPU hides them behind other fragments, of
+ * which it holds more when each needs fewer registers. The engine shrinks either to the device's draw buffers.
+ */
+export const tileOf = (gpu: Device, rows: number): [number, number] => [rows < 4 ? 1 : gpu.info.software ? 8 : 4, 1];
+
+function kernelsFor({ device, dtype }: Stream, hasPanels = false): Kernels {
+  return kernelsOf(device, source, { T4: `${TYPES[dtype]}4`, PANELS: Number(hasPanels) });
+}
+
+function broadcast(a: Shape, b: Shape): Shape | undefined {
+  const rank = Math.max(a.length, b.length);
+  const pairs = Array.from({ length: rank }, (_, i) => [a.at(i - rank) ?? 1, b.at(i - rank) ?? 1]);
+  return pairs.every(([x, y]) => x === y || x === 1 || y === 1) ? pairs.map(([x, y]) => (x === 1 ? y : x)) : undefined;
+}
+
+/** As `[batch, rows, columns]`, where one matrix stays one. */
+function stacked(x: Stream, batch: Shape): Stream {
+  const matrix = x.shape.slice(-2);
+  const count = sizeOf(x.shape.slice(0, -2));
+  const whole = count === 1 || count === sizeOf(batch) ? x : x.broadcastTo([...batch, ...matrix]);
+  return whole.reshape([-1, ...matrix]);
+}
+
+function timesVector(a: Stream, v: Stream): Stream {
+  const [, rows, length] = a.shape;
+  const runs = runsOf(length);
+  const sharers = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(4, runs), Math.floor(runs / MIN_STEPS / rows));
+  const kernel = kernelsFor(a).rowsByVector.tile([rows < 4 ? 1 : 4, 1]);
+  const packed = pack(a, rows, runs).reshape([rows, runs, 4]);
+  const partial = kernel.over([rows, sharers])(packed, pack(v.reshape([1, 1, length]), 1, runs).reshape([runs, 4]));
+  return partial.reshape([rows, -1]).sum(1);
+}
+
+function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, transposeB }: MatmulOptions): Stream {
+  const gpu = a.device;
+  const batch = Math.max(a.shape[0], b.shape[0]);
+  const [runs, across] = [runsOf(k), runsOf(n)];
+  const tile = tileOf(gpu, m);
+  const wanted = Math.ceil(MIN_FRAGMENTS / (batch * Math.ceil(m / tile[0]) * across));
+  const pieces = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(wanted, Math.floor(runs / MIN_STEPS)));
+  // A CPU reads a panel in order, and rows whose stride is no power of two do not evict each other from its cache.
+  const asPanels = gpu.info.software && k * n >= MIN_PANELLED && m >= 32;
+  const slack = asPanels ? 4 : 0;
+  const left = pack(a, m, runs + slack, { isTransposed: transposeA });
+  const right = pack(b, 4 * runs + slack, across, { isTransposed: transposeB, asPanels });
+  const kernel = kernelsFor(a, asPanels).product.tile(tile);
+  const parts = kernel.over([batch * pieces, m, across])(left, right, runs, Math.ceil(runs / pieces), pieces);
+  return unpack(pieces > 1 ? parts.reshape([batch, pieces, m, across, 4]).sum(1) : parts, m, n);
+}
+
+/** The matrix product, with NumPy's rules for vectors, batches and dtypes. Bytes give uint32, and float16 float32. */
+export function matmul(a: Stream<"float32">, b: Stream<"float32">, options?: MatmulOptions): Stream<"float32">;
+export function matmul(a: Stream, b: Stream, options?: MatmulOptions): Stream;
+export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Stream {
+  checkStreams("matmul", { a, b });
+  const given = checkOptions("matmul", options, { transposeA: "boolean", transposeB: "boolean" });
+  const [isRow, isColumn] = [a, b].map(({ shape }) => shape.length === 1);
+  const [transposeA, transposeB] = [given.transposeA && !isRow, given.transposeB && !isColumn];
+  const matrixOf = (shape: Shape, isSwapped?: boolean): Shape => (isSwapped ? shape.toReversed() : shape);
+  const [m, k] = isRow ? [1, a.size] : matrixOf(a.shape.slice(-2), transposeA);
+  const [inner, n] = isColumn ? [b.size, 1] : matrixOf(b.shape.slice(-2), transposeB);
+  const batch = broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2));
+  if (k === undefined || n === undefined || k !== inner || !batch) {
+    const [left, right] = [transposeA, transposeB].map((is, i) => show([a, b][i].shape) + (is ? " transposed" : ""));
+    const cause = !batch ? "their batches do not broadcast" : k && n ? `${k} columns meet ${inner} rows` : "";
+    throw new ShapeError(`matmul cannot multiply ${left} by ${right}${cause && `: ${cause}`}`);
+  }
+  const shape = [...batch, ...(isRow ? [] : [m]), ...(isColumn ? [] : [n])];
+  const gpu = a.device;
+  return gpu.scope(() => {
+    const common = gpu.zeros([0], a.dtype).add(gpu.zeros([0], b.dtype)).dtype;
+    const dtype = common === "uint8" ? "uint32" : common === "float16" ? "float32" : common;
+    if (k === 0 || sizeOf(shape) === 0) return gpu.zeros(shape, dtype);
+    const left = stacked((isRow ? a.expandDims(0) : a).astype(dtype), batch);
+    const right = stacked((isColumn ? b.expandDims(1) : b).astype(dtype), batch);
+    if (dtype === "float64") {
+      // Doubles are emulated, so their arithmetic outweighs any fetch that a tile would save.
+      const rows = transposeA ? left.transpose([0, 2, 1]) : left;
+      const columns = transposeB ? right : right.transpose([0, 2, 1]);
+      return rows.expandDims(2).mul(columns.expandDims(1)).sum(3).reshape(shape);
+    }
+    if (right.size === k && !transposeA) return timesVector(left.reshape([1, -1, k]), right).reshape(shape);
+    return timesMatrix(left, right, [m, k, n], { transposeA, transposeB }).reshape(shape);
+  });
+}

@@ -1,0 +1,121 @@
+import { ShapeError, Stream } from "brooklet";
+import { checkOptions, checkStreams, show } from "../checks.js";
+import { SingularMatrixError } from "../faults.js";
+import { diagonalOf, inFloats, packSquare, requireFinite, solveLower, square } from "./blocks.js";
+import { type Factors, factor } from "./factor.js";
+import { matmul } from "./matmul.js";
+import { packMatrix, runsOf, unpack } from "./pack.js";
+
+type Floats = Stream<"float32">;
+
+/** Known solutions that are solved for, to see whether the matrix determines them. */
+const PROBES = 4;
+const CLEARLY_SOLVED = 0.01;
+/** An error that shrinks less than this when it is solved for again lies in the null space. */
+const MIN_GAIN = 4;
+
+/** Solves for the columns of a matrix. */
+type Solver = (b: Stream) => Floats;
+
+/** An upper triangle with both axes reversed is a lower one. */
+function triangleSolver(a: Stream, isLower: boolean, isUnit: boolean): Solver {
+  const gpu = a.device;
+  const l = packSquare(isLower ? a : a.flip());
+  return (b) =>
+    gpu.scope(() => {
+      const [n, sides] = b.shape;
+      if (b.size === 0) return gpu.zeros(b.shape);
+      const x = unpack(solveLower(l, packMatrix(isLower ? b : b.flip(0), l.shape[0], runsOf(sides)), isUnit), n, sides);
+      return (isLower ? x : x.flip(0)).compute() as Floats;
+    });
+}
+
+function solverOf({ lu, permutation }: Factors): Solver {
+  const [forward, backward] = [triangleSolver(lu, true, true), triangleSolver(lu, false, false)];
+  return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0) : b)));
+}
+
+/** `b` as a matrix with a column for each side. */
+function sidesOf(name: string, a: Stream, b: Stream): Floats {
+  checkStreams(name, { a, b });
+  const [n] = a.shape;
+  if (b.shape[0] === n && b.shape.length <= 2) return inFloats(name, "b", b).reshape([n, b.shape[1] ?? 1]);
+  throw new ShapeError(`${name}: 'b' must have the shape [${n}] or [${n}, sides], but has ${show(b.shape)}`);
+}
+
+/**
+ * Factors and solves, or throws. Rounding seldom leaves a singular matrix a pivot of exactly 0, and a small pivot may be
+ * a matter of scale, so it tests whether known solutions come back.
+ */
+function solveChecked(name: string, a: Floats, b: Floats): { factors: Factors; solver: Solver; x: Floats } {
+  const gpu = a.device;
+  const [n, sides] = b.shape;
+  const factors = factor(a);
+  const solver = solverOf(factors);
+  if (n === 0) return { factors, solver, x: b };
+  const numbers = Float32Array.from({ length: n * PROBES }, (_, i) => Math.sin((i + 1) ** 2));
+  const known = gpu.stream(numbers, [n, PROBES]);
+  const both = solver(matmul(a, known).concatenate(b, 1));
+  const x = both.slice([0, PROBES], [n, PROBES + sides]).compute();
+  const largest = (error: Floats): number => error.abs().max().readSync()[0];
+  const first = known.sub(both.slice(null, [n, PROBES]));
+  if (largest(first) < CLEARLY_SOLVED) return { factors, solver, x };
+  const refine = (error: Floats): Floats => error.sub(solver(matmul(a, error)));
+  const second = refine(first);
+  const before = largest(second);
+  if (Number.isFinite(before) && largest(refine(second)) <= before / MIN_GAIN) return { factors, solver, x };
+  requireFinite(name, "a", a);
+  throw new SingularMatrixError(`${name}: the ${n} × ${n} matrix is singular, or too nearly so for float32`);
+}
+
+export interface LU extends Factors {
+  /** The two triangles apart, as lazy streams. */
+  readonly lower: Floats;
+  readonly upper: Floats;
+}
+
+/** Factors a square matrix, with partial pivoting. It waits for the GPU, to learn whether the matrix is singular. */
+export function lu(a: Stream): LU {
+  checkStreams("lu", { a });
+  const gpu = a.device;
+  return gpu.scope(() => {
+    const [n] = a.shape;
+    const { factors } = solveChecked("lu", square("lu", a), gpu.zeros([n, 0]));
+    const isBelow = gpu.arange(n).expandDims(1).gt(gpu.arange(n));
+    return { ...factors, lower: isBelow.where(factors.lu, gpu.eye(n)), upper: isBelow.where(0, factors.lu) };
+  });
+}
+
+/** The `x` for which `a x = b`. `b` is a vector, or has a column for each side. `a` may be what `lu` gave. */
+export function solve(a: Stream | Factors, b: Stream): Floats {
+  const factors = !(a instanceof Stream) && a?.lu instanceof Stream ? a : undefined;
+  const matrix = factors?.lu ?? (a as Stream);
+  checkStreams("solve", { a: matrix, b });
+  return b.device.scope(() => {
+    const [checked, sides] = [square("solve", matrix), sidesOf("solve", matrix, b)];
+    if (factors) return solverOf(factors)(sides).reshape(b.shape);
+    const { solver, x } = solveChecked("solve", checked, sides);
+    // Solving once more, for the residual, undoes the rounding of the factors. Where that overflows, `x` stands.
+    const correction = solver(sides.sub(matmul(checked, x)));
+    return correction.isfinite().where(x.add(correction), x).reshape(b.shape).compute();
+  });
+}
+
+/** The inverse. To solve a system, `solve` is faster and more accurate. */
+export function inv(a: Stream): Floats {
+  checkStreams("inv", { a });
+  return a.device.scope(() => solveChecked("inv", square("inv", a), a.device.eye(a.shape[0])).x);
+}
+
+/** `solve` for the upper triangle of `a`, or with `lower` the lower. The other half is not read. */
+export function solveTriangular(a: Stream, b: Stream, options: { readonly lower?: boolean } = {}): Floats {
+  const name = "solveTriangular";
+  checkStreams(name, { a, b });
+  const { lower = false } = checkOptions(name, options, { lower: "boolean" });
+  return a.device.scope(() => {
+    const [matrix, sides] = [square(name, a), sidesOf(name, a, b)];
+    const zero = diagonalOf(matrix).readSync().indexOf(0);
+    if (zero >= 0) throw new SingularMatrixError(`${name}: the matrix is singular, since its [${zero}, ${zero}] is 0`);
+    return triangleSolver(matrix, lower, false)(sides).reshape(b.shape);
+  });
+}

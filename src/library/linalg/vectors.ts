@@ -1,0 +1,61 @@
+import { ShapeError, type Stream } from "brooklet";
+import { checkAxis, checkOptions, checkStreams, demand, show } from "../checks.js";
+import { matmul } from "./matmul.js";
+
+/** Bytes would wrap, and halves overflow, before they are added. */
+const widened = (x: Stream): Stream =>
+  x.dtype === "uint8" ? x.astype("uint32") : x.dtype === "float16" ? x.astype("float32") : x;
+
+/** The inner product of two vectors. With a matrix on either side it is `matmul`. */
+export function dot(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
+export function dot(a: Stream, b: Stream): Stream;
+export function dot(a: Stream, b: Stream): Stream {
+  checkStreams("dot", { a, b });
+  const shapes = `${show(a.shape)} and ${show(b.shape)}`;
+  if (b.shape.length > 2) throw new ShapeError(`dot takes vectors and matrices, not ${shapes}; matmul takes batches`);
+  if (a.shape.length !== 1 || b.shape.length !== 1) return matmul(a, b);
+  if (a.size !== b.size) throw new ShapeError(`dot needs vectors of one length, not ${shapes}`);
+  return a.device.scope(() => widened(a).mul(b).sum());
+}
+
+/** Each number of `a` times each of `b`, as a lazy `[a.size, b.size]`. */
+export function outer(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
+export function outer(a: Stream, b: Stream): Stream;
+export function outer(a: Stream, b: Stream): Stream {
+  checkStreams("outer", { a, b });
+  return a.device.scope(() => widened(a.reshape([a.size, 1])).mul(b.reshape([1, b.size])));
+}
+
+export interface NormOptions {
+  /** A number from 1 up, `Infinity`, or "fro". Of a matrix, 1 and `Infinity` are the largest column and row sums. */
+  readonly ord?: number | "fro";
+  /** Gives the norm of each vector along this axis. */
+  readonly axis?: number;
+}
+
+function vectorNorm(sizes: Stream, ord: number, axis?: number): Stream {
+  if (ord === 1 || sizes.size === 0) return sizes.sum(axis);
+  if (ord === Infinity) return sizes.max(axis);
+  // Scaled by the largest, the powers neither overflow nor vanish.
+  const largest = sizes.max(axis, { keepdims: true });
+  const scale = largest.gt(0).and(largest.isfinite()).where(largest, 1);
+  const sum = sizes.div(scale).pow(ord).sum(axis);
+  return (ord === 2 ? sum.sqrt() : sum.pow(1 / ord)).mul(scale.reshape(sum.shape));
+}
+
+/** As NumPy's `linalg.norm`. By default it is the Euclidean length of all the numbers. */
+export function norm(x: Stream, options: NormOptions = {}): Stream {
+  checkStreams("norm", { x });
+  demand(typeof options !== "number", "norm", "options", "an object, such as { ord: 1 }", options);
+  const { ord = "fro", axis } = checkOptions("norm", options, { ord: "any", axis: "number" });
+  demand(ord === "fro" || (typeof ord === "number" && ord >= 1), "norm", "ord", 'at least 1, or "fro"', ord);
+  const along = axis === undefined ? axis : checkAxis("norm", axis, x.shape);
+  return x.device.scope(() => {
+    const sizes = (x.dtype === "float64" ? x : x.astype("float32")).abs();
+    if (ord === "fro") return vectorNorm(sizes, 2, along).compute();
+    if (along !== undefined || x.shape.length < 2) return vectorNorm(sizes, ord, along).compute();
+    if (x.shape.length > 2) throw new ShapeError(`norm: with 'ord', the shape ${show(x.shape)} needs an 'axis'`);
+    demand(ord === 1 || ord === Infinity, "norm", "ord", '1, Infinity or "fro" for a matrix', ord);
+    return vectorNorm(sizes.sum(ord === 1 ? 0 : 1), Infinity);
+  });
+}
