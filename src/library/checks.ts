@@ -1,6 +1,6 @@
 // The checks that library functions share. `name` is the function's, for messages.
 
-import { ArgumentError, type Shape, ShapeError, Stream } from "brooklet";
+import { ArgumentError, type Device, type Shape, ShapeError, Stream } from "brooklet";
 
 export const sizeOf = (shape: Shape): number => shape.reduce((count, size) => count * size, 1);
 
@@ -54,4 +54,26 @@ export function checkAxis(name: string, axis: number, shape: Shape): number {
   if (Number.isInteger(axis) && axis >= -shape.length && axis < shape.length)
     return (axis + shape.length) % shape.length;
   throw new ShapeError(`${name}: the shape ${show(shape)} has no axis ${axis}`);
+}
+
+export function demandWhole(name: string, what: string, value: unknown, least = 1): asserts value is number {
+  demand(Number.isInteger(value) && (value as number) >= least, name, what, `a whole number from ${least} up`, value);
+}
+
+export function demandPositive(name: string, what: string, value: unknown): asserts value is number {
+  demand(Number.isFinite(value) && (value as number) > 0, name, what, "a number above 0", value);
+}
+
+export function demandOneOf<T>(name: string, what: string, value: unknown, choices: readonly T[]): asserts value is T {
+  demand(choices.includes(value as T), name, what, `one of ${choices.map(describe).join(", ")}`, value);
+}
+
+export function checkDevice(name: string, gpu: Device): void {
+  demand(typeof gpu?.compile === "function", name, "gpu", "a device, such as createDevice() gives", gpu);
+}
+
+/** Any dtype but float64, whose digits must not be lost unasked. */
+export function inFloats(name: string, what: string, x: Stream): Stream<"float32"> {
+  if (x.dtype !== "float64") return x.astype("float32");
+  throw new ArgumentError(`${name} computes in float32, but '${what}' is float64; use astype("float32")`);
 }

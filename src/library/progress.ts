@@ -33,3 +33,7 @@ export function reporter(name: string, { onProgress, signal }: ProgressOptions):
     signal?.throwIfAborted();
   };
 }
+
+/** For a residual that falls steadily from 1: the share of its digits that have been gained. */
+export const fractionOf = (residual: number, tolerance: number): number =>
+  Math.min(Math.log(residual) / Math.log(tolerance), 0.99);

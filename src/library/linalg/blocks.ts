@@ -1,5 +1,5 @@
 import { ArgumentError, type Device, type Kernels, ShapeError, type Stream } from "brooklet";
-import { checkStreams, show } from "../checks.js";
+import { checkStreams, inFloats, show } from "../checks.js";
 import { kernelsOf } from "../kernels.js";
 import source from "./blocks.br";
 import { tileOf } from "./matmul.js";
@@ -12,11 +12,6 @@ export const BLOCK = 64;
 export const UP_TO = { "UP_TO(i, end)": "for (int i = 0; i < 4; i++) if (i < end)" };
 
 export const blockKernels = (gpu: Device): Kernels => kernelsOf(gpu, source, UP_TO);
-
-export function inFloats(name: string, what: string, x: Stream): Stream<"float32"> {
-  if (x.dtype !== "float64") return x.astype("float32");
-  throw new ArgumentError(`${name} computes in float32, but '${what}' is float64; use astype("float32")`);
-}
 
 /** Checks that `a` is a square matrix, and gives it in float32. */
 export function square(name: string, a: Stream): Stream<"float32"> {

@@ -1,7 +1,7 @@
 import { ShapeError, Stream } from "brooklet";
-import { checkOptions, checkStreams, show } from "../checks.js";
+import { checkOptions, checkStreams, inFloats, show } from "../checks.js";
 import { SingularMatrixError } from "../faults.js";
-import { diagonalOf, inFloats, packSquare, requireFinite, solveLower, square } from "./blocks.js";
+import { diagonalOf, packSquare, requireFinite, solveLower, square } from "./blocks.js";
 import { type Factors, factor } from "./factor.js";
 import { matmul } from "./matmul.js";
 import { packMatrix, runsOf, unpack } from "./pack.js";

@@ -1,2 +1,4 @@
 import "./products.ts";
 import "./factors.ts";
+import "./sparse.ts";
+import "./equations.ts";

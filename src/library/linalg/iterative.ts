@@ -1,0 +1,86 @@
+// The numbers of a step stay on the GPU, so each is masked: a run that has ended takes steps of 0.
+
+import type { Stream } from "brooklet";
+import { ConvergenceError, NotPositiveDefiniteError } from "../faults.js";
+import { store } from "../state.js";
+import { type IterativeOptions, type IterativeResult, iterate, type Method, type State } from "./krylov.js";
+import type { SparseMatrix } from "./sparse.js";
+
+/** Jacobi's preconditioner, which passes over a row with no diagonal. */
+const precondition = ({ diagonal }: State, v: Stream): Stream => diagonal.eq(0).where(v, v.div(diagonal));
+
+const inner = (a: Stream, b: Stream): Stream => a.mul(b).sum();
+
+/** The value while the run goes on, and else 0. A run ends here unless it `isSound`. */
+function masked({ isRunning }: State, value: Stream, isSound: Stream): Stream {
+  store(isRunning, isRunning.and(isSound).and(value.isfinite()));
+  return isRunning.where(value, 0).compute();
+}
+
+const CG: Method = {
+  name: "cg",
+  mayRestart: false,
+  start(state) {
+    const { r, p, rho } = state;
+    store(p, precondition(state, r));
+    store(rho, inner(r, p));
+  },
+  step(state, times, goal) {
+    const { x, r, p, rho, steps, isRunning } = state;
+    const q = times(p);
+    const curvature = inner(p, q);
+    const alpha = masked(state, rho.div(curvature), curvature.gt(0).and(rho.gt(0)));
+    store(steps, steps.add(isRunning));
+    store(x, x.add(p.mul(alpha)));
+    store(r, r.sub(q.mul(alpha)));
+    const z = precondition(state, r);
+    const next = inner(r, z);
+    store(p, z.add(p.mul(masked(state, next.div(rho), inner(r, r).gt(goal)))));
+    store(rho, next);
+  },
+  breakdown: (iterations) =>
+    new NotPositiveDefiniteError(`cg: the matrix is not positive definite, as iteration ${iterations + 1} shows`),
+};
+
+/** Unlike the usual choice, the first residual, this is orthogonal to nothing in a structured problem. */
+const shadowOf = ({ device, size }: Stream): Stream =>
+  device.arange(size).mod(8191).square().mod(8191).mul(0.618034).mod(1).sub(0.3);
+
+const BICGSTAB: Method = {
+  name: "bicgstab",
+  mayRestart: true,
+  start({ r, p, rho }) {
+    store(p, r);
+    store(rho, inner(shadowOf(r), r));
+  },
+  step(state, times, goal) {
+    const { x, r, p, rho, steps, isRunning } = state;
+    const shadow = shadowOf(r);
+    const y = precondition(state, p).compute();
+    const v = times(y);
+    const alpha = masked(state, rho.div(inner(shadow, v)), rho.ne(0));
+    store(steps, steps.add(isRunning));
+    const s = r.sub(v.mul(alpha)).compute();
+    const z = precondition(state, s).compute();
+    const t = times(z);
+    const omega = masked(state, inner(t, s).div(inner(t, t)), inner(s, s).gt(goal));
+    store(x, x.add(y.mul(alpha)).add(isRunning.where(z.mul(omega), 0)));
+    store(r, isRunning.where(s.sub(t.mul(omega)), s));
+    const next = inner(shadow, r);
+    const beta = masked(state, next.div(rho).mul(alpha.div(omega)), inner(r, r).gt(goal));
+    store(p, r.add(p.sub(v.mul(omega)).mul(beta)));
+    store(rho, next);
+  },
+  breakdown: (iterations) =>
+    new ConvergenceError(
+      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular matrix`,
+    ),
+};
+
+type Solver = (a: SparseMatrix | Stream, b: Stream, options?: IterativeOptions) => Promise<IterativeResult>;
+
+/** Conjugate gradients, for a symmetric and positive definite matrix. */
+export const cg: Solver = (a, b, options = {}) => iterate(CG, a, b, options);
+
+/** Stabilised biconjugate gradients, for any square matrix. */
+export const bicgstab: Solver = (a, b, options = {}) => iterate(BICGSTAB, a, b, options);

@@ -1,0 +1,121 @@
+import { ArgumentError, ShapeError, type Stream } from "brooklet";
+import {
+  checkOptions,
+  checkStreams,
+  demand,
+  demandOneOf,
+  demandPositive,
+  demandWhole,
+  inFloats,
+  show,
+} from "../checks.js";
+import { ConvergenceError } from "../faults.js";
+import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import { copyOf, measure, store, withState } from "../state.js";
+import { cycle, type Grid, residualOf } from "./multigrid.js";
+
+type Floats = Stream<"float32">;
+
+export interface PoissonGrid {
+  /** The distance between points, 1 by default; or `[between rows, between columns]`. */
+  readonly spacing?: number | readonly [number, number];
+  /** "dirichlet", the default, fixes `u` one step outside the grid. With "neumann", nothing flows through the walls. */
+  readonly boundary?: "dirichlet" | "neumann";
+  /** For "dirichlet": a `[height + 2, width + 2]` stream whose outer ring holds the fixed values. By default they are 0. */
+  readonly border?: Stream;
+  /** The first guess. */
+  readonly initial?: Stream;
+}
+
+export interface PoissonOptions extends PoissonGrid, ProgressOptions {
+  /** It stops when a cycle changes `u` by less than this share of its largest value: 1e-6 by default. */
+  readonly tolerance?: number;
+  readonly maxCycles?: number;
+}
+
+const GRID_KINDS = { spacing: "any", boundary: "string", border: "any", initial: "any" } as const;
+
+function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid): Grid {
+  checkStreams(name, { f, ...(border !== undefined && { border }), ...(initial !== undefined && { initial }) });
+  if (f.shape.length !== 2 || f.size === 0)
+    throw new ShapeError(`${name}: 'f' must be a grid, [height, width], but its shape is ${show(f.shape)}`);
+  const steps = typeof spacing === "number" ? [spacing, spacing] : spacing;
+  demand(Array.isArray(steps) && steps.length === 2, name, "spacing", "a number, or two", spacing);
+  for (const step of steps) demandPositive(name, "spacing", step);
+  demandOneOf(name, "boundary", boundary, ["dirichlet", "neumann"]);
+  demand(!border || boundary === "dirichlet", name, "boundary", "\"dirichlet\" where there is a 'border'", boundary);
+  for (const [what, stream, more] of [
+    ["border", border, 2],
+    ["initial", initial, 0],
+  ] as const) {
+    const shape = f.shape.map((size) => size + more);
+    if (stream && `${stream.shape}` !== `${shape}`)
+      throw new ShapeError(`${name}: '${what}' must have the shape ${show(shape)}, but has ${show(stream.shape)}`);
+  }
+  return { spacing: steps, isNeumann: boundary === "neumann" };
+}
+
+/** Between walls only the part with no mean has a solution, and any constant may be added to that. */
+const centred = (x: Floats, { isNeumann }: Grid): Floats => (isNeumann ? x.sub(x.mean()) : x).compute();
+
+/** The first guess, and its residual. */
+function start(name: string, f: Stream, grid: Grid, { border, initial }: PoissonGrid): Record<"u" | "r", Floats> {
+  const u = initial ? inFloats(name, "initial", initial) : f.device.zeros(f.shape);
+  const side = inFloats(name, "f", f);
+  if (!border) return { u, r: initial ? residualOf(u, side, grid) : side };
+  const whole = inFloats(name, "border", border);
+  const [height, width] = f.shape;
+  whole.domain([1, 1], [height + 1, width + 1]).write(u);
+  return { u, r: residualOf(whole, side.pad(1), grid).slice([1, 1], [-1, -1]) };
+}
+
+/** One cycle of `poisson`, which gains a digit on `initial`. It never waits for the GPU, so it suits an animation. */
+export function poissonCycle(f: Stream, options: PoissonGrid = {}): Floats {
+  const grid = gridOf("poissonCycle", f, checkOptions("poissonCycle", options, GRID_KINDS));
+  return f.device.scope(() => {
+    const { u, r } = start("poissonCycle", f, grid, options);
+    return centred(u.add(cycle(centred(r, grid), grid)), grid);
+  });
+}
+
+/** Solves ∇²u = f on a grid of any size, by multigrid. `change` is the last cycle's, as the tolerance measures it. */
+export async function poisson(
+  f: Stream,
+  options: PoissonOptions = {},
+): Promise<{ u: Floats; cycles: number; change: number }> {
+  const kinds = { ...GRID_KINDS, tolerance: "number", maxCycles: "number", ...PROGRESS_KINDS } as const;
+  const { tolerance = 1e-6, maxCycles = 30 } = checkOptions("poisson", options, kinds);
+  const grid = gridOf("poisson", f, options);
+  demandPositive("poisson", "tolerance", tolerance);
+  demandWhole("poisson", "maxCycles", maxCycles);
+  const report = reporter("poisson", options);
+  const gpu = f.device;
+  return withState(
+    gpu,
+    () => start("poisson", f, grid, options),
+    async ({ u, r }) => {
+      for (let cycles = 1, scale = 0; ; cycles++) {
+        const [moved, size] = await measure(gpu, () => {
+          // The residual is carried along, since one taken afresh from a rounded u is mostly that rounding.
+          store(r, centred(r, grid));
+          const correction = centred(cycle(r, grid), grid);
+          store(r, residualOf(correction, r, grid));
+          store(u, centred(u.add(correction), grid));
+          return [correction.abs().max(), u.abs().max()];
+        });
+        if (!Number.isFinite(size))
+          throw new ArgumentError("poisson: an input, or the solution, holds NaN or an infinity");
+        // A solution of 0 is never reached, only neared.
+        scale = Math.max(scale, size);
+        const change = moved && moved / Math.max(size, tolerance * scale);
+        const isDone = change <= tolerance;
+        report({ fraction: isDone ? 1 : fractionOf(change, tolerance), iterations: cycles, residual: change });
+        if (isDone) return { u: copyOf(u), cycles, change };
+        if (cycles === maxCycles)
+          throw new ConvergenceError(
+            `poisson did not converge: cycle ${cycles} still changed u by ${change.toPrecision(2)}`,
+          );
+      }
+    },
+  );
+}

@@ -1,0 +1,53 @@
+import type { Stream } from "brooklet";
+import { checkOptions, demandWhole, inFloats } from "../checks.js";
+import { ConvergenceError } from "../faults.js";
+import { PROGRESS_KINDS, reporter } from "../progress.js";
+import { copyOf, measure, store, withState } from "../state.js";
+import { type Derivative, type OdeOptions, systemOf, weighted } from "./ode-system.js";
+
+export interface Rk4Options extends OdeOptions {
+  readonly steps: number;
+}
+
+/** Steps between two looks at the state. */
+const BATCH = 32;
+
+/** Integrates many systems with the classical Runge–Kutta method, in equal steps. It gives their last state. */
+export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promise<Stream<"float32">> {
+  const kinds = { from: "number", to: "number", steps: "number", args: "any", ...PROGRESS_KINDS } as const;
+  const { from = 0, to, steps } = checkOptions("rk4", options, kinds);
+  const { slope } = systemOf("rk4", f, y0, options);
+  demandWhole("rk4", "steps", steps);
+  const report = reporter("rk4", options);
+  const gpu = y0.device;
+  const h = (to - from) / steps;
+  const make = (): Record<"y" | "lost", Stream<"float32">> => ({
+    y: inFloats("rk4", "y", y0),
+    lost: gpu.zeros(y0.shape),
+  });
+  return withState(gpu, make, async ({ y, lost }) => {
+    function advance(t: number): void {
+      const slopes = [slope(t, y)];
+      for (const ahead of [h / 2, h / 2, h]) slopes.push(slope(t + ahead, y.add(slopes[slopes.length - 1].mul(ahead))));
+      // What rounding drops from a step is carried to the next, so that small steps do not drift.
+      const change = weighted(slopes, [h / 6, h / 3, h / 3, h / 6])
+        .add(lost)
+        .compute();
+      const next = y.add(change).compute();
+      store(lost, change.sub(next.sub(y)));
+      store(y, next);
+    }
+    for (let done = 0; done < steps; ) {
+      for (const end = Math.min(steps, done + BATCH); done < end && h !== 0; done++)
+        gpu.scope(() => advance(from + done * h));
+      if (h === 0) done = steps;
+      const [isSound] = await measure(gpu, () => [y.isfinite().all()]);
+      if (!isSound)
+        throw new ConvergenceError(
+          `rk4: a system has reached NaN or an infinity by t = ${from + done * h}; it may need more steps`,
+        );
+      report({ fraction: done / steps, iterations: done });
+    }
+    return copyOf(y);
+  });
+}

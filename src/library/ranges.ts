@@ -1,0 +1,31 @@
+import type { Stream } from "brooklet";
+import { kernelsOf } from "./kernels.js";
+import source from "./ranges.br";
+
+/** Consecutive ranges of an array, as the rows of a sparse matrix are. */
+export interface Ranges {
+  /** Range `i` runs from `starts[i]` up to `starts[i + 1]`. */
+  readonly starts: Stream<"int32">;
+  /** No range is longer. */
+  readonly longest: number;
+}
+
+export const SUM = { T: "float", "MERGE(a, b)": "(a + b)", NONE: "0" };
+export const LEAST = { T: "float", "MERGE(a, b)": "min(a, b)", NONE: "(1.0 / 0)" };
+
+/** One result a range. A range of a million terms takes as many short passes as it has hexadecimal digits. */
+export function foldRanges(terms: Stream, { starts, longest }: Ranges, fold: typeof SUM): Stream<"float32"> {
+  const gpu = starts.device;
+  const { blocks, ends } = kernelsOf(gpu, source, fold);
+  const element = terms.shape.slice(1);
+  return gpu.scope(() => {
+    let level: Stream = terms.size > 0 ? terms : gpu.zeros([1, ...element]);
+    let folded: Stream<"float32"> = gpu.full([starts.size - 1, ...element], 0);
+    for (let shift = 0; ; shift += 4) {
+      const isTop = longest >> shift <= 32;
+      folded = ends(starts, level, shift, isTop, folded);
+      if (isTop) return folded;
+      level = blocks.over([level.shape[0] >> 4])(level);
+    }
+  });
+}
