@@ -1,1 +1,2 @@
-export {};
+import "./fft.ts";
+import "./filters.ts";

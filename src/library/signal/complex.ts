@@ -1,0 +1,49 @@
+import { ShapeError, type Stream } from "brooklet";
+import { checkStreams, inFloats, show } from "../checks.js";
+import { kernelsOf } from "../kernels.js";
+import type { Floats } from "./transform.js";
+
+const PARTS = `
+  kernel void join(float x<>, float y<>, out float2 z<>) { z = float2(x, y); }
+  kernel void magnitude(float2 z<>, out float r<>) { r = length(z); }
+  kernel void phase(float2 z<>, out float r<>) { r = atan2(z.y, z.x); }`;
+
+/** Checks that `z` is complex with at least `axes` more axes, and gives it in float32. */
+export function asComplex(name: string, z: Stream, axes = 0): Floats {
+  if (z.shape.length > axes && z.shape.at(-1) === 2) return inFloats(name, "x", z);
+  const wanted = `[${[...["height", "n"].slice(2 - axes), 2].join(", ")}]`;
+  throw new ShapeError(
+    `${name} takes complex numbers, as a shape that ends in ${wanted}, not ${show(z.shape)}; complex(x) makes them`,
+  );
+}
+
+/** Complex numbers from their parts, which broadcast. */
+export function complex(real: Stream, imaginary?: Stream): Floats {
+  checkStreams("complex", imaginary === undefined ? { real } : { real, imaginary });
+  const gpu = real.device;
+  return gpu.scope(() => {
+    const parts = [
+      inFloats("complex", "real", real),
+      imaginary ? inFloats("complex", "imaginary", imaginary) : gpu.zeros([]),
+    ];
+    const { shape } = parts[0].add(parts[1]);
+    const joined = kernelsOf(gpu, PARTS).join(...parts.map((part) => part.broadcastTo(shape).flatten()));
+    return joined.reshape([...shape, 2]);
+  });
+}
+
+function part(name: "magnitude" | "phase", z: Stream): Floats {
+  checkStreams(name, { z });
+  const gpu = z.device;
+  return gpu.scope(() =>
+    kernelsOf(gpu, PARTS)
+      [name](asComplex(name, z).reshape([z.size / 2, 2]))
+      .reshape(z.shape.slice(0, -1)),
+  );
+}
+
+/** The size of each complex number. */
+export const magnitude = (z: Stream): Floats => part("magnitude", z);
+
+/** The angle of each complex number, from −π to π. */
+export const phase = (z: Stream): Floats => part("phase", z);

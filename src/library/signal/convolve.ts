@@ -1,0 +1,88 @@
+import { ShapeError, type Stream } from "brooklet";
+import { checkOptions, checkStreams, demandOneOf, inFloats, show } from "../checks.js";
+import { kernelsOf } from "../kernels.js";
+import { irfft, rfft } from "./fft.js";
+import { type Floats, fastLength, multiply } from "./transform.js";
+
+export interface ConvolveOptions {
+  /** "full", the default, has every overlap; "same" is as long as `x`, and centred; "valid" has only whole overlaps. */
+  readonly mode?: "full" | "same" | "valid";
+  /** By default, whichever is the quicker at these sizes. */
+  readonly method?: "auto" | "direct" | "fft";
+}
+
+/** Up to this many taps, or results, summing products is quicker than three transforms. */
+const MAX_DIRECT = 256;
+/** The taps of one pass, whose loop is then provably short. */
+const PASS_TAPS = 8192;
+
+/** Sums `x[i + j] taps[j]` over one pass's taps, eight at a time, and leaves out what lies past either's end. */
+const SLIDE = `kernel void slide(float x[][], float taps[], int start, int first, float sofar<>, out float r<>) {
+  int count = shapeof(taps).x;
+  for (int i = 0; i < 1024 && first + 8 * i < count; i++)
+    for (int n = 0; n < 8; n++) {
+      int j = first + 8 * i + n, at = instance().x + start + j;
+      r += j < count && at >= 0 && at < shapeof(x).x ? x[instance().y][at] * taps[j] : 0;
+    }
+  r += sofar;
+}`;
+
+function direct(x: Stream, taps: Stream, start: number, length: number): Floats {
+  const gpu = x.device;
+  const reversed = taps.flip().compute();
+  const sum = gpu.zeros([x.shape[0], length]);
+  const { slide } = kernelsOf(gpu, SLIDE);
+  for (let first = 0; first < taps.size; first += PASS_TAPS) slide(x, reversed, start + 1 - taps.size, first, sum, sum);
+  return sum;
+}
+
+function byTransform(x: Stream, taps: Stream, start: number, length: number): Floats {
+  // What wraps around may land on the results before `start`.
+  const n = fastLength(Math.max(x.shape[1] + taps.size - 1 - start, start + length));
+  const whole = irfft(multiply(rfft(x, { n }), rfft(taps.expandDims(0), { n })), { n });
+  return whole.slice([0, start], [null, start + length]).compute();
+}
+
+/** The results from `start` on, of the full convolution of each signal in `x` with `taps`. */
+export function convolved(x: Floats, taps: Floats, start: number, length: number, method = "auto"): Floats {
+  const n = x.shape[x.shape.length - 1];
+  const shape = x.shape.with(-1, length);
+  if (x.size === 0) return x.device.zeros(shape);
+  const isDirect = method === "auto" ? Math.min(taps.size, n) <= MAX_DIRECT : method === "direct";
+  const rows = x.reshape([-1, n]);
+  // Convolution commutes, so the loop may run over the shorter of the two.
+  if (isDirect && x.size === n && n < taps.size)
+    return direct(taps.expandDims(0), x.flatten(), start, length).reshape(shape);
+  return (isDirect ? direct : byTransform)(rows, taps, start, length).reshape(shape);
+}
+
+/** Checks signals along the last axis, and one row of taps. */
+export function checkFilter(name: string, x: Stream, taps: Stream): [Floats, Floats] {
+  if (taps.shape.length !== 1 || taps.size === 0)
+    throw new ShapeError(`${name}: 'taps' must have one axis, and not be empty, but its shape is ${show(taps.shape)}`);
+  if (!x.shape.at(-1))
+    throw new ShapeError(`${name}: 'x' has the shape ${show(x.shape)}, so no samples on its last axis`);
+  return [inFloats(name, "x", x), inFloats(name, "taps", taps)];
+}
+
+function filter(name: string, x: Stream, taps: Stream, options: ConvolveOptions): Floats {
+  checkStreams(name, { x, taps });
+  const { mode = "full", method = "auto" } = checkOptions(name, options, { mode: "string", method: "string" });
+  demandOneOf(name, "mode", mode, ["full", "same", "valid"] as const);
+  demandOneOf(name, "method", method, ["auto", "direct", "fft"]);
+  return x.device.scope(() => {
+    const [signals, weights] = checkFilter(name, x, taps);
+    const [n, m] = [x.shape[x.shape.length - 1], taps.size];
+    const parts = { full: [0, n + m - 1], same: [(m - 1) >> 1, n], valid: [Math.min(n, m) - 1, Math.abs(n - m) + 1] };
+    const [start, length] = parts[mode];
+    return convolved(signals, name === "correlate" ? weights.flip() : weights, start, length, method);
+  });
+}
+
+/** Convolves each real signal along the last axis of `x` with `taps`, as SciPy does. */
+export const convolve = (x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats =>
+  filter("convolve", x, taps, options);
+
+/** The cross-correlation, as in SciPy: `convolve` with the taps reversed. */
+export const correlate = (x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats =>
+  filter("correlate", x, taps, options);

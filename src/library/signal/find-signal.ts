@@ -1,0 +1,134 @@
+import { ArgumentError, ShapeError, type Stream } from "brooklet";
+import { topk } from "brooklet/algorithms";
+import { checkOptions, checkStreams, demand, demandPositive, demandWhole, inFloats, show } from "../checks.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import { measure, store, withState } from "../state.js";
+import { complex } from "./complex.js";
+import { fft, ifft } from "./fft.js";
+import source from "./search.br";
+import { fastLength, withComplex } from "./transform.js";
+
+export interface SearchOptions extends ProgressOptions {
+  /** The unit of the shifts. By default it is 1, so that they are in cycles a sample. */
+  readonly sampleRate?: number;
+  /** Tries the shifts up to this size, either way, in steps that lose under 1 dB. By default only 0 is tried. */
+  readonly maxDoppler?: number;
+  /** Or tries just these. */
+  readonly dopplers?: ArrayLike<number>;
+  /** The most peaks to give: 8 by default. */
+  readonly count?: number;
+  /** The least `snr` of a peak. By default it is what noise alone passes in one search of a thousand. */
+  readonly threshold?: number;
+}
+
+export interface Peak {
+  /** The sample at which the pulse starts. */
+  readonly delay: number;
+  readonly doppler: number;
+  /** The echo's size, as a multiple of the pulse. */
+  readonly amplitude: number;
+  /** Its power over the mean of the whole search, in decibels. */
+  readonly snr: number;
+}
+
+const NAME = "findSignal";
+/** The cells of the search that are held at once. */
+const BLOCK_CELLS = 2 ** 21;
+const MAX_SHIFTS = 2 ** 20;
+const SEARCHES_A_FALSE_ALARM = 1000;
+
+function samplesOf(what: string, x: Stream): Stream {
+  const isComplex = x.shape.length === 2 && x.shape[1] === 2;
+  if (x.size === 0 || (x.shape.length !== 1 && !isComplex))
+    throw new ShapeError(`${NAME}: '${what}' must have the shape [n], or [n, 2] if complex, but has ${show(x.shape)}`);
+  const floats = inFloats(NAME, what, x);
+  return isComplex ? floats : complex(floats);
+}
+
+function shiftsOf({ sampleRate = 1, maxDoppler, dopplers }: SearchOptions, pulseLength: number): number[] {
+  demandPositive(NAME, "sampleRate", sampleRate);
+  if (dopplers !== undefined) {
+    const list = Array.from(dopplers ?? []);
+    demand(maxDoppler === undefined, NAME, "maxDoppler", "left out where there are 'dopplers'", maxDoppler);
+    demand(list.length > 0 && list.every(Number.isFinite), NAME, "dopplers", "one or more finite numbers", dopplers);
+    return list.sort((a, b) => a - b);
+  }
+  const [most, step] = [maxDoppler ?? 0, sampleRate / (2 * pulseLength)];
+  const limit = Math.min(sampleRate / 2, MAX_SHIFTS * step);
+  demand(most >= 0 && most <= limit, NAME, "maxDoppler", `from 0 to ${limit}, in the unit of 'sampleRate'`, most);
+  const steps = Math.ceil(most / step);
+  return Array.from({ length: 2 * steps + 1 }, (_, i) => (i - steps) * step);
+}
+
+/** Looks for echoes of a pulse, with a matched filter at each delay and Doppler shift. The strongest come first. */
+export async function findSignal(signal: Stream, pulse: Stream, options: SearchOptions = {}): Promise<Peak[]> {
+  checkStreams(NAME, { signal, pulse });
+  const numbers = { sampleRate: "number", maxDoppler: "number", count: "number", threshold: "number" } as const;
+  const {
+    sampleRate = 1,
+    count = 8,
+    threshold,
+  } = checkOptions(NAME, options, { ...numbers, dopplers: "any", ...PROGRESS_KINDS });
+  demandWhole(NAME, "count", count);
+  const report = reporter(NAME, options);
+  const gpu = signal.device;
+  const { shifted, match, power, peaks } = withComplex(gpu, source);
+  const make = (): Record<"received" | "sent", Stream> => ({
+    received: samplesOf("signal", signal),
+    sent: samplesOf("pulse", pulse),
+  });
+  return withState(gpu, make, async ({ received, sent }) => {
+    const [[length], [pulseLength]] = [received.shape, sent.shape];
+    if (pulseLength > length)
+      throw new ShapeError(`${NAME}: the pulse of ${pulseLength} is longer than the signal of ${length}`);
+    const shifts = shiftsOf(options, pulseLength);
+    const [n, delays] = [fastLength(length), length - pulseLength + 1];
+    const [signalSize, pulseSize] = await measure(gpu, () => [received, sent].map((x) => x.abs().max()));
+    if (!Number.isFinite(signalSize + pulseSize))
+      throw new ArgumentError(`${NAME}: the samples hold NaN or an infinity`);
+    if (pulseSize === 0) throw new ArgumentError(`${NAME}: the pulse is all zeros`);
+    // Scaled to 1, no power overflows or vanishes.
+    const [energy] = await measure(gpu, () => {
+      store(received, received.div(signalSize || 1));
+      store(sent, sent.div(pulseSize));
+      return [sent.square().sum()];
+    });
+
+    /** The strongest cells of some rows, and their total. The rows on either side serve as neighbours. */
+    function searchRows(first: number, end: number): Promise<ArrayLike<number>[]> {
+      const from = Math.max(first - 1, 0);
+      const steps = Int32Array.from(shifts.slice(from, end + 1), (shift) => Math.round((shift / sampleRate) * 2 ** 32));
+      const bank = fft(shifted.over([steps.length, n])(sent, gpu.stream(steps, [steps.length, 1])));
+      const map = power.over([steps.length, delays])(ifft(match(fft(received, { n }).expandDims(0), bank)));
+      const cells = peaks
+        .over([end - first, delays])(map, first - from)
+        .flatten();
+      const { values, indices } = topk(cells, Math.min(count, cells.size));
+      return Promise.all([values, indices, map.slice(first - from, end - from).sum()].map((stream) => stream.read()));
+    }
+
+    const found: { power: number; cell: number }[] = [];
+    let total = 0;
+    for (let first = 0, rows = Math.max(2, Math.floor(BLOCK_CELLS / n)); first < shifts.length; first += rows) {
+      const end = Math.min(first + rows, shifts.length);
+      const [values, indices, sum] = await gpu.scope(() => searchRows(first, end));
+      for (let i = 0; i < values.length; i++) found.push({ power: values[i], cell: first * delays + indices[i] });
+      total += sum[0];
+      report({ fraction: end / shifts.length, iterations: end });
+    }
+    const cells = shifts.length * delays;
+    // Real noise that is not shifted has one degree of freedom, and so a longer tail.
+    const tail = signal.shape.length === 1 && pulse.shape.length === 1 ? 2 : 1;
+    const least = threshold ?? 10 * Math.log10(tail * Math.log(cells * SEARCHES_A_FALSE_ALARM));
+    return found
+      .sort((a, b) => b.power - a.power)
+      .slice(0, count)
+      .map(({ power, cell }) => ({
+        delay: cell % delays,
+        doppler: shifts[Math.floor(cell / delays)],
+        amplitude: (Math.sqrt(power) * signalSize) / (energy * pulseSize),
+        snr: 10 * Math.log10((power * cells) / total),
+      }))
+      .filter(({ snr, amplitude }) => amplitude > 0 && snr >= least);
+  });
+}

@@ -1,0 +1,56 @@
+import type { Device } from "brooklet";
+import { checkDevice, checkOptions, demand, demandOneOf, demandWhole } from "../checks.js";
+import type { Floats } from "./transform.js";
+
+function besselI0(x: number): number {
+  let sum = 1;
+  for (let k = 1, term = 1; term > 1e-17 * sum; k++) {
+    term *= (x / (2 * k)) ** 2;
+    sum += term;
+  }
+  return sum;
+}
+
+const cosines =
+  (...weights: number[]) =>
+  (u: number): number =>
+    weights.reduce((sum, weight, k) => sum + weight * Math.cos(Math.PI * k * u), 0);
+
+/** Each as a function of the place, from −1 to 1. */
+const SHAPES = {
+  boxcar: (): number => 1,
+  bartlett: (u: number): number => 1 - Math.abs(u),
+  hann: cosines(0.5, 0.5),
+  hamming: cosines(0.54, 0.46),
+  blackman: cosines(0.42, 0.5, 0.08),
+  blackmanharris: cosines(0.35875, 0.48829, 0.14128, 0.01168),
+  kaiser: (u: number, beta: number): number => besselI0(beta * Math.sqrt(1 - u * u)) / besselI0(beta),
+};
+
+export type WindowName = keyof typeof SHAPES;
+
+export interface WindowOptions {
+  /** A window for spectra, the default, is a symmetric one with one more point, less its last. */
+  readonly symmetric?: boolean;
+  /** For "kaiser": 8.6 by default. More gives lower side lobes and a wider main one. */
+  readonly beta?: number;
+}
+
+export function windowOf(
+  name: string,
+  window: unknown,
+  n: number,
+  { symmetric, beta = 8.6 }: WindowOptions,
+): Float64Array {
+  demandOneOf(name, "window", window, Object.keys(SHAPES) as WindowName[]);
+  demand(beta >= 0 && beta <= 700, name, "beta", "from 0 to 700", beta);
+  return new Float64Array(n).map((_, i) => (n === 1 ? 1 : SHAPES[window]((2 * i) / (symmetric ? n - 1 : n) - 1, beta)));
+}
+
+/** A window of `n` points, as SciPy's `get_window` gives it. */
+export function getWindow(gpu: Device, window: WindowName, n: number, options: WindowOptions = {}): Floats {
+  checkDevice("getWindow", gpu);
+  demandWhole("getWindow", "n", n);
+  const given = checkOptions("getWindow", options, { symmetric: "boolean", beta: "number" });
+  return gpu.stream(Float32Array.from(windowOf("getWindow", window, n, given)));
+}
