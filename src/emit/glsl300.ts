@@ -97,8 +97,9 @@ export class Glsl300 extends GlslPrinter {
         return `numberOf(${inBuffer()}, ${this.uniform("shift")})`;
       case "fetch":
         if (this.sources[slot].span === STACKED) {
-          const at = `texelAt((${x}) >> ${Math.log2(STACK)}, ${this.uniform("shift", slot)})`;
-          return this.fetch(slot, `ivec3(${at}, (${x}) & ${STACK - 1})`);
+          const texel = x ?? `numberOf(${inBuffer()}, ${this.uniform("shift")})`;
+          const at = `texelAt((${texel}) >> ${Math.log2(STACK)}, ${this.uniform("shift", slot)})`;
+          return this.fetch(slot, `ivec3(${at}, (${texel}) & ${STACK - 1})`);
         }
         if (x) return this.fetch(slot, `texelAt(${x}, ${this.uniform("shift", slot)})`);
         return this.fetch(slot, this.sources[slot].span ? inBuffer() : "pixel");

@@ -75,3 +75,24 @@ it("a tile that is no block of rows and columns is refused", async (gpu) => {
     await failure(() => product.tile(tile), ShapeError, /must be \[rows, columns\]/);
   await failure(() => total.tile([2, 4]), ArgumentError, /reduce kernel/);
 });
+
+it("a row of eight texels is read like any other stream, in every dtype", (gpu) => {
+  for (const type of ["float", "int", "uint", "half", "fixed"]) {
+    const { count, back } = gpu.compile(`
+      kernel void count(out ${type} r<>) { r = (instance().x % 251) ${type === "fixed" ? "/ 255.0" : ""}; }
+      kernel void back(${type} all[], ${type} own<>, out ${type} r<>) { r = max(own, all[shapeof(all).x - 1 - instance().x]); }`);
+    for (const n of [31, 5000]) {
+      const x = count.tile([1, 32]).over([n])();
+      same(
+        x,
+        range(n, (i) => i % 251),
+        type,
+      );
+      same(
+        back(x, x),
+        range(n, (i) => Math.max(i % 251, (n - 1 - i) % 251)),
+        type,
+      );
+    }
+  }
+});

@@ -5,6 +5,7 @@ import type { DType } from "../../ir/kernel.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import {
+  ARRAYS,
   type ArrayOf,
   type DeviceInfo,
   type Launch,
@@ -26,11 +27,14 @@ import { formatsFor } from "./formats.js";
 import type { Target } from "./plan.js";
 import { probe } from "./probe.js";
 import { type Program, Programs } from "./programs.js";
+import { unstacked } from "./repack.js";
 import { type Resources, Runner } from "./runner.js";
 import { bytesOf, keyOf, ranOutOfMemory, type Texture, Textures } from "./textures.js";
 import { read, write } from "./transfer.js";
 import { trialOn } from "./trial.js";
 
+/** Doubles are stored as uint32. */
+const WORD_DTYPES = ["float32", "int32", "uint32", "uint8", "float16"] as const;
 const SOFTWARE = /llvmpipe|softpipe|lavapipe|swiftshader|software|basic render/i;
 /** How often a wait starts again because more work was queued, which a read would block on. */
 const MAX_FENCES = 3;
@@ -127,6 +131,10 @@ export class WebGlBackend implements Resources {
   }
 
   read(texture: Texture, into: ArrayOf): void {
+    if (texture.depth) {
+      this.#readStack(texture, into);
+      return;
+    }
     const before = into.at(-1);
     this.transfer(() => {
       read(this.#textures, texture, into);
@@ -206,6 +214,16 @@ export class WebGlBackend implements Resources {
       if (this.#bindings.loan?.transfers()) this.#ranOut = true;
       return work();
     });
+  }
+
+  #readStack(stack: Texture, into: ArrayOf): void {
+    const dtype = WORD_DTYPES.find((each) => this.#target.formats[each] === stack.format) as DType;
+    const plain = unstacked(this, dtype, stack, into.byteLength / ARRAYS[dtype].BYTES_PER_ELEMENT);
+    try {
+      this.read(plain, into);
+    } finally {
+      this.release(plain);
+    }
   }
 
   #takeScalars(dtype: DType, length: number): Texture {

@@ -121,13 +121,16 @@ export function findBands(
   samplers: number,
 ): Banding {
   const { operands } = launch;
-  // A stack is only ever read alone.
-  if (operands[0]?.buffer?.depth) return { bands: pageBands(extent, fragments), spans: [STACKED] };
+  const hasStack = operands.some(({ buffer }) => buffer?.depth);
+  const withStacks = ({ bands, spans }: Banding): Banding => ({
+    bands,
+    spans: hasStack ? operands.map(({ buffer }, slot) => (buffer?.depth ? STACKED : (spans[slot] ?? 0))) : spans,
+  });
   if (!operands.some(({ buffer }) => buffer && buffer.pages > 1))
-    return { bands: pageBands(extent, fragments), spans: NONE };
+    return withStacks({ bands: pageBands(extent, fragments), spans: NONE });
   const numbers = plan.uniforms.filter(({ type }) => type !== "float").map(sourceRanges(plan, launch, [0, 0], exactly));
   const key = `${fragments} ${extent.width} ${extent.height} ${numbers} ${operands.map(({ buffer }) => buffer?.pages)}`;
-  return cached(plan, key, () => fitBands(new Windows(plan, launch, extent, fragments), samplers));
+  return withStacks(cached(plan, key, () => fitBands(new Windows(plan, launch, extent, fragments), samplers)));
 }
 
 function fitBands(windows: Windows, samplers: number): Banding {

@@ -36,7 +36,9 @@ export function repack(
   const texels = sizeOf(untiled);
   const sources = (shape: readonly number[]): Operand<Texture>[] => planes.map((buffer) => ({ dtype, shape, buffer }));
   let [padded] = planes;
-  if (padded.depth) {
+  // A full stack of one row is in order as it is, and kernels can read it.
+  if (padded.depth === STACK && height === 1) padded = made.find(({ parts }) => parts === planes[0].parts) as Texture;
+  else if (padded.depth) {
     const stack = { dtype, shape: [STACK * sizeOf(grid)], buffer: padded };
     padded = run(unstackKernel(type, scalars, height, across), height > 1 ? untiled : [texels], texels, [stack]);
   } else if (height > 1) padded = run(untileKernel(type, scalars, height, across), untiled, texels, sources(grid));
@@ -47,4 +49,15 @@ export function repack(
     start,
     { dtype, shape: [rows, (scalars * texels) / rows], buffer: padded },
   ]);
+}
+
+/** A plain copy of the first `length` scalars of a full stack. */
+export function unstacked(backend: Backend<Texture>, dtype: DType, buffer: Texture, length: number): Texture {
+  const count = Math.ceil(length / 4);
+  const shape = [count];
+  const operands = [
+    { dtype, shape, buffer },
+    { dtype, shape },
+  ];
+  return backend.run({ kernel: unstackKernel(STORED_AS[dtype], 4, 1, STACK), shape, count, operands }).outputs[0];
 }
