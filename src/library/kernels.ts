@@ -10,12 +10,14 @@ export const TYPES: Readonly<Record<DType, string>> = {
   float64: "double",
 };
 
+export type Defines = Readonly<Record<string, string | number | boolean>>;
+
 const compiled = new WeakMap<Device, Map<string, Map<string, Kernels>>>();
 
 /** The kernels of a library's source under these `#define`s, compiled once for a device. */
-export function kernelsOf(gpu: Device, source: string, defines: Record<string, string | number> = {}): Kernels {
+export function kernelsOf(gpu: Device, source: string, defines: Defines = {}): Kernels {
   const head = Object.entries(defines)
-    .map(([name, value]) => `#define ${name} ${value}\n`)
+    .map(([name, value]) => `#define ${name} ${typeof value === "boolean" ? Number(value) : value}\n`)
     .join("");
   const sources = compiled.get(gpu) ?? new Map<string, Map<string, Kernels>>();
   const variants = sources.get(source) ?? new Map<string, Kernels>();

@@ -9,7 +9,8 @@ import type { SparseMatrix } from "./sparse.js";
 /** Jacobi's preconditioner, which passes over a row with no diagonal. */
 const precondition = ({ diagonal }: State, v: Stream): Stream => diagonal.eq(0).where(v, v.div(diagonal));
 
-const inner = (a: Stream, b: Stream): Stream => a.mul(b).sum();
+/** With stored factors, all these sums share one program. */
+const inner = (a: Stream, b: Stream): Stream => a.compute().mul(b.compute()).sum();
 
 /** The value while the run goes on, and else 0. A run ends here unless it `isSound`. */
 function masked({ isRunning }: State, value: Stream, isSound: Stream): Stream {

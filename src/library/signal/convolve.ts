@@ -12,7 +12,7 @@ export interface ConvolveOptions {
 }
 
 /** Up to this many taps, or results, summing products is quicker than three transforms. */
-const MAX_DIRECT = 256;
+const MAX_DIRECT = 128;
 /** The taps of one pass, whose loop is then provably short. */
 const PASS_TAPS = 8192;
 

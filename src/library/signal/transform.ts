@@ -1,7 +1,7 @@
 // The unscaled transform of `[batch, n, inner]` complex numbers along their middle axis.
 
 import type { Device, Kernels, Stream } from "brooklet";
-import { kernelsOf } from "../kernels.js";
+import { type Defines, kernelsOf } from "../kernels.js";
 import bluestein from "./bluestein.br";
 import complex from "./complex.br";
 import pass from "./pass.br";
@@ -11,12 +11,9 @@ export type Floats = Stream<"float32">;
 const ODD_RADICES = [13, 11, 7, 5, 3];
 /** For fewer numbers, tiles would take longer to compile than they ever save. */
 const MIN_TILED = 2 ** 16;
-const UNITS = Array.from({ length: 32 }, (_, k) =>
-  [Math.cos, Math.sin].map((part) => part((Math.PI * k) / 16).toFixed(9)),
-).join(",");
 
 /** A source that uses the functions of complex.br. */
-export const withComplex = (gpu: Device, source: string, defines?: Record<string, string | number>): Kernels =>
+export const withComplex = (gpu: Device, source: string, defines?: Defines): Kernels =>
   kernelsOf(gpu, complex + source, defines);
 
 /** The radix of each pass, unless `n` has a large prime factor. The even ones come last, so that strides are even. */
@@ -26,8 +23,8 @@ function radicesOf(n: number, maxBits: number): number[] | undefined {
   for (const radix of ODD_RADICES) for (; rest % radix === 0; rest /= radix) radices.push(radix);
   const bits = Math.log2(rest);
   if (!Number.isInteger(bits)) return undefined;
-  const passes = Math.ceil(bits / maxBits);
-  return [...radices, ...Array.from({ length: passes }, (_, i) => 2 ** Math.floor((bits + i) / passes))];
+  for (let left = bits; left > 0; left -= maxBits) radices.push(2 ** Math.min(left, maxBits));
+  return radices;
 }
 
 /** The least length from `n` up that is a power of two, or three or five times one. */
@@ -52,23 +49,27 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
   const { floatTextures, maxDrawBuffers } = gpu.info.limits;
   const isTiled = gpu.backend !== "cpu" && floatTextures && maxDrawBuffers >= 4 && x.size >= MIN_TILED;
   // Rows that share no fragment each read all that they need, so they take a low radix.
-  const radices = radicesOf(n, isTiled ? (globalThis as any).BITS ?? 4 : 2);
+  const radices = radicesOf(n, isTiled ? 3 : 2);
   return gpu.scope(() => {
     if (x.size === 0 || n === 1) return x.mul(scale) as Floats;
     if (!radices) return byChirp(x, sign, scale);
-    let [data, m] = [x.reshape(x.shape), 1];
-    for (const radix of radices) {
+    let [data, m, wasRowsLast] = [x.reshape(x.shape), 1, false];
+    for (const [i, radix] of radices.entries()) {
       const stride = (n / m / radix) * inner;
       const width = stride % 2 === 0 ? 2 : 1;
-      const defines = { RADIX: radix, WHOLE: `OF${radix}`, PAIRS: width - 1, LAST: Number(stride === 1), UNITS };
-      const plain = withComplex(gpu, pass, defines).pass;
-      const kernel = isTiled ? plain.tile([Math.min(radix, 8), 2 / width]) : plain;
+      // The next pass can undo this order if its own stride is even, or 1.
+      const isRowsLast = radix === 8 && i + 1 < radices.length && (inner % 2 === 0 || inner === 1);
+      const flags = { PAIRS: width === 2, LAST: stride === 1, ROWS_LAST: isRowsLast, AFTER_ROWS_LAST: wasRowsLast };
+      const plain = withComplex(gpu, pass, { RADIX: radix, WHOLE: `OF${radix}`, ...flags }).pass;
+      const columns = (m * stride) / width;
+      const kernel = isRowsLast
+        ? plain.tile([1, 8]).over([batch, columns, 8])
+        : (isTiled && radix > 2 ? plain.tile([Math.min(radix, 8), 2 / width]) : plain).over([batch, radix, columns]);
       const source = data.reshape([-1, 2 * width]);
       data.dispose();
-      const isLast = m * radix === n;
-      data = kernel.over([batch, radix, (m * stride) / width])(source, m, stride / width, sign, isLast ? scale : 1);
+      data = kernel(source, m, stride / width, sign, m * radix === n ? scale : 1);
       source.dispose();
-      m *= radix;
+      [m, wasRowsLast] = [m * radix, isRowsLast];
     }
     return data.reshape(x.shape) as Floats;
   });

@@ -41,6 +41,25 @@ for (const [n, bound] of [
   });
 }
 
+it("large batches, whose passes are tiled, agree too", (gpu) => {
+  for (const [batch, n, inner] of [
+    [65, 512, 1],
+    [129, 128, 2],
+    [3, 192, 57],
+    [33, 1024, 1],
+  ]) {
+    const line = uniform([n, inner, 2], n);
+    const x = gpu.stream(line, [1, n, inner, 2]).mul(gpu.arange(batch).reshape([batch, 1, 1, 1]));
+    const expected = dftAlong(line, [1, n, inner], -1);
+    near(
+      fft(x, { axis: 1 }),
+      range(batch * line.length, (i) => Math.floor(i / line.length) * expected[i % line.length]),
+      1e-6,
+      `${n}`,
+    );
+  }
+});
+
 it("fft runs along any axis of a batch, and fft2 along two", (gpu) => {
   const shape = [3, 8, 17];
   const z = uniform([...shape, 2], 2);
