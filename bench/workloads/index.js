@@ -6,6 +6,7 @@ import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
 import { LINALG } from "./linalg.js";
 import { saxpy } from "./saxpy.js";
 import { largeSaxpy, largeSum } from "./scale.js";
+import { SIGNAL } from "./signal.js";
 import { stencil } from "./stencil.js";
 import { sum } from "./sum.js";
 
@@ -51,5 +52,6 @@ export const WORKLOADS = {
   "sort, 10M": { run: largeSort, targets: { "ten calls on a tenth": 1.8 } },
   ...ARRAYS,
   ...LINALG,
+  ...SIGNAL,
   ...CV,
 };

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { bench } from "./bench.js";
 import { info } from "./info.js";
 import { INCLUDE_OPTION, main, VERSION } from "./main.js";
 import { run } from "./run.js";
@@ -17,6 +18,14 @@ program
   .addOption(INCLUDE_OPTION)
   .addHelpText("after", "\nExample:\n  brooklet run edges.br image=photo.jpg result=out.png threshold=0.2")
   .action(run);
+
+program
+  .command("bench")
+  .description("time five jobs on the GPU and in plain JavaScript, and check that they agree")
+  .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
+  .option("--quick", "use a sixty-fourth of the data")
+  .option("--json", "print the figures as JSON")
+  .action(bench);
 
 program.command("info").description("show what this machine can do, and how to fix what is missing").action(info);
 

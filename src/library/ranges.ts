@@ -1,4 +1,4 @@
-import type { Stream } from "brooklet";
+import type { DType, Stream } from "brooklet";
 import { kernelsOf } from "./kernels.js";
 import source from "./ranges.br";
 
@@ -14,13 +14,17 @@ export const SUM = { T: "float", "MERGE(a, b)": "(a + b)", NONE: "0" };
 export const LEAST = { T: "float", "MERGE(a, b)": "min(a, b)", NONE: "(1.0 / 0)" };
 
 /** One result a range. A range of a million terms takes as many short passes as it has hexadecimal digits. */
-export function foldRanges(terms: Stream, { starts, longest }: Ranges, fold: typeof SUM): Stream<"float32"> {
+export function foldRanges<D extends DType>(
+  terms: Stream<D>,
+  { starts, longest }: Ranges,
+  fold: typeof SUM,
+): Stream<D> {
   const gpu = starts.device;
   const { blocks, ends } = kernelsOf(gpu, source, fold);
   const element = terms.shape.slice(1);
   return gpu.scope(() => {
-    let level: Stream = terms.size > 0 ? terms : gpu.zeros([1, ...element]);
-    let folded: Stream<"float32"> = gpu.full([starts.size - 1, ...element], 0);
+    let level: Stream = terms.size > 0 ? terms : gpu.zeros([1, ...element], terms.dtype);
+    let folded = gpu.full([starts.size - 1, ...element], 0, terms.dtype);
     for (let shift = 0; ; shift += 4) {
       const isTop = longest >> shift <= 32;
       folded = ends(starts, level, shift, isTop, folded);

@@ -47,9 +47,10 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
   const gpu = x.device;
   const [batch, n, inner] = x.shape;
   const { floatTextures, maxDrawBuffers } = gpu.info.limits;
-  const isTiled = gpu.backend !== "cpu" && floatTextures && maxDrawBuffers >= 4 && x.size >= MIN_TILED;
+  const canTile = gpu.backend !== "cpu" && floatTextures && maxDrawBuffers >= 4;
+  const isTiled = canTile && x.size >= MIN_TILED;
   // Rows that share no fragment each read all that they need, so they take a low radix.
-  const radices = radicesOf(n, isTiled ? 3 : 2);
+  const radices = radicesOf(n, canTile ? 3 : 2);
   return gpu.scope(() => {
     if (x.size === 0 || n === 1) return x.mul(scale) as Floats;
     if (!radices) return byChirp(x, sign, scale);
@@ -58,7 +59,7 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
       const stride = (n / m / radix) * inner;
       const width = stride % 2 === 0 ? 2 : 1;
       // The next pass can undo this order if its own stride is even, or 1.
-      const isRowsLast = radix === 8 && i + 1 < radices.length && (inner % 2 === 0 || inner === 1);
+      const isRowsLast = isTiled && radix === 8 && i + 1 < radices.length && (inner % 2 === 0 || inner === 1);
       const flags = { PAIRS: width === 2, LAST: stride === 1, ROWS_LAST: isRowsLast, AFTER_ROWS_LAST: wasRowsLast };
       const plain = withComplex(gpu, pass, { RADIX: radix, WHOLE: `OF${radix}`, ...flags }).pass;
       const columns = (m * stride) / width;

@@ -1,0 +1,57 @@
+import { fft, fft2 } from "brooklet/signal";
+import FFT from "fft.js";
+import { brooklet, javascript, tensorflow } from "../contenders.js";
+import { noise, race } from "../measure.js";
+
+/** Scaled so that the results are near 1, which the tolerance is relative to. */
+const signalOf = (n) => noise(2 * n, 9).map((u) => (u - 0.5) / Math.sqrt(n));
+
+function onCpu(z, n) {
+  const [plan, input] = [new FFT(n), Float64Array.from(z)];
+  return () => {
+    const output = new Float64Array(2 * n);
+    plan.transform(output, input);
+    return output;
+  };
+}
+
+/** Transforms the rows and writes them as columns, twice. */
+function planeOnCpu(z, n) {
+  const [plan, input, row] = [new FFT(n), Float64Array.from(z), new Float64Array(2 * n)];
+  const pass = (from) => {
+    const to = new Float64Array(from.length);
+    for (let y = 0; y < n; y++) {
+      plan.transform(row, from.subarray(2 * n * y, 2 * n * (y + 1)));
+      for (let x = 0; x < n; x++) {
+        to[2 * (n * x + y)] = row[2 * x];
+        to[2 * (n * x + y) + 1] = row[2 * x + 1];
+      }
+    }
+    return to;
+  };
+  return () => pass(pass(input));
+}
+
+const transform =
+  (shape, withTensorFlow = false) =>
+  ({ gpu, peers }) => {
+    const [n] = shape;
+    const z = signalOf(n ** shape.length);
+    const [x, run] = [gpu.stream(z, [...shape, 2]), (shape.length === 1 ? onCpu : planeOnCpu)(z, n)];
+    const contenders = [
+      brooklet(() => (shape.length === 1 ? fft : fft2)(x), [x]),
+      { ...javascript(run), name: "fft.js" },
+    ];
+    if (peers && withTensorFlow) {
+      const { tf } = peers;
+      const input = tf.complex(...[0, 1].map((part) => z.filter((_, i) => i % 2 === part)));
+      contenders.push(tensorflow(tf, () => tf.spectral.fft(input), [input], 1e-2));
+    }
+    return race(contenders, { expected: run(), tolerance: 2e-6, rounds: 11 });
+  };
+
+export const SIGNAL = {
+  "fft, 4096": { run: transform([4096], true), targets: { "TensorFlow.js": 1 / 50 } },
+  "fft, 2²⁰": { run: transform([2 ** 20]), targets: { "fft.js": 1 / 1.25 } },
+  "fft2, 1024²": { run: transform([1024, 1024]), targets: { "fft.js": 1 / 1.25 } },
+};

@@ -1,0 +1,57 @@
+import { LimitError, type Stream } from "brooklet";
+import { searchsorted, sortByKey } from "brooklet/algorithms";
+import { checkOptions } from "../checks.js";
+import { NegativeCycleError } from "../faults.js";
+import { kernelsOf } from "../kernels.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import { foldRanges, LEAST } from "../ranges.js";
+import { copyOf, measure, withState } from "../state.js";
+import { checkGraph, type Graph, rangesOf } from "./graph.js";
+import source from "./paths.br";
+
+const NAME = "shortestPaths";
+/** The vertices that one pass lets paths go through. */
+const BLOCK = 64;
+
+/** `[from, to]`: the lightest edge, and 0 on the diagonal unless a loop is lighter. */
+function adjacency({ vertices, incoming: { starts, sources, weights } }: Graph): Stream<"float32"> {
+  const gpu = starts.device;
+  const targets = searchsorted(starts, gpu.arange(sources.size), { side: "right" }).sub(1);
+  const cells = targets.lt(vertices).where(sources.mul(vertices).add(targets), vertices ** 2);
+  const { keys, values } = sortByKey(cells as Stream<"int32">, weights);
+  const lightest = foldRanges(values, rangesOf(keys, vertices ** 2), LEAST).reshape([vertices, vertices]);
+  return gpu.eye(vertices).gt(0).where(lightest.minimum(0), lightest).compute();
+}
+
+/** Floyd and Warshall's method, in blocks. */
+export async function allPairs(graph: Graph, options: ProgressOptions): Promise<{ distances: Stream<"float32"> }> {
+  const gpu = checkGraph(NAME, graph);
+  const report = reporter(NAME, checkOptions(NAME, options, PROGRESS_KINDS));
+  const { vertices } = graph;
+  if (vertices ** 2 >= gpu.info.maxLength)
+    throw new LimitError(
+      `${NAME}: all pairs of ${vertices} vertices are more than this device can hold; give a source`,
+    );
+  const { minPlus } = kernelsOf(gpu, source);
+  const tiled = vertices > 2 * BLOCK ? minPlus.tile([gpu.info.software ? 8 : 4, 4]) : minPlus;
+  return withState(
+    gpu,
+    () => ({ all: adjacency(graph) }),
+    async ({ all }) => {
+      for (let first = 0; first < vertices; first += BLOCK) {
+        const end = Math.min(first + BLOCK, vertices);
+        const [least, vertex] = await measure(gpu, () => {
+          const [inner, rows] = [all.slice([first, first], [end, end]), all.slice(first, end)];
+          for (let reach = 1; reach < end - first; reach *= 2) minPlus(inner, inner, inner, inner);
+          tiled(all, all.slice([0, first], [null, end]), minPlus(rows, inner, rows), all);
+          const loops = all.flatten().slice(0, null, vertices + 1);
+          return [loops.min(), loops.argmin()];
+        });
+        if (least < 0)
+          throw new NegativeCycleError(`${NAME}: a path of negative length leads from vertex ${vertex} back to it`);
+        report({ fraction: end / vertices, iterations: end });
+      }
+      return { distances: copyOf(all) };
+    },
+  );
+}

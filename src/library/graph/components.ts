@@ -1,0 +1,42 @@
+import type { Stream } from "brooklet";
+import { cumsum } from "brooklet/algorithms";
+import { checkOptions } from "../checks.js";
+import { linkRound, pairsApart } from "../link.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import { measure, withState } from "../state.js";
+import { checkGraph, type Graph } from "./graph.js";
+
+export interface Components {
+  /** By vertex. Components are numbered from 0, in the order of their lowest vertices. */
+  readonly labels: Stream<"int32">;
+  readonly count: number;
+}
+
+/** The connected components, whichever way the edges point. A long path takes no more rounds than a bush. */
+export async function components(graph: Graph, options: ProgressOptions = {}): Promise<Components> {
+  const gpu = checkGraph("components", graph);
+  const report = reporter("components", checkOptions("components", options, PROGRESS_KINDS));
+  const { vertices, edges } = graph;
+  if (vertices === 0) return { labels: gpu.zeros([0], "int32"), count: 0 };
+  const state = { roots: gpu.arange(vertices), pairs: edges.reshape(edges.shape) };
+  return withState(
+    gpu,
+    () => state,
+    async ({ roots }) => {
+      for (let rounds = 1; state.pairs.size > 0; rounds++) {
+        const { pairs } = state;
+        linkRound(roots, pairs);
+        state.pairs = pairsApart(roots, pairs);
+        pairs.dispose();
+        await gpu.finish();
+        report({ fraction: 1 - Math.log1p(state.pairs.size) / Math.log1p(edges.size), iterations: rounds });
+      }
+      const isRoot = (): Stream => roots.eq(gpu.arange(vertices)).astype("int32");
+      const [count] = await measure(gpu, () => [isRoot().sum()]);
+      return {
+        labels: gpu.scope(() => cumsum(isRoot(), { exclusive: true }).take(roots).compute() as Stream<"int32">),
+        count,
+      };
+    },
+  );
+}

@@ -1,0 +1,115 @@
+import { ArgumentError, type Device, type HostArray, LimitError, ShapeError, Stream } from "brooklet";
+import { argsort, searchsorted } from "brooklet/algorithms";
+import { checkDevice, checkOptions, checkStreams, demand, demandWhole, inFloats, show } from "../checks.js";
+import { VertexRangeError } from "../faults.js";
+import type { Ranges } from "../ranges.js";
+
+type Ints = Stream<"int32">;
+
+export interface Graph {
+  /** How many there are. They are numbered from 0. */
+  readonly vertices: number;
+  /** `[count, 2]`: where each edge starts and ends. */
+  readonly edges: Ints;
+  readonly weights: Stream<"float32">;
+  readonly directed: boolean;
+  /** The edges by the vertex that they lead to: those of `v` are `starts[v]` up to `starts[v + 1]`. */
+  readonly incoming: Ranges & { readonly sources: Ints; readonly weights: Stream<"float32"> };
+  dispose(): void;
+}
+
+export interface GraphOptions {
+  /** By default, one more than the highest that an edge names. */
+  readonly vertices?: number;
+  /** One for each edge: 1 by default. */
+  readonly weights?: Stream | HostArray;
+  /** True by default. An undirected edge leads both ways. */
+  readonly directed?: boolean;
+}
+
+/** Vertices travel beside distances as floats, which are exact up to here. */
+export const MAX_VERTICES = 2 ** 24;
+
+export function requireVertices(name: string, vertices: number): void {
+  if (vertices > MAX_VERTICES)
+    throw new LimitError(`${name}: a graph has at most ${MAX_VERTICES} vertices, not ${vertices}`);
+}
+
+export function checkGraph(name: string, graph: Graph): Device {
+  demand(graph?.incoming?.starts instanceof Stream, name, "graph", "a graph, such as fromEdges() makes", graph);
+  return graph.edges.device;
+}
+
+export function checkVertex(name: string, { vertices }: Graph, source: number): void {
+  demand(typeof source === "number", name, "source", "the number of a vertex", source);
+  if (!(Number.isInteger(source) && source >= 0 && source < vertices))
+    throw new VertexRangeError(`${name}: the source is ${source}, but the graph has the vertices 0 to ${vertices - 1}`);
+}
+
+/** Where each of the keys from 0 to `count - 1` runs in `sorted`. It waits for the GPU. */
+export function rangesOf(sorted: Ints, count: number): Ranges {
+  const starts = searchsorted(sorted, sorted.device.arange(count + 1));
+  return { starts, longest: count > 0 ? starts.slice(1).sub(starts.slice(0, -1)).max().readSync()[0] : 0 };
+}
+
+/** For edges that are known to be in range. */
+export function build(vertices: number, edges: Ints, directed: boolean, given?: Stream<"float32">): Graph {
+  const gpu = edges.device;
+  const [count] = edges.shape;
+  const { incoming, ...own } = gpu.scope(() => {
+    const [list, weights] = [edges.reshape([count, 2]).compute(), given?.reshape([count]) ?? gpu.ones([count])];
+    const [from, to] = [list.take(0, 1), list.take(1, 1)];
+    // A loop leads back once, so its second copy goes to a vertex past the last.
+    const targets = directed ? to : to.concatenate(from.eq(to).where(vertices, from));
+    const order = argsort(targets);
+    const sorted = (x: Stream): Stream => (count > 0 ? x.take(order).compute() : x);
+    const sources = sorted(directed ? from : from.concatenate(to)) as Ints;
+    const inward = given ? sorted(directed ? weights : weights.concatenate(weights)) : gpu.ones(order.shape);
+    const ranges = rangesOf(sorted(targets) as Ints, vertices);
+    return { edges: list, weights, incoming: { ...ranges, sources, weights: inward as Stream<"float32"> } };
+  });
+  const streams = [own.edges, own.weights, incoming.starts, incoming.sources, incoming.weights];
+  return { vertices, directed, ...own, incoming, dispose: () => void streams.map((stream) => stream.dispose()) };
+}
+
+const NAME = "fromEdges";
+
+/** A graph from a list of `[from, to]`, which may be flat. It waits for the GPU, to check them. */
+export function fromEdges(gpu: Device, edges: Stream | HostArray, options: GraphOptions = {}): Graph {
+  checkDevice(NAME, gpu);
+  const {
+    vertices,
+    weights,
+    directed = true,
+  } = checkOptions(NAME, options, { vertices: "number", weights: "any", directed: "boolean" });
+  if (vertices !== undefined) demandWhole(NAME, "vertices", vertices, 0);
+  const upload = (data: Stream | HostArray): Stream =>
+    data instanceof Stream ? data : gpu.stream(data instanceof Float64Array ? Float32Array.from(data) : data);
+  return gpu.scope(() => {
+    const list = upload(edges);
+    checkStreams(NAME, { gpu: gpu.zeros([0]), edges: list });
+    if (!(list.shape.length === 1 ? list.size % 2 === 0 : list.shape.length === 2 && list.shape[1] === 2))
+      throw new ShapeError(`${NAME}: 'edges' must be pairs, as [count, 2], but its shape is ${show(list.shape)}`);
+    const [ends, count] = [list.flatten().astype("float32"), list.size / 2];
+    const end = vertices ?? MAX_VERTICES;
+    requireVertices(NAME, end);
+    const isRight = ends.ge(0).and(ends.lt(end)).and(ends.eq(ends.floor()));
+    if (!isRight.all().readSync()[0]) {
+      const [at] = isRight.argmin().readSync();
+      const [vertex] = list
+        .flatten()
+        .slice(at, at + 1)
+        .readSync();
+      throw new VertexRangeError(
+        `${NAME}: edge ${at >> 1} names the vertex ${vertex}, but they run from 0 to ${end - 1}`,
+      );
+    }
+    const lengths = weights === undefined ? undefined : inFloats(NAME, "weights", upload(weights));
+    if (lengths && `${lengths.shape}` !== `${count}`)
+      throw new ShapeError(`${NAME}: 'weights' must have the shape [${count}], but has ${show(lengths.shape)}`);
+    if (lengths?.isfinite().all().readSync()[0] === 0)
+      throw new ArgumentError(`${NAME}: 'weights' holds NaN or an infinity`);
+    const total = vertices ?? (count > 0 ? ends.max().readSync()[0] + 1 : 0);
+    return build(total, ends.astype("int32").reshape([count, 2]), directed, lengths);
+  });
+}

@@ -1,0 +1,66 @@
+import { ArgumentError, type Stream } from "brooklet";
+import { scatterAdd } from "brooklet/algorithms";
+import { checkOptions, demand, demandPositive, demandWhole } from "../checks.js";
+import { ConvergenceError } from "../faults.js";
+import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import { foldRanges, SUM } from "../ranges.js";
+import { copyOf, measure, store, withState } from "../state.js";
+import { checkGraph, type Graph } from "./graph.js";
+
+export interface PageRankOptions extends ProgressOptions {
+  /** The chance of following an edge, and not jumping anywhere: 0.85 by default. */
+  readonly damping?: number;
+  /** It stops when a round changes the ranks by less than this in all: 1e-6 by default. */
+  readonly tolerance?: number;
+  readonly maxIterations?: number;
+}
+
+const NAME = "pageRank";
+const BATCH = 4;
+
+/** Each vertex's share of a random walk, which leaves by an edge in proportion to its weight, or with none jumps. */
+export async function pageRank(
+  graph: Graph,
+  options: PageRankOptions = {},
+): Promise<{ ranks: Stream<"float32">; iterations: number }> {
+  const gpu = checkGraph(NAME, graph);
+  const kinds = { damping: "number", tolerance: "number", maxIterations: "number", ...PROGRESS_KINDS } as const;
+  const { damping = 0.85, tolerance = 1e-6, maxIterations = 2000 } = checkOptions(NAME, options, kinds);
+  demand(damping >= 0 && damping < 1, NAME, "damping", "from 0 up to, but without, 1", damping);
+  demandPositive(NAME, "tolerance", tolerance);
+  demandWhole(NAME, "maxIterations", maxIterations);
+  const report = reporter(NAME, options);
+  const { vertices, incoming, directed } = graph;
+  const { sources, weights } = incoming;
+  if (vertices === 0) return { ranks: gpu.zeros([0]), iterations: 0 };
+  const make = (): Record<"ranks" | "shares", Stream<"float32">> => {
+    const leaving = directed ? scatterAdd(gpu.zeros([vertices]), sources, weights) : foldRanges(weights, incoming, SUM);
+    const shares = weights.gt(0).where(weights.div(leaving.take(sources)).mul(damping), 0);
+    return { ranks: gpu.full([vertices], 1 / vertices), shares: shares.compute() };
+  };
+  return withState(gpu, make, async ({ ranks, shares }) => {
+    const [hasNegative] = await measure(gpu, () => [weights.lt(0).any()]);
+    if (hasNegative) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
+    const round = (): void => {
+      const followed = foldRanges(shares.mul(ranks.take(sources)), incoming, SUM);
+      // All that follows no edge jumps, so the total stays 1.
+      store(ranks, followed.add(followed.sum().rsub(1).div(vertices)));
+    };
+    for (let iterations = 0; ; ) {
+      const batch = Math.min(BATCH, maxIterations - iterations);
+      for (let i = 1; i < batch; i++) gpu.scope(round);
+      iterations += batch;
+      const [change] = await measure(gpu, () => {
+        const before = copyOf(ranks);
+        round();
+        return [ranks.sub(before).abs().sum()];
+      });
+      report({ fraction: change <= tolerance ? 1 : fractionOf(change, tolerance), iterations, residual: change });
+      if (change <= tolerance) return { ranks: copyOf(ranks), iterations };
+      if (iterations === maxIterations)
+        throw new ConvergenceError(
+          `${NAME} did not converge: round ${iterations} still changed the ranks by ${change.toPrecision(2)}`,
+        );
+    }
+  });
+}

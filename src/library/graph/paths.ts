@@ -1,0 +1,95 @@
+import { ArgumentError, type Stream } from "brooklet";
+import { checkOptions } from "../checks.js";
+import { NegativeCycleError } from "../faults.js";
+import { kernelsOf } from "../kernels.js";
+import { chainEnds } from "../link.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import { foldRanges } from "../ranges.js";
+import { measure, withState } from "../state.js";
+import { allPairs } from "./all-pairs.js";
+import { checkGraph, checkVertex, type Graph } from "./graph.js";
+import source from "./paths.br";
+
+export interface Paths<D extends "int32" | "float32"> {
+  readonly distances: Stream<D>;
+  /** The vertex before each on its path: -1 for the source, and where there is no path. */
+  readonly predecessors: Stream<"int32">;
+}
+
+const SHORTEST = {
+  T: "float2",
+  "MERGE(a, b)": "(a.x < b.x || (a.x == b.x && a.y < b.y) ? a : b)",
+  NONE: "float2(1.0 / 0, -1)",
+};
+/** The most rounds between two looks at the result. Fewer come first, since most graphs are shallow. */
+const MAX_BATCH = 32;
+
+/** Bellman and Ford's rounds, each of which tries every edge. */
+async function search(
+  name: string,
+  graph: Graph,
+  from: number,
+  isWeighted: boolean,
+  options: ProgressOptions,
+): Promise<Paths<"float32">> {
+  const gpu = checkGraph(name, graph);
+  checkVertex(name, graph, from);
+  const report = reporter(name, checkOptions(name, options, PROGRESS_KINDS));
+  const { vertices, incoming } = graph;
+  const { extend, improve } = kernelsOf(gpu, source);
+  const make = (): Record<"paths" | "weights", Stream> => ({
+    paths: gpu
+      .arange(vertices)
+      .eq(from)
+      .where(0, Infinity)
+      .stack(gpu.full([vertices], -1), 1),
+    weights: isWeighted ? incoming.weights.reshape(incoming.sources.shape) : gpu.ones(incoming.sources.shape),
+  });
+  return withState(gpu, make, async ({ paths, weights }) => {
+    const partsOf = (): Paths<"float32"> => ({
+      distances: paths.take(0, 1).compute() as Stream<"float32">,
+      predecessors: paths.take(1, 1).astype("int32").compute(),
+    });
+    const round = (): void =>
+      void improve(paths, foldRanges(extend(incoming.sources, weights, paths), incoming, SHORTEST), paths);
+    const [hasNegative, bound] = await measure(gpu, () => [weights.lt(0).any(), weights.abs().sum()]);
+    if (bound === Infinity) throw new ArgumentError(`${name}: the weights add up to more than float32 can hold`);
+    for (let rounds = 0; ; ) {
+      const batch = Math.min(2 + (rounds >> 1), MAX_BATCH);
+      for (let i = 1; i < batch; i++) gpu.scope(round);
+      rounds += batch;
+      const [hasChanged, reached, onCycle] = await measure(gpu, () => {
+        const before = paths.take(0, 1);
+        round();
+        const { distances, predecessors } = partsOf();
+        const cyclic = hasNegative ? chainEnds(predecessors).max() : gpu.full([], -1);
+        return [distances.ne(before).any(), distances.isfinite().sum(), cyclic];
+      });
+      if (onCycle >= 0) throw new NegativeCycleError(`${name}: vertex ${onCycle} is on a cycle of negative length`);
+      if (hasChanged && rounds > vertices)
+        throw new NegativeCycleError(`${name}: the source reaches a cycle of negative length`);
+      report({ fraction: hasChanged ? Math.min(reached / vertices, 0.99) : 1, iterations: rounds });
+      if (!hasChanged) return gpu.scope(partsOf);
+    }
+  });
+}
+
+/** The fewest edges from `source` to each vertex, or -1 where none lead. */
+export async function bfs(graph: Graph, source: number, options: ProgressOptions = {}): Promise<Paths<"int32">> {
+  const { distances, predecessors } = await search("bfs", graph, source, false, options);
+  const hops = distances.device.scope(() => distances.isfinite().where(distances, -1).astype("int32").compute());
+  distances.dispose();
+  return { distances: hops, predecessors };
+}
+
+/** The least sum of weights from `source` to each vertex, or `Infinity`. Weights may be negative. */
+export function shortestPaths(graph: Graph, source: number, options?: ProgressOptions): Promise<Paths<"float32">>;
+/** With no source, the same for all pairs: `distances` is `[from, to]`. */
+export function shortestPaths(graph: Graph, options?: ProgressOptions): Promise<{ distances: Stream<"float32"> }>;
+export function shortestPaths(
+  graph: Graph,
+  source: number | ProgressOptions = {},
+  options: ProgressOptions = {},
+): Promise<object> {
+  return typeof source === "object" ? allPairs(graph, source) : search("shortestPaths", graph, source, true, options);
+}
