@@ -107,9 +107,10 @@ export function maxReducer(): KernelIR {
 }
 
 /** `source → copy`. With a recipe fused into it, this is what computes a lazy array. */
-export function copyKernel(type: Scalar): KernelIR {
-  const slots = [makeSlot("input", type), makeSlot("output", type)];
-  return kernel(`expression of ${type}`, slots, (b) => [b.source("element", type, 0)]);
+export function copyKernel(type: Scalar, width = 1): KernelIR {
+  const slots = [makeSlot("input", type, width), makeSlot("output", type, width)];
+  const name = `expression of ${type}${width > 1 ? width : ""}`;
+  return kernel(name, slots, (b) => times(width, (k) => b.source("element", type, 0, k)));
 }
 
 /** `(index, values, old) → values[index]`, or `old` where the index is negative. */

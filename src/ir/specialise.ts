@@ -28,7 +28,8 @@ export function decode(b: Builder, stored: Value, dtype: DType, type: Scalar): V
   return dtype === "uint8" && type === "float" ? b.op("div", value, 255) : value;
 }
 
-function encode(b: Builder, value: Value, dtype: DType): Value {
+/** A result as its dtype stores it. */
+export function encode(b: Builder, value: Value, dtype: DType): Value {
   if (dtype === "float16") return b.op("half", value);
   if (dtype !== "uint8" || value.type === "bool") return b.convert(value, STORED_AS[dtype]);
   if (value.type !== "float") return b.convert(b.clamp(value, 0, 255), "uint");

@@ -6,6 +6,8 @@ import { sizeOf } from "../ir/kernel.js";
 import { checkConstant, checkStream, type NamedSlot, type Supply } from "./arguments.js";
 import { findBlocks, findDomain, requireAlike } from "./domain.js";
 import { type Argument, plainArgument } from "./engine.js";
+import { sameShape } from "./host.js";
+import { called, isPointwise } from "./lazy/call.js";
 import { Node } from "./lazy/node.js";
 import type { Cell } from "./ownership.js";
 import { reduceBlocks } from "./reduce.js";
@@ -32,6 +34,8 @@ export class Caller {
   constructor(
     readonly home: Home,
     readonly entry: Entry,
+    /** Whether calls give lazy streams where they can. */
+    readonly isLazy = false,
   ) {
     const { ir, parameters } = entry;
     this.#slots = parameters.flatMap(({ role, parts }) =>
@@ -63,19 +67,48 @@ export class Caller {
     const blocks = entry.isReduce && !scanner ? findBlocks(slots, supplies, over) : undefined;
     const shape = blocks?.[1] ?? findDomain(entry.ir.name, slots, supplies, over);
     this.#checkSizes(supplies, sizeOf(shape));
+    const assembled = (streams: Stream[]): unknown =>
+      this.#results.length === 1
+        ? assemble(this.#results[0], streams)
+        : this.#results.map((result) => assemble(result, streams));
 
     return holding((hold) => {
+      if (this.isLazy && this.#canPutOff(supplies, shape))
+        return assembled(this.#putOff(supplies, constants, shape, hold));
       const operands = slots.map(({ role, dtype }, slot): Argument => {
         const supply = supplies[slot];
         if (!supply || role === "output") return plainArgument(supply?.source.dtype ?? dtype, shape, constants[slot]);
         return hold(Stream.nodeOf(home, supply.source)).as(supply.shape);
       });
       const results = scanner?.run(operands, shape, hold) ?? this.#run(operands, shape, blocks?.[0], hold);
-      const streams = this.#deliver(results, supplies, shape, hold);
-      return this.#results.length === 1
-        ? assemble(this.#results[0], streams)
-        : this.#results.map((result) => assemble(result, streams));
+      return assembled(this.#deliver(results, supplies, shape, hold));
     });
+  }
+
+  #canPutOff(supplies: Supplies, shape: Shape): boolean {
+    const { ir, isReduce, writers } = this.entry;
+    const suits = (supply: Supply | undefined, slot: number): boolean =>
+      !supply ||
+      ir.slots[slot].role === "gather" ||
+      (ir.slots[slot].role === "input" && sameShape(supply.shape, shape));
+    return !isReduce && writers.length === 0 && sizeOf(shape) > 0 && supplies.every(suits) && isPointwise(ir);
+  }
+
+  /** Gives a lazy stream for each output, by slot. */
+  #putOff(supplies: Supplies, constants: readonly (number[] | undefined)[], shape: Shape, hold: Hold): Stream[] {
+    const { home } = this;
+    const { ir } = this.entry;
+    const given = supplies.map((supply, slot) => {
+      if (!supply) return constants[slot];
+      const { role, width } = ir.slots[slot];
+      const node = hold(Stream.nodeOf(home, supply.source));
+      if (role === "gather") node.compute();
+      return { node, shape: width > 1 ? [...supply.shape, width] : supply.shape };
+    });
+    const streams: Stream[] = [];
+    for (const slot of this.#outputs)
+      streams[slot] = Stream.from(home, ir.slots[slot].dtype, called(ir, slot, shape, given));
+    return streams;
   }
 
   /** The results, by slot. */

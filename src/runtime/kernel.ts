@@ -40,6 +40,8 @@ export interface Kernel {
   over(shape: readonly number[]): Kernel;
   /** The same kernel, with each block of `[rows, columns]` results computed together, so that they share their reads. */
   tile(shape: readonly [rows: number, columns: number]): Kernel;
+  /** The same kernel, giving lazy streams that fuse into whatever uses them, where it works element by element. */
+  lazy(): Kernel;
   /** For a reduce kernel: the same kernel, giving the running result at every element. */
   scan(options?: ScanOptions): Kernel;
   readonly name: string;
@@ -76,14 +78,26 @@ export function makeKernel(home: Home, entry: Entry): Kernel {
     tiled.set(`${tile}`, caller);
     return caller;
   };
+  let lazyCaller: Caller | undefined;
   const bind = (caller: Caller, shape?: Shape, scanner?: Scanner): Kernel => {
     const kernel = (...args: unknown[]): KernelResult => caller.call(args, shape, scanner) as KernelResult;
     const over = (given: unknown): Kernel =>
       bind(caller, checkShape(given, `the shape for ${ir.name}.over()`), scanner);
     const scan = (options: ScanOptions = {}): Kernel => bind(caller, shape, new Scanner(home, entry, options));
     const tile = (given: unknown): Kernel => bind(callerFor(given), shape);
+    const lazy = (): Kernel => {
+      lazyCaller ??= new Caller(home, entry, true);
+      return bind(lazyCaller, shape, scanner);
+    };
     const own = { name: { value: ir.name }, glsl: { get: () => listGlsl(entry) } };
-    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, tile, scan, isReduce, parameters });
+    return Object.assign(Object.defineProperties(kernel as Kernel, own), {
+      over,
+      tile,
+      lazy,
+      scan,
+      isReduce,
+      parameters,
+    });
   };
   return bind(new Caller(home, entry));
 }

@@ -150,13 +150,14 @@ export function makeTraced(home: Home, options: Options, isReduce: boolean, give
       return bind((inner) => adapt(inner).over(shape));
     };
     const scan = (options?: ScanOptions): Kernel => bind((inner) => adapt(inner).scan(options));
+    const lazy = (): Kernel => bind((inner) => adapt(inner).lazy());
     const tile: Kernel["tile"] = (shape) => bind((inner) => adapt(inner).tile(shape));
     const own = {
       name: { value: name },
       glsl: { get: () => described().kernel.glsl },
       parameters: { get: parameters },
     };
-    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, tile, scan, isReduce });
+    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, tile, lazy, scan, isReduce });
   };
   return bind((kernel) => kernel);
 }

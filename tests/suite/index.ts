@@ -13,6 +13,7 @@ import "./reductions.ts";
 import "./domains.ts";
 import "./doubles.ts";
 import "./lazy.ts";
+import "./lazy-calls.ts";
 import "./trace.ts";
 import "./arrays.ts";
 import "./arrays-axes.ts";

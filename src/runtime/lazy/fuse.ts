@@ -11,7 +11,7 @@ import { Rewriter } from "../../ir/rewrite.js";
 import { decode } from "../../ir/specialise.js";
 import { type Argument, plainArgument } from "../engine.js";
 import { Graph } from "./graph.js";
-import type { Node, Recipe, Site } from "./node.js";
+import type { Node, Operation, Recipe, Site } from "./node.js";
 
 /** A recipe that this many draws have computed is stored, unless that takes more memory than its inputs do. */
 const MAX_FUSIONS = 3;
@@ -21,9 +21,17 @@ interface Place {
   readonly shape: number;
   readonly indices: readonly Value[];
   readonly flat: Value;
-  /** Where it is the consumer's own element, which is read with no addressing. */
-  readonly own?: { readonly shape: number; readonly width: number; readonly component: number };
+  readonly vector?: Vector;
   readonly values: Map<Node, Value>;
+}
+
+/** A place as a component of the element number `element`, among elements of `width` scalars. */
+interface Vector {
+  readonly width: number;
+  readonly component: number;
+  readonly element: Value;
+  /** The consumer's shape, where this is its own element, which is read with no addressing. */
+  readonly own?: number;
 }
 
 type Bind = (graph: Graph) => Argument;
@@ -59,9 +67,8 @@ class Fuser {
       if (width > 1) indices.push(b.int(data));
       place = this.#place(graph.shapeId(scalarShape(shape, this.slots[slot])), indices);
       if (op === "element") {
-        const flat = b.op("add", b.op("mul", b.source("flat", "int", DOMAIN), width), data);
-        const own = { shape: graph.shapeId(shape), width, component: data };
-        place = { ...place, own, flat: isWhole ? flat : place.flat };
+        const element = isWhole ? b.source("flat", "int", DOMAIN) : b.op("quotient", place.flat, width);
+        place = this.#within(place, { width, component: data, element, own: graph.shapeId(shape) });
       }
       this.#roots.set(key, place);
     }
@@ -89,6 +96,32 @@ class Fuser {
     return { shape, indices, flat: elementAt(this.b, indices.toReversed(), (axis) => sizes[axis]), values: new Map() };
   }
 
+  #within(place: Place, vector: Vector): Place {
+    const { b } = this;
+    return { ...place, vector, flat: b.op("add", b.op("mul", vector.element, vector.width), vector.component) };
+  }
+
+  /** The place of a component of an input, in the element that `place` is in. */
+  #beside(site: Site, { operation, inputs }: Recipe, place: Place, input: number, component: number): Place {
+    const { width: ownWidth, inputs: widths } = operation.vectors as NonNullable<Operation["vectors"]>;
+    const width = widths[input];
+    if (width === 1 && ownWidth === 1) return place;
+    const { element, own } =
+      place.vector?.width === ownWidth
+        ? place.vector
+        : { element: this.b.op("quotient", place.flat, ownWidth), own: undefined };
+    const shape = this.graph.shapeId(inputs[input].shape);
+    const key = `beside ${shape} ${width} ${component} ${element.id} ${own}`;
+    let beside = this.#roots.get(key);
+    if (!beside) {
+      const outer = site.indices().slice(0, ownWidth > 1 ? -1 : undefined);
+      const indices = width > 1 ? [...outer, this.b.int(component)] : outer;
+      beside = this.#within(this.#place(shape, indices), { width, component, element, own });
+      this.#roots.set(key, beside);
+    }
+    return beside;
+  }
+
   #valueAt(node: Node, place: Place): Value {
     let value = place.values.get(node);
     value ??= node.recipe?.operation.build(this.#site(node, node.recipe, place)) ?? this.#load(node, place);
@@ -96,25 +129,34 @@ class Fuser {
     return value;
   }
 
-  #load(node: Node, { shape, indices, own }: Place): Value {
+  #load(node: Node, { shape, indices, vector }: Place): Value {
     const { b } = this;
     const id = this.graph.ids.get(node) as number;
     const type = STORED_AS[node.dtype];
-    if (own) {
-      const input = makeSlot("input", type, own.width);
-      const slot = this.#slot(`own ${id} ${own.shape} ${own.width}`, input, binders.leaf(id, own.shape));
-      return b.source("element", type, slot, own.component);
+    if (vector) {
+      const { own, width, component, element } = vector;
+      const key = `whole ${id} ${own} ${width}`;
+      if (own !== undefined)
+        return b.source(
+          "element",
+          type,
+          this.#slot(key, makeSlot("input", type, width), binders.leaf(id, own)),
+          component,
+        );
+      const slot = this.#slot(key, makeSlot("gather", type, width, 1), binders.run(id, shape, width));
+      return b.source("peek", type, slot, component, [element]);
     }
     const at = indices.length > 0 ? indices.toReversed() : [b.int(0)];
     const slot = this.#slot(`far ${id} ${shape}`, makeSlot("gather", type, 1, at.length), binders.leaf(id, shape));
     return b.source("peek", type, slot, 0, at);
   }
 
-  #site(node: Node, { shape, inputs }: Recipe, place: Place): Site {
+  #site(node: Node, recipe: Recipe, place: Place): Site {
+    const { shape, inputs } = recipe;
     const { b, graph } = this;
     const id = graph.ids.get(node) as number;
     const shapeOf = (input?: number): number => graph.shapeId(input === undefined ? shape : inputs[input].shape);
-    return {
+    const site: Site = {
       b,
       type: STORED_AS[node.dtype],
       flat: () => place.flat,
@@ -133,7 +175,14 @@ class Fuser {
       },
       read: (input, indices) =>
         this.#valueAt(inputs[input].node, indices ? this.#place(shapeOf(input), indices) : place),
+      ownComponent: () => {
+        const width = recipe.operation.vectors?.width ?? 1;
+        return place.vector?.width === width ? b.int(place.vector.component) : b.op("rest", place.flat, width);
+      },
+      component: (input, component) =>
+        this.#valueAt(inputs[input].node, this.#beside(site, recipe, place, input, component)),
     };
+    return site;
   }
 }
 
@@ -147,6 +196,10 @@ const binders = {
     (id: number, shape: number): Bind =>
     (graph) =>
       graph.nodes[id].as(graph.shapes[shape]),
+  run:
+    (id: number, shape: number, width: number): Bind =>
+    (graph) =>
+      graph.nodes[id].as([sizeOf(graph.shapes[shape]) / width]),
   number:
     (id: number, index: number, { type }: Slot): Bind =>
     (graph) =>

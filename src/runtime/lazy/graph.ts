@@ -130,7 +130,12 @@ export class Graph {
     } else {
       this.usesAxes ||= inputs[0]?.shape.length !== 0;
       this.shapeId(recipe.shape);
-      for (const { node, shape } of inputs) this.#visit(node, new Set(), this.shapeId(shape), shape.length);
+      for (const [i, { node, shape }] of inputs.entries()) {
+        const id = this.shapeId(shape);
+        // Whole elements are read as the operation itself is, but through a stream of their own width.
+        const width = operation.vectors?.inputs[i];
+        this.#visit(node, new Set(), width ? way + width / 8 : id, shape.length);
+      }
     }
     // Storing a recipe that reads nothing would only add a stream.
     if (inputs.length > 0) this.#savings.set(node, (this.#savings.get(node) ?? 0) + this.work - before);

@@ -23,6 +23,10 @@ export interface Site {
   number(index: number, type: Scalar): Value;
   /** A number of an input, in its stored type: that at the same position, or at `indices`. Outside its shape it is any. */
   read(input: number, indices?: readonly Value[]): Value;
+  /** For an operation on `vectors`: which component of its element this number is. */
+  ownComponent(): Value;
+  /** And a component of the same element of an input. */
+  component(input: number, component: number): Value;
 }
 
 export interface Operation {
@@ -34,6 +38,8 @@ export interface Operation {
   readonly isFree?: boolean;
   /** How much code it takes, where a sum takes 1. */
   readonly work?: number;
+  /** Where it maps elements to elements: the scalars in one of its own, and of each input. A table has 0. */
+  readonly vectors?: { readonly width: number; readonly inputs: readonly number[] };
   /** Gives the number in its stored type. */
   build(site: Site): Value;
 }
@@ -62,6 +68,8 @@ export class Node {
   isInput = false;
   /** What the recipe takes, for an operation on this node to take over and extend. */
   graph?: Graph;
+  /** How many neighbouring numbers the recipe had best compute together, since they share their work. */
+  width = 1;
   #aside?: ArrayOf | Error;
   #holders = 1;
 
@@ -73,7 +81,13 @@ export class Node {
   ) {
     if ("operation" in source) {
       this.recipe = source;
-      for (const { node } of source.inputs) node.retain().isInput = true;
+      const { vectors, isPointwise } = source.operation;
+      this.width = vectors?.width ?? 1;
+      for (const [i, { node }] of source.inputs.entries()) {
+        node.retain().isInput = true;
+        const isAlong = isPointwise || (vectors?.width === 1 && vectors.inputs[i] === 1);
+        if (isAlong && node.width > 1) this.width = node.width;
+      }
     } else this.#keep(source);
   }
 
@@ -93,13 +107,10 @@ export class Node {
     const { engine } = this.ownership;
     const { dtype, recipe } = this;
     if (this.#aside instanceof Error) throw this.#aside;
-    const storage = recipe
-      ? engine.run(
-          copyKernel(STORED_AS[dtype]),
-          recipe.shape,
-          [this.as(recipe.shape), plainArgument(dtype, recipe.shape)],
-          false,
-        )[0]
+    const width = recipe?.shape.at(-1) === this.width ? this.width : 1;
+    const shape = width > 1 ? recipe?.shape.slice(0, -1) : recipe?.shape;
+    const storage = shape
+      ? engine.run(copyKernel(STORED_AS[dtype], width), shape, [this.as(shape), plainArgument(dtype, shape)], false)[0]
       : engine.upload(dtype, this.#aside as ArrayOf);
     this.#drop();
     this.#keep(storage);
@@ -134,6 +145,7 @@ export class Node {
   #drop(): void {
     const { storage, recipe } = this;
     this.storage = this.recipe = this.graph = this.#aside = undefined;
+    this.width = 1;
     if (storage) {
       this.ownership.forget(this, storage);
       storage.release();
