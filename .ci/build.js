@@ -20,7 +20,7 @@ const options = {
   platform: "neutral",
   target: "es2022",
   packages: "external",
-  external: ["#platform", "node:*"],
+  external: ["#platform", "#image-files", "node:*"],
   loader: { ".glsl": "text" },
   plugins: [kernels],
   sourcemap: true,
@@ -31,7 +31,11 @@ await build({
   entryPoints: ["src/index.ts", "src/platform/node.ts", "src/platform/browser.ts", "src/cli/brooklet.ts"],
 });
 // Sharing chunks with these would leave imports in index.js that a user's bundler warns about.
-await build({ ...options, entryPoints: ["src/cli/brcc.ts", "src/cli/vite.ts"], outbase: "src" });
+await build({
+  ...options,
+  entryPoints: ["src/cli/brcc.ts", "src/cli/vite.ts", "src/cli/image-files.ts", "src/cli/no-image-files.ts"],
+  outbase: "src",
+});
 // The libraries import "brooklet" as any user does, so they share its classes.
 const libraries = readdirSync("src/library", { withFileTypes: true }).filter((entry) => entry.isDirectory());
 await build({ ...options, entryPoints: libraries.map(({ name }) => `src/library/${name}/index.ts`), outbase: "src" });

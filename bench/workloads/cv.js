@@ -1,32 +1,20 @@
 // brooklet/cv beside OpenCV.js, on a photograph of 1920×1080.
 //
-// A group's file lists its jobs by name: the operator, and after a comma what sets this job apart. A job has
+// cv-jobs.js lists the jobs by name: the operator, and after a comma what sets this job apart. A job has
 //   ours(...streams)               gives a stream, or an object of results; it may be async
 //   theirs(cv, ...mats, dst, own)  the same in OpenCV.js; what goes through `own` is deleted
 //   inputs                         options of `photo`, pictures, or a function of `cv` that gives them; by default one grey image
 //   levels, share                  the tolerance of an integer result, and of a float one as a share of its range
 //   check(result, expected)        throws if they differ, in place of that; `expected` is `dst` as a picture, with `retval`
 import { Stream } from "brooklet";
+import { matOf, pictureOf } from "../../tests/support/mats.js";
 import { opencv, photo } from "../../tests/support/opencv.js";
 import { race, verify } from "../measure.js";
-import { FILTERS } from "./cv-filters.js";
-import { GEOMETRY } from "./cv-geometry.js";
-import { MEASURES } from "./cv-measures.js";
-import { PIXELS } from "./cv-pixels.js";
-import { VISION } from "./cv-vision.js";
+import { convolution } from "./convolution.js";
+import { JOBS } from "./cv-jobs.js";
 
-const JOBS = { ...PIXELS, ...FILTERS, ...GEOMETRY, ...MEASURES, ...VISION };
 /** The first job of each of these counts in the mean. */
 const TYPICAL = ["cvtColor", "GaussianBlur", "Sobel", "medianBlur", "erode", "resize", "warpAffine", "Canny"];
-
-const VIEWS = ["data", "data8S", "data16U", "data16S", "data32S", "data32F", "data64F"];
-const DEPTHS = { Uint8Array: 0, Int32Array: 4, Float32Array: 5 };
-
-function matOf(cv, { data, shape: [rows, cols = 1, channels = 1] }) {
-  const mat = new cv.Mat(rows, cols, DEPTHS[data.constructor.name] + 8 * (channels - 1));
-  mat[VIEWS[mat.depth()]].set(data);
-  return mat;
-}
 
 const streamsOf = (result) => [result, ...Object.values(result)].filter((value) => value instanceof Stream);
 
@@ -71,8 +59,7 @@ async function measure(gpu, job) {
   };
   try {
     const retval = runTheirs();
-    const shape = [dst.rows, dst.cols, dst.channels()];
-    const expected = { retval, shape, data: dst[VIEWS[dst.depth()]].slice() };
+    const expected = { retval, ...pictureOf(dst) };
     await runOurs(streams, (result) => (job.check ?? checkAgainst.bind(null, job))(result, expected));
     const start = () => {};
     const peer = { name: "peer", start, ends: { sync: () => void runTheirs() } };
@@ -108,6 +95,7 @@ async function geometricMean({ gpu }) {
 }
 
 export const CV = {
+  "filter2D 5×5, float32, 1024²": { run: convolution, targets: { "TensorFlow.js": 1 / 2 } },
   ...Object.fromEntries(
     Object.keys(JOBS).map((name) => [`cv: ${name}`, { run: ({ gpu }) => tableOf(gpu, name), targets: {} }]),
   ),

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { bench } from "./bench.js";
+import { cv } from "./cv.js";
 import { info } from "./info.js";
 import { INCLUDE_OPTION, main, VERSION } from "./main.js";
 import { run } from "./run.js";
@@ -18,6 +19,20 @@ program
   .addOption(INCLUDE_OPTION)
   .addHelpText("after", "\nExample:\n  brooklet run edges.br image=photo.jpg result=out.png threshold=0.2")
   .action(run);
+
+program
+  .command("cv")
+  .description("run a chain of OpenCV's operators over images")
+  .argument("<steps...>", "each an operator and its arguments, such as GaussianBlur:5x5,1.2")
+  .requiredOption("-i, --input <files...>", "the images")
+  .option("-o, --output <folder>", "write each result here, under its input's name")
+  .option("--json", "print each file's measures as a line of JSON")
+  .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
+  .addHelpText(
+    "after",
+    "\nExample:\n  brooklet cv cvtColor:COLOR_RGB2GRAY threshold:0,255,THRESH_OTSU countNonZero -i *.png",
+  )
+  .action(cv);
 
 program
   .command("bench")

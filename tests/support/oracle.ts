@@ -1,8 +1,10 @@
 // OpenCV.js as the oracle of brooklet/cv. A picture is `{ data, shape }` on the host.
 import { assert } from "chai";
 import { close, seeded, sizeOf } from "./check.ts";
+import { matOf, pictureOf } from "./mats.js";
 import { opencv } from "./opencv.js";
 
+export { matOf, pictureOf } from "./mats.js";
 export { opencv, photo } from "./opencv.js";
 
 /** Heights and widths: single pixels and lines, rows that are and are not whole texels. */
@@ -30,22 +32,6 @@ export function randomImage(
 }
 
 export const upload = (gpu, { data, shape }) => gpu.stream(data, shape);
-
-const VIEWS = ["data", "data8S", "data16U", "data16S", "data32S", "data32F", "data64F"];
-const DEPTHS = { Uint8Array: 0, Int16Array: 3, Int32Array: 4, Float32Array: 5, Float64Array: 6 };
-
-/** A new Mat, to be deleted. */
-export function matOf(cv, { data, shape: [rows, cols = 1, channels = 1] }) {
-  const mat = new cv.Mat(rows, cols, DEPTHS[data.constructor.name] + 8 * (channels - 1));
-  mat[VIEWS[mat.depth()]].set(data);
-  return mat;
-}
-
-/** A copy of a continuous Mat. */
-export const pictureOf = (mat) => ({
-  data: mat[VIEWS[mat.depth()]].slice(),
-  shape: [mat.rows, mat.cols, ...(mat.channels() > 1 ? [mat.channels()] : [])],
-});
 
 /**
  * Calls `work(cv, ...mats, dst, own)` with a Mat for each picture and an empty one, and gives that as a picture, with

@@ -1,6 +1,3 @@
-import type { Device, Kernels } from "brooklet";
-import { kernelsOf } from "../kernels.js";
-import border from "./border.br";
 import { BORDERS, checkChoice } from "./choices.js";
 import {
   BORDER_CONSTANT,
@@ -33,11 +30,3 @@ export function borderInterpolate(i: number, n: number, mode: number): number {
 
 /** Whether reads that go `reach` pixels past an edge turn only once, which takes no division. */
 export const isNear = ({ height, width }: Layout, reach: number): boolean => reach < Math.min(height, width);
-
-/** As `kernelsOf`, for a source that calls `borderAt`, `isBeyond` or `cvRound`. Pass `NEAR: 1` only if `isNear`. */
-export const borderKernels = (
-  gpu: Device,
-  source: string,
-  mode: number,
-  defines: Record<string, string | number> = {},
-): Kernels => kernelsOf(gpu, border + source, { BORDER: mode, NEAR: 0, ...defines });

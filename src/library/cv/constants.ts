@@ -146,9 +146,9 @@ export const TM_CCOEFF_NORMED = 5;
 // calcOpticalFlowPyrLK
 export const OPTFLOW_USE_INITIAL_FLOW = 4;
 export const OPTFLOW_LK_GET_MIN_EIGENVALS = 8;
-export const TERM_CRITERIA_COUNT = undefined;
-export const TERM_CRITERIA_MAX_ITER = undefined;
-export const TERM_CRITERIA_EPS = undefined;
+export const TERM_CRITERIA_COUNT = 1;
+export const TERM_CRITERIA_MAX_ITER = 1;
+export const TERM_CRITERIA_EPS = 2;
 export const TermCriteria_COUNT = 1;
 export const TermCriteria_MAX_ITER = 1;
 export const TermCriteria_EPS = 2;

@@ -73,7 +73,7 @@ export function checkNumbers(name: string, numbers: Record<string, unknown>): vo
     demand(Number.isFinite(value), name, what, "a finite number", value);
 }
 
-const pairOf = (value: unknown, keys: readonly string[]): number[] =>
+export const pairOf = (value: unknown, keys: readonly string[]): number[] =>
   Array.isArray(value) ? value : keys.map((key) => (value as Record<string, number> | undefined)?.[key] as number);
 
 /** Whole numbers from `least` up. */

@@ -1,8 +1,10 @@
 export * from "./constants.js";
+export { imread, imwrite } from "./files.js";
 export * from "./filters/index.js";
 export * from "./geometry/index.js";
 export type { Image, Point, Scalar, Size } from "./image.js";
 export { fromMat, type Mat, type OpenCV, toMat } from "./mat.js";
+export type { Matrix } from "./matrix.js";
 export * from "./measures/index.js";
 export * from "./pixels/index.js";
 export * from "./vision/index.js";

@@ -1,1 +1,3 @@
-export {};
+export { pyrDown, pyrUp } from "./pyramids.js";
+export { flip, resize } from "./resize.js";
+export { getRotationMatrix2D, remap, warpAffine, warpPerspective } from "./warp.js";

@@ -1,3 +1,0 @@
-// cv.js says what a job is.
-
-export const FILTERS = {};

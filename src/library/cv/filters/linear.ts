@@ -1,0 +1,104 @@
+import { demand } from "../../checks.js";
+import { checkBorder } from "../border.js";
+import { BORDER_DEFAULT } from "../constants.js";
+import { checkDepth, checkImage, checkNumbers, type Image, type Point } from "../image.js";
+import { checkMatrix, type Matrix } from "../matrix.js";
+import { ANY } from "../pixels/arithmetic.js";
+import { applyStencil, checkAnchor, type Finish, FLOATS, halvesOf, MAX_SHARED_TAPS } from "./stencil.js";
+
+/** A SEPARABLE filter has the weights of a row, and then those of a column. Its rows' sums are shared within a tile. */
+const LINEAR = `
+  kernel float filtered(WINDOW) {
+    float sum;
+    for (int j = 0; j < KH; j++) {
+      float row;
+      for (int i = 0; i < KW; i++) row += weights[SEPARABLE ? i : j * KW + i] * TAP(i, j);
+      sum += SEPARABLE ? weights[KW + j] * row : row;
+    }
+    return sum;
+  }`;
+
+type Numbers = readonly number[];
+
+export function separable(
+  name: string,
+  src: Image,
+  across: Numbers,
+  down: Numbers,
+  anchor: Point,
+  borderType: number,
+  finish: Finish,
+): Image {
+  const size = [across.length, down.length] as const;
+  const window = { size, anchor: checkAnchor(name, anchor, size) };
+  const common = { source: LINEAR, defines: { SEPARABLE: true }, border: checkBorder(name, "borderType", borderType) };
+  if (size[0] * size[1] <= MAX_SHARED_TAPS)
+    return applyStencil(src, { ...common, ...window, weights: [...across, ...down], finish });
+  const [first, second] = halvesOf(window);
+  return src.device.scope(() => {
+    const rows = applyStencil(src, { ...common, ...first, weights: [...across, 1], finish: FLOATS });
+    return applyStencil(rows, { ...common, ...second, weights: [1, ...down], finish });
+  });
+}
+
+export function correlate(
+  name: string,
+  src: Image,
+  weights: Numbers,
+  columns: number,
+  anchor: Point,
+  borderType: number,
+  finish: Finish,
+): Image {
+  const size = [columns, weights.length / columns] as const;
+  const border = checkBorder(name, "borderType", borderType);
+  return applyStencil(src, {
+    source: LINEAR,
+    defines: { SEPARABLE: false },
+    size,
+    anchor: checkAnchor(name, anchor, size),
+    border,
+    weights,
+    finish,
+  });
+}
+
+export function checkFinish(name: string, src: Image, ddepth: number, scale: number, delta: number): Finish {
+  checkImage(name, "src", src, ANY);
+  checkNumbers(name, { scale, delta });
+  return { depth: checkDepth(name, "ddepth", ddepth, src), scale, delta };
+}
+
+/** Correlates each channel with a kernel, and adds `delta`. */
+export function filter2D(
+  src: Image,
+  ddepth: number,
+  kernel: Matrix,
+  anchor: Point = [-1, -1],
+  delta = 0,
+  borderType: number = BORDER_DEFAULT,
+): Image {
+  const finish = checkFinish("filter2D", src, ddepth, 1, delta);
+  const { values, columns } = checkMatrix("filter2D", "kernel", kernel);
+  return correlate("filter2D", src, values, columns, anchor, borderType, finish);
+}
+
+/** Filters the rows with `kernelX`, and the columns with `kernelY`. */
+export function sepFilter2D(
+  src: Image,
+  ddepth: number,
+  kernelX: Matrix,
+  kernelY: Matrix,
+  anchor: Point = [-1, -1],
+  delta = 0,
+  borderType: number = BORDER_DEFAULT,
+): Image {
+  const name = "sepFilter2D";
+  const finish = checkFinish(name, src, ddepth, 1, delta);
+  const [across, down] = Object.entries({ kernelX, kernelY }).map(([what, kernel]) => {
+    const { rows, columns, values } = checkMatrix(name, what, kernel);
+    demand(rows === 1 || columns === 1, name, what, "one row or one column", [rows, columns]);
+    return values;
+  });
+  return separable(name, src, across, down, anchor, borderType, finish);
+}

@@ -1,0 +1,57 @@
+import type { DType } from "brooklet";
+import { demand } from "../../checks.js";
+import { BORDER_REPLICATE } from "../constants.js";
+import { checkImage, type Image } from "../image.js";
+import { applyStencil } from "./stencil.js";
+
+/** Each row is sorted once for the three windows of a tile that hold it. */
+const OF_NINE = `
+  kernel S middle(S a, S b, S c) { return max(min(a, b), min(max(a, b), c)); }
+  #define LEAST(j) min(min(TAP(0, j), TAP(1, j)), TAP(2, j))
+  #define MOST(j) max(max(TAP(0, j), TAP(1, j)), TAP(2, j))
+  #define MIDDLE(j) middle(TAP(0, j), TAP(1, j), TAP(2, j))
+  kernel S filtered(WINDOW) {
+    S low = max(max(LEAST(0), LEAST(1)), LEAST(2)), high = min(min(MOST(0), MOST(1)), MOST(2));
+    return middle(low, middle(MIDDLE(0), MIDDLE(1), MIDDLE(2)), high);
+  }`;
+
+/** Batcher's sorting network. The compiler drops the steps that do not bear on the middle. */
+function network(side: number): string {
+  const count = side * side;
+  const lines = Array.from({ length: count }, (_, i) => `S v${i} = TAP(${i % side}, ${Math.floor(i / side)});`);
+  for (let run = 1; run < count; run *= 2)
+    for (let gap = run; gap >= 1; gap /= 2)
+      for (let start = gap % run; start + gap < count; start += 2 * gap)
+        for (let a = start, b = a + gap; a < start + gap && b < count; a++, b++)
+          if ((a ^ b) < 2 * run) lines.push(`low = min(v${a}, v${b}); v${b} = max(v${a}, v${b}); v${a} = low;`);
+  return `kernel S filtered(WINDOW) { S low; ${lines.join("\n")} return v${count >> 1}; }`;
+}
+
+/** Finds a byte's bits from the highest, by counting the taps below it. */
+const BY_BITS = `
+  kernel S filtered(WINDOW) {
+    int median;
+    for (int bit = 128; bit > 0; bit /= 2) {
+      int below;
+      for (int j = 0; j < KH; j++) for (int i = 0; i < KW; i++) below += TAP(i, j) < median + bit;
+      median += 2 * below < KW * KH ? bit : 0;
+    }
+    return median;
+  }`;
+
+/** Eight counts of more taps would pass the loop limit of some drivers. */
+const MAX_SIZE = 85;
+
+/** The median of each window, with the edges repeated. */
+export function medianBlur<D extends DType>(src: Image<D>, ksize: number): Image<D> {
+  checkImage("medianBlur", "src", src);
+  const most = src.dtype === "uint8" ? MAX_SIZE : 5;
+  demand(ksize % 2 === 1 && ksize <= most, "medianBlur", "ksize", `odd, from 1 to ${most} for ${src.dtype}`, ksize);
+  const source = ksize === 3 ? OF_NINE : ksize <= 5 ? network(ksize) : BY_BITS;
+  return applyStencil(src, {
+    source,
+    size: [ksize, ksize],
+    anchor: [ksize >> 1, ksize >> 1],
+    border: BORDER_REPLICATE,
+  }) as Image<D>;
+}

@@ -1,0 +1,135 @@
+import type { DType } from "brooklet";
+import { demand, demandWhole } from "../../checks.js";
+import { checkBorder } from "../border.js";
+import { checkChoice, MORPH_OPERATIONS, MORPH_SHAPES } from "../choices.js";
+import * as cv from "../constants.js";
+import {
+  checkDepth,
+  checkImage,
+  checkScalar,
+  checkSize,
+  cvRound,
+  type Image,
+  type Point,
+  type Scalar,
+  type Size,
+  saturateNumber,
+} from "../image.js";
+import { checkMatrix, type Matrix } from "../matrix.js";
+import { subtract } from "../pixels/arithmetic.js";
+import { applyStencil, checkAnchor, halvesOf, MAX_SHARED_TAPS } from "./stencil.js";
+
+/** PICK is min or max, and NEUTRAL the value that never wins. */
+const SOURCE = `
+  kernel S filtered(WINDOW) {
+    S best = NEUTRAL;
+    for (int j = 0; j < KH; j++) {
+      S row = NEUTRAL;
+      for (int i = 0; i < KW; i++) row = IS_FULL || weights[j * KW + i] != 0 ? PICK(row, TAP(i, j)) : row;
+      best = PICK(best, row);
+    }
+    return best;
+  }`;
+
+/** A kernel for the operators below, as rows of 0 and 1. */
+export function getStructuringElement(shape: number, ksize: Size, anchor: Point = [-1, -1]): number[][] {
+  const name = "getStructuringElement";
+  checkChoice(name, "shape", shape, MORPH_SHAPES);
+  const [width, height] = checkSize(name, "ksize", ksize);
+  const [anchorX, anchorY] = checkAnchor(name, anchor, [width, height]);
+  const [a, b] = [width >> 1, height >> 1];
+  const isSet = (x: number, y: number): boolean =>
+    shape === cv.MORPH_ELLIPSE
+      ? Math.abs(x - a) <= (b && cvRound(a * Math.sqrt((b * b - (y - b) ** 2) * (1 / (b * b)))))
+      : shape === cv.MORPH_RECT || x === anchorX || y === anchorY;
+  return Array.from({ length: height }, (_, y) => Array.from({ length: width }, (_, x) => Number(isSet(x, y))));
+}
+
+/** With no kernel it is a 3 × 3 square. By default, what lies outside the image does not count. */
+type Options = [kernel?: Matrix | null, anchor?: Point, iterations?: number, borderType?: number, borderValue?: Scalar];
+
+function morph(name: string, isErosion: boolean, src: Image, options: Options): Image {
+  const [kernel, point = [-1, -1], iterations = 1, borderType = cv.BORDER_CONSTANT, borderValue] = options;
+  const { channels, width, height } = checkImage(name, "src", src);
+  const { rows, columns, values } = checkMatrix(name, "kernel", kernel ?? getStructuringElement(cv.MORPH_RECT, [3, 3]));
+  demand(values.some(Boolean), name, "kernel", "other than all zeros", kernel);
+  demandWhole(name, "iterations", iterations, 0);
+  const anchor = checkAnchor(name, point, [columns, rows]);
+  const mode = checkBorder(name, "borderType", borderType);
+  const depth = checkDepth(name, "dtype", -1, src);
+  const neutral = src.dtype === "uint8" ? 255 * Number(isErosion) : (isErosion ? 1 : -1) * 3.4028234e38;
+  const outside = checkScalar(name, "borderValue", borderValue ?? neutral, channels).map((x) =>
+    saturateNumber(x, depth),
+  );
+  const isFull = values.every(Boolean);
+  // A rectangle holds the edge's own pixel too, so repeating that is the same as leaving the outside out.
+  const border = isFull && mode === cv.BORDER_CONSTANT && borderValue === undefined ? cv.BORDER_REPLICATE : mode;
+  const NEUTRAL = src.dtype === "uint8" ? neutral : `(${Math.sign(neutral)}.0 / 0)`;
+  const common = {
+    source: SOURCE,
+    defines: { PICK: isErosion ? "min" : "max", NEUTRAL, IS_FULL: isFull },
+    border,
+    outside,
+  };
+  // As in OpenCV, a repeated rectangle is a larger one. That is cut where it is past the image on both sides.
+  const times = isFull
+    ? Math.min(iterations, 2 * Math.max(width, height), Math.floor(1022 / Math.max(columns - 1, rows - 1, 1)))
+    : 1;
+  return src.device.scope(() => {
+    const image = src.reshape(src.shape);
+    for (let left = isFull ? Math.min(iterations, 2 * Math.max(width, height)) : iterations; left > 0; left -= times) {
+      const n = Math.min(left, times);
+      const window = {
+        size: [n * (columns - 1) + 1, n * (rows - 1) + 1],
+        anchor: [n * anchor[0], n * anchor[1]],
+      } as const;
+      const passes = isFull && window.size[0] * window.size[1] > MAX_SHARED_TAPS ? halvesOf(window) : [window];
+      for (const pass of passes)
+        src.device.scope(() => image.write(applyStencil(image, { ...common, ...pass, weights: values })));
+    }
+    return image;
+  });
+}
+
+/** The least of each pixel's neighbours under the kernel. */
+export const erode = <D extends DType>(src: Image<D>, ...options: Options): Image<D> =>
+  morph("erode", true, src, options) as Image<D>;
+
+/** The greatest of each pixel's neighbours under the kernel. */
+export const dilate = <D extends DType>(src: Image<D>, ...options: Options): Image<D> =>
+  morph("dilate", false, src, options) as Image<D>;
+
+function hitOrMiss(src: Image, [kernel, ...rest]: Options): Image {
+  const name = "morphologyEx";
+  checkImage(name, "src", src, { dtypes: ["uint8"], channels: [1] });
+  const { rows, columns, values } = checkMatrix(name, "kernel", kernel as Matrix);
+  if (!values.some(Boolean)) return src.reshape(src.shape);
+  const part = (image: Image, sign: number): Image => {
+    const wanted = Array.from({ length: rows }, (_, y) =>
+      values.slice(y * columns, (y + 1) * columns).map((x) => Number(x === sign)),
+    );
+    return values.includes(sign)
+      ? morph(name, true, image, [wanted, ...rest])
+      : src.device.full(src.shape, 255, "uint8");
+  };
+  return part(src, 1).and(part(src.invert(), -1));
+}
+
+/** Opening, closing, and the other operators that are made of `erode` and `dilate`. */
+export function morphologyEx<D extends DType>(src: Image<D>, op: number, ...options: Options): Image<D> {
+  const name = "morphologyEx";
+  checkImage(name, "src", src);
+  checkChoice(name, "op", op, MORPH_OPERATIONS);
+  const [least, most] = [true, false].map((isErosion) => (image: Image) => morph(name, isErosion, image, options));
+  const operations: Record<number, () => Image> = {
+    [cv.MORPH_ERODE]: () => least(src),
+    [cv.MORPH_DILATE]: () => most(src),
+    [cv.MORPH_OPEN]: () => most(least(src)),
+    [cv.MORPH_CLOSE]: () => least(most(src)),
+    [cv.MORPH_GRADIENT]: () => subtract(most(src), least(src)),
+    [cv.MORPH_TOPHAT]: () => subtract(src, most(least(src))),
+    [cv.MORPH_BLACKHAT]: () => subtract(least(most(src)), src),
+    [cv.MORPH_HITMISS]: () => hitOrMiss(src, options),
+  };
+  return src.device.scope(operations[op]) as Image<D>;
+}

@@ -1,0 +1,58 @@
+// Resizing and pyramids: each result is a weighted sum of rows and columns that the host lists.
+
+import type { Stream } from "brooklet";
+import { type Image, layoutOf, shapeOf } from "../image.js";
+import { blank, imageKernels, rowsOf } from "../kernels.js";
+
+/** For each place along an axis of the result: the places that it is made from, and their weights. */
+export interface Axis {
+  readonly length: number;
+  tapsAt(i: number): readonly (readonly [place: number, weight: number])[];
+}
+
+/** A table has a row of (place, weight) for each tap. An axis with no taps stays as it is. */
+const SOURCE = `
+  kernel void resample(S src[][], float2 across[][], float2 down[][], out O r<>) {
+    int x = instance().x, y = instance().y;
+    float sum;
+    for (int j = 0; j < max(DOWN, 1); j++) {
+      float2 row = down[j][y];
+      int line = DOWN ? int(row.x) : y;
+      float part = ACROSS ? 0 : src[line][x];
+      for (int i = 0; i < ACROSS; i++) part += across[i][x].y * src[line][int(across[i][x].x)];
+      sum += DOWN ? row.y * part : part;
+    }
+    r = O(sum + ROUNDING);
+  }`;
+
+function tableOf({ device }: Stream, { length, tapsAt }: Axis, channels: number): Stream {
+  const lists = Array.from({ length }, (_, i) => tapsAt(i));
+  const most = lists.reduce((count, list) => Math.max(count, list.length), 0);
+  // Wide windows share programs.
+  const count = most <= 5 ? most : 2 ** Math.ceil(Math.log2(most));
+  const table = new Float32Array(2 * count * length * channels);
+  for (let tap = 0, at = 0; tap < count; tap++)
+    for (const list of lists)
+      for (let channel = 0; channel < channels; channel++) {
+        table[at++] = (list[tap] ?? list[0])[0] * channels + channel;
+        table[at++] = list[tap]?.[1] ?? 0;
+      }
+  return device.stream(table, [count, length * channels, 2]);
+}
+
+export function resample(src: Image, across: Axis, down: Axis): Image {
+  const { channels } = layoutOf(src);
+  return src.device.scope(() => {
+    const result = blank(src, [down.length, across.length * channels], src.dtype);
+    const tables = [tableOf(src, across, channels), tableOf(src, down, 1)];
+    const [wide, high] = tables.map(({ shape }) => shape[0]);
+    const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
+      const output = to.dtype === "uint8" ? { O: "int", ROUNDING: 0.5 } : { O: "float", ROUNDING: 0 };
+      return imageKernels(from, SOURCE, { ACROSS, DOWN, ...output }).resample(from, ...tables, to);
+    };
+    const rows = rowsOf(src);
+    if (wide * high <= 4) run(rows, wide, high, result);
+    else run(run(rows, 0, high, blank(src, [down.length, rows.shape[1]], "float32")), wide, 0, result);
+    return result.reshape(shapeOf({ height: down.length, width: across.length, channels }));
+  });
+}

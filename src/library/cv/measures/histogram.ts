@@ -1,0 +1,127 @@
+import { Stream } from "brooklet";
+import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
+import { demand, sizeOf } from "../../checks.js";
+import { checkImage, checkMask, checkSameSize, type Image } from "../image.js";
+import { imageKernels, LARGE } from "../kernels.js";
+import { split } from "../pixels/channels.js";
+
+/** Each row counts one run of the values into all bins. The bins of a fragment share its reads. */
+const COUNT = `
+  kernel void count(int4 values[], int run, out float r<>) {
+    float bin = instance().x;
+    int first = instance().y * run, length = min(run, shapeof(values).x - first);
+    for (int i = 0; i < 1024 && i < length; i++) {
+      float4 hits = float4(values[first + i]) == bin;
+      r += (hits.x + hits.y) + (hits.z + hits.w);
+    }
+  }`;
+
+/** With more bins, sorting is the quicker way to count. */
+const MAX_COMPARED = 512;
+const RUN = 256;
+const MAX_BINS = 2 ** 24;
+
+/** How often each whole number from 0 to `bins - 1` occurs. Others are not counted. */
+export function countBins(values: Stream, bins: number): Stream<"int32"> {
+  const gpu = values.device;
+  return gpu.scope(() => {
+    // The last bin of a histogram holds its upper edge too, so there is one to spare.
+    if (bins > MAX_COMPARED)
+      return histogram(values, bins + 1, { range: [0, bins + 1] })
+        .counts.slice(0, bins)
+        .compute();
+    const flat = values.flatten();
+    const whole = flat.size % 4 === 0 ? flat : flat.astype("int32").pad([0, 4 - (flat.size % 4)], "constant", -1);
+    const { count } = imageKernels(whole.reshape([1, -1]), COUNT);
+    const kernel = whole.size >= LARGE ? count.tile([1, 32]) : count;
+    return kernel
+      .over([Math.ceil(whole.size / 4 / RUN), bins])(whole.reshape([-1, 4]), RUN)
+      .astype("int32")
+      .sum(0);
+  });
+}
+
+/** The next float32 up. */
+const floatAfter = (x: number): number => Math.fround(x + Math.max(Math.abs(x) * 2 ** -24 * 1.01, 2 ** -126));
+
+/** The bin of each value, or -1. The edges are found in float64, as OpenCV finds them. */
+function binsOf(plane: Stream, count: number, low: number, high: number): Stream {
+  const gpu = plane.device;
+  const scale = count / (high - low);
+  const binOf = (x: number): number => Math.min(Math.max(Math.floor(x * scale - scale * low), 0), count - 1);
+  if (plane.dtype === "uint8")
+    return gpu.stream(new Int32Array(256).map((_, x) => (x >= low && x < high ? binOf(x) : -1))).take(plane);
+  const edges = new Float32Array(count + 1).map((_, bin) => {
+    const near = Math.fround(low + bin / scale);
+    return bin === count ? high : binOf(near) >= bin ? near : floatAfter(near);
+  });
+  const bins = searchsorted(gpu.stream(edges), plane as Stream<"float32">, { side: "right" }).sub(1);
+  return bins.lt(count).where(bins, -1);
+}
+
+/**
+ * Counts the pixels in equal bins, over one channel or several. `ranges` has the low and high end of each, flat or in
+ * pairs, and the high end is left out. The counts are float32, of the shape `histSize`, or for one channel `[bins, 1]`.
+ */
+export function calcHist(
+  images: Image | readonly Image[],
+  channels: readonly number[],
+  mask: Image | null | undefined,
+  histSize: readonly number[],
+  ranges: readonly number[] | readonly (readonly number[])[],
+  accumulate = false,
+): Stream<"float32"> {
+  const name = "calcHist";
+  const list = images instanceof Stream ? [images] : images;
+  demand(Array.isArray(list) && list.length > 0, name, "images", "an array of images", images);
+  demand(!accumulate, name, "accumulate", "false, since it is not supported; add the results", accumulate);
+  for (const image of list) {
+    checkImage(name, "images", image);
+    checkSameSize(name, "images", image, list[0]);
+  }
+  const areWhole = (numbers: unknown, least: number, end: number): boolean =>
+    Array.isArray(numbers) && numbers.length > 0 && numbers.every((x) => Number.isInteger(x) && x >= least && x < end);
+  return list[0].device.scope(() => {
+    const planes = list.flatMap(split);
+    demand(
+      areWhole(channels, 0, planes.length),
+      name,
+      "channels",
+      `an array of numbers below ${planes.length}`,
+      channels,
+    );
+    const isSize =
+      areWhole(histSize, 1, Infinity) && histSize.length === channels.length && sizeOf(histSize) < MAX_BINS;
+    demand(isSize, name, "histSize", `a count for each channel, with fewer than ${MAX_BINS} bins in all`, histSize);
+    const ends = Array.isArray(ranges) ? (ranges.flat() as number[]).map(Math.fround) : [];
+    const isRising = ends.every((end, i) => Number.isFinite(end) && (i % 2 === 0 || end > ends[i - 1]));
+    demand(
+      isRising && ends.length === 2 * channels.length,
+      name,
+      "ranges",
+      "a low and a higher end for each channel",
+      ranges,
+    );
+    const keep = checkMask(name, mask, list[0]);
+    const cells = channels
+      .map((channel, i) => binsOf(planes[channel], histSize[i], ends[2 * i], ends[2 * i + 1]))
+      .reduce((cell, bin, i) => cell.minimum(bin).lt(0).where(-1, cell.mul(histSize[i]).add(bin)));
+    const counts = countBins(keep?.where(cells, -1) ?? cells, sizeOf(histSize));
+    return counts
+      .astype("float32")
+      .reshape(histSize.length > 1 ? histSize : [histSize[0], 1])
+      .compute();
+  });
+}
+
+/** Spreads the grey levels so that their histogram is flat. */
+export function equalizeHist(src: Image): Image<"uint8"> {
+  checkImage("equalizeHist", "src", src, { dtypes: ["uint8"], channels: [1] });
+  return src.device.scope(() => {
+    const counts = countBins(src, 256);
+    const darkest = counts.take(counts.gt(0).argmax());
+    const scale = darkest.rsub(src.size).astype("float32").rdiv(255).compute();
+    const spread = cumsum(counts).sub(darkest).astype("float32").mul(scale).compute().rint();
+    return darkest.eq(src.size).where(src.device.arange(256), spread).astype("uint8").compute().take(src);
+  });
+}

@@ -1,0 +1,113 @@
+// Operators on each number. All give lazy streams, so a chain of them is one draw.
+
+import { ArgumentError, ShapeError, Stream } from "brooklet";
+import { checkStreams, show } from "../../checks.js";
+import { CV_8U } from "../constants.js";
+import {
+  checkDepth,
+  checkImage,
+  checkMask,
+  checkNumbers,
+  checkScalar,
+  type Image,
+  layoutOf,
+  type Scalar,
+  saturate,
+} from "../image.js";
+
+/** int32 is how 16-bit results, such as Sobel's, are held. */
+export const ANY = { dtypes: ["uint8", "int32", "float32"] } as const;
+
+export type Mask = Image | null;
+
+/** The second operand, which is an image like the first, or a number for each channel. */
+export function operandOf(name: string, what: string, other: Image | Scalar, src: Image): Stream | number[] {
+  const layout = checkImage(name, "src1", src, ANY);
+  if (!(other instanceof Stream)) return checkScalar(name, what, other, layout.channels);
+  checkImage(name, what, other, ANY);
+  checkStreams(name, { src, [what]: other });
+  if (`${Object.values(layoutOf(other))}` === `${Object.values(layout)}`) return other.reshape(src.shape);
+  throw new ShapeError(`${name}: '${what}' is ${show(other.shape)}, but the first image is ${show(src.shape)}`);
+}
+
+/** One number for all channels needs no upload. */
+export const uniformly = (numbers: number[]): number | number[] =>
+  numbers.every((x) => x === numbers[0]) ? numbers[0] : numbers;
+
+/** Zeros where there is a mask and it is 0, as in a new `dst`. */
+export function masked(name: string, result: Stream, mask: Mask | undefined): Stream {
+  const keep = checkMask(name, mask, result);
+  return keep ? (result.shape.length > 2 ? keep.expandDims(2) : keep).where(result, 0) : result;
+}
+
+function combine(
+  name: string,
+  src1: Image,
+  src2: Image | Scalar,
+  dtype: number,
+  isWhole: boolean,
+  compute: (a: Stream, b: Stream | number | number[]) => Stream,
+  mask?: Mask,
+): Image {
+  checkStreams(name, { src1 });
+  return src1.device.scope(() => {
+    const other = operandOf(name, "src2", src2, src1);
+    const isImage = other instanceof Stream;
+    if (isImage && dtype === -1 && other.dtype !== src1.dtype)
+      throw new ArgumentError(
+        `${name}: the images are ${src1.dtype} and ${other.dtype}, so 'dtype' must say which to give`,
+      );
+    const areWhole = isImage ? other.dtype !== "float32" : other.every((x) => x === (x | 0) && Math.abs(x) < 2 ** 30);
+    const working = isWhole && areWhole && src1.dtype === "int32" ? "int32" : "float32";
+    const result = compute(src1.astype(working), isImage ? other.astype(working) : uniformly(other));
+    return masked(name, saturate(result, checkDepth(name, "dtype", dtype, src1)), mask);
+  });
+}
+
+/** The saturating sum. */
+export const add = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
+  combine("add", src1, src2, dtype, true, (a, b) => a.add(b), mask);
+
+/** The saturating difference. */
+export const subtract = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
+  combine("subtract", src1, src2, dtype, true, (a, b) => a.sub(b), mask);
+
+/** The size of the difference. */
+export const absdiff = (src1: Image, src2: Image | Scalar): Image =>
+  combine("absdiff", src1, src2, -1, true, (a, b) => a.sub(b).abs());
+
+/** The saturating product, times `scale`. */
+export function multiply(src1: Image, src2: Image | Scalar, scale = 1, dtype = -1): Image {
+  checkNumbers("multiply", { scale });
+  return combine("multiply", src1, src2, dtype, scale === 1, (a, b) => a.mul(scale).mul(b));
+}
+
+/** `src1 × alpha + src2 × beta + gamma`, saturated. */
+export function addWeighted(src1: Image, alpha: number, src2: Image, beta: number, gamma: number, dtype = -1): Image {
+  checkStreams("addWeighted", { src1, src2 });
+  checkNumbers("addWeighted", { alpha, beta, gamma });
+  return combine("addWeighted", src1, src2, dtype, false, (a, b) =>
+    a
+      .mul(alpha)
+      .add((b as Stream).mul(beta))
+      .add(gamma),
+  );
+}
+
+/** `|src × alpha + beta|`, as bytes. */
+export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8"> {
+  checkImage("convertScaleAbs", "src", src, ANY);
+  checkNumbers("convertScaleAbs", { alpha, beta });
+  const depth = checkDepth("convertScaleAbs", "dtype", CV_8U, src);
+  return src.device.scope(() => saturate(src.astype("float32").mul(alpha).add(beta).abs(), depth) as Image<"uint8">);
+}
+
+/** `src × alpha + beta`, saturated to another depth, as a Mat's method of this name. */
+export function convertTo(src: Image, rtype: number, alpha = 1, beta = 0): Image {
+  checkImage("convertTo", "src", src, ANY);
+  checkNumbers("convertTo", { alpha, beta });
+  const depth = checkDepth("convertTo", "rtype", rtype, src);
+  return src.device.scope(() =>
+    saturate(alpha === 1 && beta === 0 ? src : src.astype("float32").mul(alpha).add(beta), depth),
+  );
+}

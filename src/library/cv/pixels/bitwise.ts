@@ -1,0 +1,45 @@
+import { ArgumentError, type DType, Stream } from "brooklet";
+import { checkStreams } from "../../checks.js";
+import { kernelsOf } from "../../kernels.js";
+import { checkDepth, type Image, type Scalar, saturateNumber } from "../image.js";
+import { type Mask, masked, operandOf } from "./arithmetic.js";
+
+const BITS = `
+  kernel void bitsOf(float x<>, out int r<>) { r = asint(x); }
+  kernel void floatOf(int x<>, out float r<>) { r = asfloat(x); }`;
+
+function bitwise<D extends DType>(
+  operation: "and" | "or" | "xor" | "not",
+  src1: Image<D>,
+  src2: Image | Scalar,
+  mask?: Mask,
+): Image<D> {
+  const name = `bitwise_${operation}`;
+  checkStreams(name, { src1 });
+  const { device: gpu, dtype } = src1;
+  return gpu.scope(() => {
+    const given = operandOf(name, "src2", src2, src1);
+    if (given instanceof Stream && given.dtype !== dtype)
+      throw new ArgumentError(`${name}: the images are ${dtype} and ${given.dtype}`);
+    const depth = checkDepth(name, "dtype", -1, src1);
+    const other =
+      given instanceof Stream
+        ? given
+        : gpu.stream(Float64Array.from(given, (x) => saturateNumber(x, depth))).astype(dtype);
+    const { bitsOf, floatOf } = kernelsOf(gpu, BITS);
+    const [a, b]: Stream[] = [src1, other].map((x) => (dtype === "float32" ? bitsOf.lazy()(x) : x));
+    const bits = operation === "not" ? a.invert() : a[operation](b);
+    return masked(name, dtype === "float32" ? floatOf.lazy()(bits) : bits, mask) as Image<D>;
+  });
+}
+
+type Bitwise = <D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask) => Image<D>;
+
+/** The bits that both have. */
+export const bitwise_and: Bitwise = (src1, src2, mask) => bitwise("and", src1, src2, mask);
+/** The bits that either has. */
+export const bitwise_or: Bitwise = (src1, src2, mask) => bitwise("or", src1, src2, mask);
+/** The bits that only one has. */
+export const bitwise_xor: Bitwise = (src1, src2, mask) => bitwise("xor", src1, src2, mask);
+/** Each bit turned over. */
+export const bitwise_not = <D extends DType>(src: Image<D>, mask?: Mask): Image<D> => bitwise("not", src, src, mask);

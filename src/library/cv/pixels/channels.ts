@@ -1,0 +1,71 @@
+import { ArgumentError, type DType, type HostArray, ShapeError, Stream } from "brooklet";
+import { checkStreams, demand, show } from "../../checks.js";
+import { kernelsOf } from "../../kernels.js";
+import { checkImage, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
+import { imageKernels, pixelsOf } from "../kernels.js";
+import { ANY, operandOf, uniformly } from "./arithmetic.js";
+
+const PICK = `
+  kernel void pick(P pixel<>, out S r<>) { r = pixel.WHICH; }
+  kernel void every(P pixel<>, out int r<>) { r = all(pixel) ? 255 : 0; }`;
+
+/** Each channel as an image of its own. */
+export function split<D extends DType>(src: Image<D>): Image<D>[] {
+  const { channels } = checkImage("split", "src", src, ANY);
+  const pick = (WHICH: string): Image<D> =>
+    imageKernels(src, PICK, { WHICH }).pick.lazy()(pixelsOf(src)).astype(src.dtype);
+  return src.device.scope(() => [..."xyzw".slice(0, channels)].map(pick));
+}
+
+/** One image with the channels of them all. */
+export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
+  demand(Array.isArray(mv) && mv.length > 0, "merge", "mv", "an array of images", mv);
+  for (const [i, image] of mv.entries()) {
+    checkImage("merge", `mv[${i}]`, image, ANY);
+    checkSameSize("merge", `mv[${i}]`, image, mv[0]);
+    if (image.dtype !== mv[0].dtype) throw new ArgumentError(`merge: the images are ${mv[0].dtype} and ${image.dtype}`);
+  }
+  const { device: gpu, dtype } = mv[0];
+  return gpu.scope(() => {
+    const planes = mv.flatMap((image) => (layoutOf(image).channels > 1 ? split(image) : [pixelsOf(image)]));
+    if (planes.length > 4) throw new ShapeError(`merge: an image has at most 4 channels, not ${planes.length}`);
+    if (planes.length === 1) return planes[0];
+    const names = [..."abcd".slice(0, planes.length)];
+    const source = `kernel void join(${names.map((name) => `S ${name}<>`)}, out V r<>) { r = V(${names}); }`;
+    const S = dtype === "float32" ? "float" : "int";
+    return kernelsOf(gpu, source, { S, V: S + planes.length })
+      .join.lazy()(...planes)
+      .astype(dtype);
+  });
+}
+
+/** 255 where every channel is within its bounds, and 0 elsewhere. */
+export function inRange(src: Image, lowerb: Image | Scalar, upperb: Image | Scalar): Image<"uint8"> {
+  checkImage("inRange", "src", src, ANY);
+  return src.device.scope(() => {
+    const [low, high] = Object.entries({ lowerb, upperb }).map(([what, bound]) => {
+      const given = operandOf("inRange", what, bound, src);
+      return given instanceof Stream ? given : uniformly(given.map(src.dtype === "float32" ? Math.fround : cvRound));
+    });
+    const isInside = pixelsOf(src.ge(low).and(src.le(high)));
+    return imageKernels(isInside, PICK, { WHICH: "x" }).every.lazy()(isInside).astype("uint8");
+  });
+}
+
+/** Looks each byte up in 256 entries, of one channel or of the image's. A plain array holds bytes. */
+export function LUT(src: Image, lut: Stream | HostArray): Image {
+  const layout = checkImage("LUT", "src", src, { dtypes: ["uint8"] });
+  const gpu = src.device;
+  return gpu.scope(() => {
+    const table =
+      lut instanceof Stream ? lut : Array.isArray(lut) ? gpu.stream(lut).rint().astype("uint8") : gpu.stream(lut);
+    checkStreams("LUT", { src, lut: table });
+    const { channels } = layout;
+    if (table.size !== 256 && (table.size !== 256 * channels || table.shape.at(-1) !== channels))
+      throw new ShapeError(
+        `LUT: 'lut' must have 256 entries of 1 or ${channels} channels, but its shape is ${show(table.shape)}`,
+      );
+    const places = table.size === 256 ? src : src.astype("int32").mul(channels).add(gpu.arange(channels));
+    return table.flatten().compute().take(places).reshape(shapeOf(layout));
+  });
+}

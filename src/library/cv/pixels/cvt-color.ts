@@ -1,0 +1,65 @@
+import type { DType } from "brooklet";
+import { demand } from "../../checks.js";
+import * as cv from "../constants.js";
+import { checkImage, type Image } from "../image.js";
+import { imageKernels, pixelsOf } from "../kernels.js";
+import source from "./colour.br";
+import { tableFor } from "./lab.js";
+
+/** The function of colour.br, the channels that it takes as its three, and those that it gives. */
+type Conversion = readonly [code: string, take: string, give: string, byteHues?: number];
+
+const CONVERSIONS: Readonly<Record<number, Conversion>> = {
+  [cv.COLOR_RGB2RGBA]: ["same", "rgb", "rgba"],
+  [cv.COLOR_RGBA2RGB]: ["same", "rgb", "rgb"],
+  [cv.COLOR_RGB2BGRA]: ["same", "rgb", "bgra"],
+  [cv.COLOR_RGBA2BGR]: ["same", "rgb", "bgr"],
+  [cv.COLOR_RGB2BGR]: ["same", "rgb", "bgr"],
+  [cv.COLOR_RGBA2BGRA]: ["same", "rgb", "bgra"],
+  [cv.COLOR_BGR2GRAY]: ["toGrey", "bgr", "r"],
+  [cv.COLOR_RGB2GRAY]: ["toGrey", "rgb", "r"],
+  [cv.COLOR_GRAY2RGB]: ["same", "rrr", "rgb"],
+  [cv.COLOR_GRAY2RGBA]: ["same", "rrr", "rgba"],
+  [cv.COLOR_BGRA2GRAY]: ["toGrey", "bgr", "r"],
+  [cv.COLOR_RGBA2GRAY]: ["toGrey", "rgb", "r"],
+  [cv.COLOR_BGR2YCrCb]: ["toYCrCb", "bgr", "rgb"],
+  [cv.COLOR_RGB2YCrCb]: ["toYCrCb", "rgb", "rgb"],
+  [cv.COLOR_YCrCb2BGR]: ["fromYCrCb", "rgb", "bgr"],
+  [cv.COLOR_YCrCb2RGB]: ["fromYCrCb", "rgb", "rgb"],
+  [cv.COLOR_BGR2HSV]: ["toHSV", "bgr", "rgb"],
+  [cv.COLOR_RGB2HSV]: ["toHSV", "rgb", "rgb"],
+  [cv.COLOR_HSV2BGR]: ["fromHSV", "rgb", "bgr"],
+  [cv.COLOR_HSV2RGB]: ["fromHSV", "rgb", "rgb"],
+  [cv.COLOR_BGR2HSV_FULL]: ["toHSV", "bgr", "rgb", 256],
+  [cv.COLOR_RGB2HSV_FULL]: ["toHSV", "rgb", "rgb", 256],
+  [cv.COLOR_HSV2BGR_FULL]: ["fromHSV", "rgb", "bgr", 255],
+  [cv.COLOR_HSV2RGB_FULL]: ["fromHSV", "rgb", "rgb", 255],
+  [cv.COLOR_BGR2Lab]: ["toLab", "bgr", "rgb"],
+  [cv.COLOR_RGB2Lab]: ["toLab", "rgb", "rgb"],
+  [cv.COLOR_Lab2BGR]: ["fromLab", "rgb", "bgr"],
+  [cv.COLOR_Lab2RGB]: ["fromLab", "rgb", "rgb"],
+};
+
+/** Converts between colour spaces. `dstCn` of 4 adds alpha to the way back from HSV, YCrCb or Lab. */
+export function cvtColor<D extends DType>(src: Image<D>, code: number, dstCn = 0): Image<D> {
+  const wanted = "a supported COLOR_ code: between RGB or BGR and grey, alpha, HSV, YCrCb or Lab";
+  demand(typeof code === "number" && code in CONVERSIONS, "cvtColor", "code", wanted, code);
+  const [conversion, take, usual, byteHues = 180] = CONVERSIONS[code];
+  const [isBack, isGrey] = [conversion.startsWith("from"), take === "rrr"];
+  checkImage("cvtColor", "src", src, { channels: isGrey ? [1] : isBack ? [3] : [3, 4] });
+  const give = dstCn === 4 && (isBack || isGrey) ? `${usual.slice(0, 3)}a` : usual;
+  demand(dstCn === 0 || dstCn === give.length, "cvtColor", "dstCn", `0 or ${usual.length} for this code`, dstCn);
+  const { device: gpu, dtype } = src;
+  const { convert } = imageKernels(src, source, {
+    CODE: conversion,
+    TAKE: take,
+    GIVE: give,
+    OUT: `float${give.length > 1 ? give.length : ""}`,
+    HUES: dtype === "uint8" ? byteHues : 360,
+  });
+  return gpu.scope(() =>
+    convert
+      .lazy()(pixelsOf(src), gpu.stream(tableFor(conversion, dtype) ?? [0]))
+      .astype(dtype),
+  );
+}

@@ -1,0 +1,70 @@
+import type { Stream } from "brooklet";
+import { compact, searchsorted, sort } from "brooklet/algorithms";
+import { demandOneOf } from "../../checks.js";
+import { kernelsOf } from "../../kernels.js";
+import { sobelWeights } from "../filters/derivatives.js";
+import { checkImage, checkNumbers, type Image } from "../image.js";
+import { blank, imageKernels, pixelsOf, tiled } from "../kernels.js";
+import { connectedComponents } from "../measures/components.js";
+import source from "./canny.br";
+import hysteresis from "./hysteresis.br";
+
+/** Passes between two looks at whether the edges still grow, and the most before labelling is the quicker way. */
+const [BATCH, MAX_PASSES] = [12, 144];
+
+/** Keeps each component of the ridges that holds a strong one. This takes log n rounds, however an edge winds. */
+function byLabels(ridges: Stream): Stream {
+  const { labels, retval } = connectedComponents(ridges);
+  const strong = sort(compact(labels, ridges.eq(2)));
+  const starts = searchsorted(strong, ridges.device.arange(retval + 1));
+  return starts.slice(1).gt(starts.slice(0, -1)).mul(255).compute().take(labels).compute();
+}
+
+/** Grows the strong ridges along the weak ones, 128 pixels a fragment, unless that takes long. */
+function byGrowing(ridges: Stream): Stream | undefined {
+  const gpu = ridges.device;
+  const { pack, spread, unpack } = kernelsOf(gpu, hysteresis);
+  const [height, width] = ridges.shape;
+  const [weak, lit] = pack.over([Math.ceil(height / 4), Math.ceil(width / 32)])(ridges);
+  for (let passes = 0; passes < MAX_PASSES; passes += BATCH) {
+    const hasGrown = gpu.scope(() => {
+      for (let i = 1; i < BATCH; i++) spread(lit, weak, lit);
+      const before = lit.reshape(lit.shape);
+      return spread(lit, weak, lit).ne(before).any().readSync()[0];
+    });
+    if (!hasGrown) return unpack(lit, blank(ridges, ridges.shape, "uint8"));
+  }
+  return undefined;
+}
+
+/** Thin edges, as 255: those above the higher threshold, and those above the lower that join them. It waits for the GPU. */
+export function Canny(
+  image: Image,
+  threshold1: number,
+  threshold2: number,
+  apertureSize = 3,
+  L2gradient = false,
+): Image<"uint8"> {
+  checkImage("Canny", "image", image, { dtypes: ["uint8"] });
+  checkNumbers("Canny", { threshold1, threshold2 });
+  demandOneOf("Canny", "apertureSize", apertureSize, [3, 5, 7]);
+  const [low, high] = [Math.min, Math.max].map((pick) => {
+    const level = Math.max(pick(threshold1, threshold2) / (apertureSize === 7 ? 16 : 1), -1);
+    return Math.floor(L2gradient && level > 0 ? Math.min(level, 32_767) ** 2 : Math.min(level, 2 ** 30));
+  });
+  const [SMOOTHS, SLOPES] = [0, 1].map((order) => sobelWeights(order, apertureSize).join());
+  const { gradient, ridges } = imageKernels(image, source, {
+    SIZE: apertureSize,
+    SMOOTHS,
+    SLOPES,
+    L2: Boolean(L2gradient),
+  });
+  const gpu = image.device;
+  return gpu.scope(() => {
+    const shape = image.shape.slice(0, 2);
+    const gradients = tiled(gradient, image).over(shape)(pixelsOf(image));
+    const levels = tiled(ridges, image)(gradients, low, high, blank(image, shape, "uint8"));
+    // WebGL1 has no operations on bits.
+    return ((gpu.backend === "webgl1" ? undefined : byGrowing(levels)) ?? byLabels(levels)) as Image<"uint8">;
+  });
+}

@@ -1,0 +1,117 @@
+import type { Stream } from "brooklet";
+import { flatnonzero } from "brooklet/algorithms";
+import { demand, demandPositive, demandWhole } from "../../checks.js";
+import { checkBorder } from "../border.js";
+import { BORDER_DEFAULT, CV_32F, FILTER_SCHARR } from "../constants.js";
+import { Sobel } from "../filters/derivatives.js";
+import { dilate } from "../filters/morphology.js";
+import { boxFilter } from "../filters/smooth.js";
+import { checkImage, checkMask, checkNumbers, type Image } from "../image.js";
+import { pixelsOf } from "../kernels.js";
+import type { Mask } from "../pixels/arithmetic.js";
+
+type Floats = Stream<"float32">;
+
+/** Harris's measure of the gradients' covariance over each block, or with no `k` its lesser eigenvalue. */
+function response(name: string, src: Image, blockSize: number, ksize: number, borderType: number, k?: number): Floats {
+  checkImage(name, "src", src, { channels: [1] });
+  demandWhole(name, "blockSize", blockSize);
+  demand(ksize === FILTER_SCHARR || (ksize % 2 === 1 && ksize <= 31), name, "ksize", "odd, from 1 to 31", ksize);
+  checkBorder(name, "borderType", borderType);
+  const scale = 1 / (2 ** (ksize > 0 ? ksize - 1 : 3) * blockSize * (src.dtype === "uint8" ? 255 : 1));
+  return src.device.scope(() => {
+    const [dx, dy] = [0, 1].map((down) => Sobel(pixelsOf(src), CV_32F, 1 - down, down, ksize, scale, 0, borderType));
+    const [a, b, c] = [dx.square(), dx.mul(dy), dy.square()].map((product) =>
+      boxFilter(product, -1, [blockSize, blockSize], [-1, -1], false, borderType),
+    );
+    if (k !== undefined) return a.mul(c).sub(b.square()).sub(a.add(c).square().mul(k)) as Floats;
+    return a.add(c).mul(0.5).sub(a.sub(c).mul(0.5).square().add(b.square()).sqrt()) as Floats;
+  });
+}
+
+/** How much each pixel is a corner, by Harris and Stephens's measure. */
+export function cornerHarris(
+  src: Image,
+  blockSize: number,
+  ksize: number,
+  k: number,
+  borderType: number = BORDER_DEFAULT,
+): Floats {
+  checkNumbers("cornerHarris", { k });
+  return response("cornerHarris", src, blockSize, ksize, borderType, k);
+}
+
+/** The same by Shi and Tomasi's. */
+export const cornerMinEigenVal = (
+  src: Image,
+  blockSize: number,
+  ksize = 3,
+  borderType: number = BORDER_DEFAULT,
+): Floats => response("cornerMinEigenVal", src, blockSize, ksize, borderType);
+
+/** Takes the places in turn, but for those near one that was taken. Each choice depends on the last, so the host makes them. */
+function spaced(places: Iterable<number>, width: number, distance: number, most: number): number[] {
+  const cells = new Map<string, number[][]>();
+  const taken: number[] = [];
+  for (const place of places) {
+    if (taken.length === 2 * most) break;
+    const [x, y] = [place % width, Math.floor(place / width)];
+    const cellAt = (i: number): string =>
+      `${Math.floor(x / distance) + (i % 3) - 1} ${Math.floor(y / distance) + Math.floor(i / 3) - 1}`;
+    const isNear = (i: number): boolean =>
+      cells.get(cellAt(i))?.some(([u, v]) => (u - x) ** 2 + (v - y) ** 2 < distance ** 2) ?? false;
+    if ([4, 0, 1, 2, 3, 5, 6, 7, 8].some(isNear)) continue;
+    cells.set(cellAt(4), [...(cells.get(cellAt(4)) ?? []), [x, y]]);
+    taken.push(x, y);
+  }
+  return taken;
+}
+
+/** The strongest corners, as `[count, 2]` of x and y. A `maxCorners` of 0 is no limit. It waits for the GPU. */
+export function goodFeaturesToTrack(
+  image: Image,
+  maxCorners: number,
+  qualityLevel: number,
+  minDistance: number,
+  mask?: Mask,
+  blockSize = 3,
+  useHarrisDetector = false,
+  k = 0.04,
+): Floats {
+  const name = "goodFeaturesToTrack";
+  const { width, height } = checkImage(name, "image", image, { channels: [1] });
+  demandWhole(name, "maxCorners", maxCorners, 0);
+  demandPositive(name, "qualityLevel", qualityLevel);
+  checkNumbers(name, { minDistance, k });
+  demand(minDistance >= 0, name, "minDistance", "0 or more", minDistance);
+  const gpu = image.device;
+  return gpu.scope(() => {
+    const keep = checkMask(name, mask, image);
+    const all = response(name, image, blockSize, 3, BORDER_DEFAULT, useHarrisDetector ? k : undefined).compute();
+    const strong = all
+      .gt((keep?.where(all, 0) ?? all).max().mul(qualityLevel))
+      .where(all, 0)
+      .compute();
+    const [isInnerRow, isInnerColumn] = [height, width].map((size) =>
+      gpu
+        .arange(size)
+        .gt(0)
+        .and(gpu.arange(size).lt(size - 1)),
+    );
+    const isPeak = strong
+      .ne(0)
+      .and(strong.eq(dilate(strong)))
+      .and(isInnerRow.expandDims(1))
+      .and(isInnerColumn);
+    const found = flatnonzero((keep ? isPeak.logicalAnd(keep) : isPeak).compute());
+    const [places, values] = [found.readSync(), strong.take(found).readSync()];
+    const order = Array.from(places.keys()).sort((a, b) => values[b] - values[a] || b - a);
+    const corners = spaced(
+      order.map((i) => places[i]),
+      width,
+      Math.max(minDistance, 1),
+      maxCorners || Infinity,
+    );
+    return gpu.stream(Float32Array.from(corners), [corners.length / 2, 2]);
+  });
+}

@@ -1,0 +1,78 @@
+import { ArgumentError, ShapeError, type Stream } from "brooklet";
+import { complex, fft2, ifft2 } from "brooklet/signal";
+import { checkStreams, demand, show } from "../../checks.js";
+import { kernelsOf } from "../../kernels.js";
+import { checkChoice, MATCH_METHODS } from "../choices.js";
+import { TM_CCOEFF, TM_CCOEFF_NORMED, TM_CCORR, TM_SQDIFF_NORMED } from "../constants.js";
+import { checkImage, type Image } from "../image.js";
+import { split } from "../pixels/channels.js";
+import source from "./match.br";
+
+const NAME = "matchTemplate";
+/** A larger template is correlated by Fourier transform. */
+const [MAX_DIRECT_AREA, MAX_DIRECT_SIDE] = [200, 32];
+
+function byTransform(plane: Stream, centred: Stream, shape: number[]): Stream {
+  const sizes = plane.shape.map((size) =>
+    Math.min(...[1, 3, 5].map((odd) => odd * 2 ** Math.max(Math.ceil(Math.log2(size / odd)), 0))),
+  );
+  const spectrum = (x: Stream): Stream => fft2(complex(x.pad(sizes.map((size, axis) => [0, size - x.shape[axis]]))));
+  const product = kernelsOf(plane.device, source).match(spectrum(plane.sub(plane.mean())), spectrum(centred));
+  return ifft2(product)
+    .slice(null, [...shape, 1])
+    .reshape(shape)
+    .compute();
+}
+
+/** A channel's part of the method's sum, and of the squared sizes of the window and the template. */
+function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
+  const { rowSpread, windowSpread, slide } = kernelsOf(plane.device, source);
+  const [[height, width], area] = [pattern.shape, pattern.size];
+  const shape = [plane.shape[0] - height + 1, plane.shape[1] - width + 1];
+  const [mean, spread] = windowSpread.over(shape)(rowSpread.over([plane.shape[0], shape[1]])(plane, width), [
+    width,
+    height,
+  ]);
+  // Taken about one of its own pixels, the mean of a flat template is exact.
+  const first = pattern.take(0);
+  const level = pattern.sub(first).mean().add(first).compute();
+  const centred = pattern.sub(level).compute();
+  const own = centred.square().sum();
+  const isSmall = area <= MAX_DIRECT_AREA && Math.max(width, height) <= MAX_DIRECT_SIDE;
+  const shared = isSmall ? slide(plane, centred, mean) : byTransform(plane, centred, shape);
+  if (kind === TM_CCOEFF) return [shared, spread, own];
+  const sum =
+    kind === TM_CCORR
+      ? shared.add(mean.mul(level).mul(area))
+      : spread.add(own).sub(shared.mul(2)).maximum(0).add(mean.sub(level).square().mul(area));
+  return [sum, spread.add(mean.square().mul(area)), own.add(level.square().mul(area))];
+}
+
+/** How well the template matches at each place where it fits, by one of the six TM_ methods. */
+export function matchTemplate(image: Image, templ: Image, method: number, mask?: null): Image<"float32"> {
+  const { channels, width, height } = checkImage(NAME, "image", image);
+  const small = checkImage(NAME, "templ", templ, { channels: [channels] });
+  checkStreams(NAME, { image, templ });
+  checkChoice(NAME, "method", method, MATCH_METHODS);
+  demand(!mask, NAME, "mask", "left out, since it is not supported", mask);
+  if (image.dtype !== templ.dtype)
+    throw new ArgumentError(`${NAME}: 'image' is ${image.dtype}, but 'templ' is ${templ.dtype}`);
+  if (small.width > width || small.height > height)
+    throw new ShapeError(`${NAME}: 'templ' is ${show(templ.shape)}, which does not fit in ${show(image.shape)}`);
+  const gpu = image.device;
+  // Each normed method is the one before it.
+  const kind = method - (method % 2);
+  return gpu.scope(() => {
+    const [planes, patterns] = [image, templ].map((x) => split(x).map((plane) => plane.astype("float32")));
+    const [sum, window, own] = planes
+      .map((plane, i) => gpu.scope(() => compare(plane.compute(), patterns[i].compute(), kind)))
+      .reduce((totals, parts) => totals.map((total, i) => total.add(parts[i]).compute()));
+    if (method === kind) return sum.compute();
+    const normed = kernelsOf(gpu, source).ratio(
+      sum,
+      window.sqrt().mul(own.sqrt()),
+      Number(method === TM_SQDIFF_NORMED),
+    );
+    return (method === TM_CCOEFF_NORMED ? own.eq(0).where(1, normed) : normed).compute();
+  }) as Image<"float32">;
+}

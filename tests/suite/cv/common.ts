@@ -1,0 +1,44 @@
+import { agree, photo, randomImage, SIZES } from "../../support/oracle.ts";
+
+export const KINDS = [
+  [1, "uint8"],
+  [3, "uint8"],
+  [4, "float32"],
+  [1, "float32"],
+];
+export const BYTES = KINDS.slice(0, 2);
+export const GREY = [KINDS[0]];
+export const BORDERS = [0, 1, 2, 4];
+
+/** Noise of every size from 1 × 1 and a piece of a photograph, for each `[channels, dtype]`. */
+export async function samples(kinds = KINDS, sizes = SIZES) {
+  const pictures = kinds.flatMap(([channels, dtype]) =>
+    sizes.map((size, seed) => randomImage(seed, size, channels, dtype)),
+  );
+  for (const [channels, dtype] of kinds) pictures.push(await photo({ channels, dtype, box: [250, 100, 61, 47] }));
+  return pictures;
+}
+
+/** Large enough for the tuned kernels. */
+export const large = (channels = 1, dtype = "uint8", width = 452) =>
+  photo({ channels, dtype, box: [60, 40, width, channels > 1 ? 101 : 301] });
+
+/** OpenCV.js wants objects where Brooklet takes arrays. */
+export const size = (width, height = width) => ({ width, height });
+export const point = (x, y) => ({ x, y });
+
+/** Makes `check(pictures, name, args, tolerance)` for operators whose arguments are `(src, dst, ...args)`. Rows become Mats. */
+export const checker = (gpu, ours) => async (pictures, name, args, tolerance) => {
+  const native = (cv, own) => (arg) =>
+    Array.isArray(arg?.[0])
+      ? own(cv.matFromArray(arg.length, arg[0].length, /ode|late|Ex/.test(name) ? cv.CV_8U : cv.CV_64F, arg.flat()))
+      : arg;
+  for (const picture of [await pictures].flat())
+    await agree(
+      gpu,
+      picture,
+      (src) => ours[name](src, ...args),
+      (cv, src, dst, own) => cv[name](src, dst, ...args.map(native(cv, own))),
+      { ...tolerance, label: `${name} ${JSON.stringify(args)}` },
+    );
+};
