@@ -53,7 +53,10 @@ export async function pageRank(
       const [change] = await measure(gpu, () => {
         const before = copyOf(ranks);
         round();
-        return [ranks.sub(before).abs().sum()];
+        const moved = ranks.sub(before).abs().sum();
+        // Where the walk has a period, as on a star, rounding keeps up a swing. Half a step damps it.
+        store(ranks, ranks.add(before).mul(0.5));
+        return [moved];
       });
       report({ fraction: change <= tolerance ? 1 : fractionOf(change, tolerance), iterations, residual: change });
       if (change <= tolerance) return { ranks: copyOf(ranks), iterations };

@@ -208,3 +208,18 @@ it("a search that is aborted, and a graph that is disposed, leave nothing", asyn
   graph.dispose();
   assert.equal(gpu.stats().liveBytes, 0);
 });
+
+it("pageRank settles where the walk has a period", async (gpu) => {
+  for (const [leaves, damping] of [
+    [1000, 0.85],
+    [5, 0.99],
+  ]) {
+    const star = fromEdges(
+      gpu,
+      range(leaves, (i) => [0, i + 1]),
+      { directed: false },
+    );
+    const { ranks } = await pageRank(star, { damping });
+    close([ranks.readSync()[0]], [(damping + (1 - damping) / (leaves + 1)) / (1 + damping)], 2e-6);
+  }
+});
