@@ -6,7 +6,7 @@ import { kernelsOf } from "../kernels.js";
 import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
 import { foldRanges, LEAST } from "../ranges.js";
 import { copyOf, measure, withState } from "../state.js";
-import { checkGraph, type Graph, rangesOf } from "./graph.js";
+import { checkGraph, checkWeights, type Graph, rangesOf } from "./graph.js";
 import source from "./paths.br";
 
 const NAME = "shortestPaths";
@@ -32,7 +32,7 @@ export async function allPairs(graph: Graph, options: ProgressOptions): Promise<
     throw new LimitError(
       `${NAME}: all pairs of ${vertices} vertices are more than this device can hold; give a source`,
     );
-  const { minPlus } = kernelsOf(gpu, source);
+  const { minPlus } = kernelsOf(gpu, source, { HAS_NEGATIVE: await checkWeights(NAME, graph.incoming.weights) });
   const tiled = vertices > 2 * BLOCK ? minPlus.tile([gpu.info.software ? 8 : 4, 4]) : minPlus;
   return withState(
     gpu,

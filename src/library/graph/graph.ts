@@ -3,6 +3,7 @@ import { argsort, searchsorted } from "brooklet/algorithms";
 import { checkDevice, checkOptions, checkStreams, demand, demandWhole, inFloats, show } from "../checks.js";
 import { VertexRangeError } from "../faults.js";
 import type { Ranges } from "../ranges.js";
+import { measure } from "../state.js";
 
 type Ints = Stream<"int32">;
 
@@ -44,6 +45,13 @@ export function checkVertex(name: string, { vertices }: Graph, source: number): 
   demand(typeof source === "number", name, "source", "the number of a vertex", source);
   if (!(Number.isInteger(source) && source >= 0 && source < vertices))
     throw new VertexRangeError(`${name}: the source is ${source}, but the graph has the vertices 0 to ${vertices - 1}`);
+}
+
+/** Checks that no sum of the weights overflows, and tells whether any is negative. */
+export async function checkWeights(name: string, weights: Stream): Promise<boolean> {
+  const [hasNegative, bound] = await measure(weights.device, () => [weights.lt(0).any(), weights.abs().sum()]);
+  if (bound === Infinity) throw new ArgumentError(`${name}: the weights add up to more than float32 can hold`);
+  return hasNegative > 0;
 }
 
 /** Where each of the keys from 0 to `count - 1` runs in `sorted`. It waits for the GPU. */

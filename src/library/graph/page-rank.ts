@@ -5,7 +5,7 @@ import { ConvergenceError } from "../faults.js";
 import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
 import { foldRanges, SUM } from "../ranges.js";
 import { copyOf, measure, store, withState } from "../state.js";
-import { checkGraph, type Graph } from "./graph.js";
+import { checkGraph, checkWeights, type Graph } from "./graph.js";
 
 export interface PageRankOptions extends ProgressOptions {
   /** The chance of following an edge, and not jumping anywhere: 0.85 by default. */
@@ -39,8 +39,7 @@ export async function pageRank(
     return { ranks: gpu.full([vertices], 1 / vertices), shares: shares.compute() };
   };
   return withState(gpu, make, async ({ ranks, shares }) => {
-    const [hasNegative] = await measure(gpu, () => [weights.lt(0).any()]);
-    if (hasNegative) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
+    if (await checkWeights(NAME, weights)) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
     const round = (): void => {
       const followed = foldRanges(shares.mul(ranks.take(sources)), incoming, SUM);
       // All that follows no edge jumps, so the total stays 1.

@@ -1,4 +1,4 @@
-import { ArgumentError, type Stream } from "brooklet";
+import type { Stream } from "brooklet";
 import { checkOptions } from "../checks.js";
 import { NegativeCycleError } from "../faults.js";
 import { kernelsOf } from "../kernels.js";
@@ -7,7 +7,7 @@ import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
 import { foldRanges } from "../ranges.js";
 import { measure, withState } from "../state.js";
 import { allPairs } from "./all-pairs.js";
-import { checkGraph, checkVertex, type Graph } from "./graph.js";
+import { checkGraph, checkVertex, checkWeights, type Graph } from "./graph.js";
 import source from "./paths.br";
 
 export interface Paths<D extends "int32" | "float32"> {
@@ -36,7 +36,6 @@ async function search(
   checkVertex(name, graph, from);
   const report = reporter(name, checkOptions(name, options, PROGRESS_KINDS));
   const { vertices, incoming } = graph;
-  const { extend, improve } = kernelsOf(gpu, source);
   const make = (): Record<"paths" | "weights", Stream> => ({
     paths: gpu
       .arange(vertices)
@@ -46,14 +45,14 @@ async function search(
     weights: isWeighted ? incoming.weights.reshape(incoming.sources.shape) : gpu.ones(incoming.sources.shape),
   });
   return withState(gpu, make, async ({ paths, weights }) => {
+    const hasNegative = await checkWeights(name, weights);
+    const { extend, improve } = kernelsOf(gpu, source, { HAS_NEGATIVE: hasNegative });
     const partsOf = (): Paths<"float32"> => ({
       distances: paths.take(0, 1).compute() as Stream<"float32">,
       predecessors: paths.take(1, 1).astype("int32").compute(),
     });
     const round = (): void =>
       void improve(paths, foldRanges(extend(incoming.sources, weights, paths), incoming, SHORTEST), paths);
-    const [hasNegative, bound] = await measure(gpu, () => [weights.lt(0).any(), weights.abs().sum()]);
-    if (bound === Infinity) throw new ArgumentError(`${name}: the weights add up to more than float32 can hold`);
     for (let rounds = 0; ; ) {
       const batch = Math.min(2 + (rounds >> 1), MAX_BATCH);
       for (let i = 1; i < batch; i++) gpu.scope(round);

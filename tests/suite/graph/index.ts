@@ -223,3 +223,18 @@ it("pageRank settles where the walk has a period", async (gpu) => {
     close([ranks.readSync()[0]], [(damping + (1 - damping) / (leaves + 1)) / (1 + damping)], 2e-6);
   }
 });
+
+it("rounding makes no negative cycle of one of length 0, and an overflow is an error", async (gpu) => {
+  const ring = (weights) => fromEdges(gpu, [0, 1, 1, 2, 2, 3, 3, 0], { weights });
+  for (const [u, w] of [
+    [0.1, 0.7],
+    [70.3, 0.3],
+    [70.3, -0.3],
+  ]) {
+    const graph = ring([u, w, -u, -w]);
+    close((await shortestPaths(graph, 0)).distances, [0, u, u + w, w], 0, 2e-5);
+    close((await shortestPaths(graph)).distances.take(0, 0), [0, u, u + w, w], 0, 2e-5);
+  }
+  for (const run of [shortestPaths, pageRank])
+    await failure(() => run(ring([3e38, 3e38, 1, 1])), ArgumentError, /add up to more/);
+});
