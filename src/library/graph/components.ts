@@ -31,6 +31,7 @@ export async function components(graph: Graph, options: ProgressOptions = {}): P
         await gpu.finish();
         report({ fraction: 1 - Math.log1p(state.pairs.size) / Math.log1p(edges.size), iterations: rounds });
       }
+      if (edges.size === 0) report({ fraction: 1, iterations: 0 });
       const isRoot = (): Stream => roots.eq(gpu.arange(vertices)).astype("int32");
       const [count] = await measure(gpu, () => [isRoot().sum()]);
       return {

@@ -101,7 +101,7 @@ export function rmat(gpu: Device, scale: number, options: RmatOptions = {}): Gra
   demandWhole("rmat", "edgeFactor", edgeFactor);
   const [a, b, c] = Array.isArray(probabilities) && probabilities.length === 3 ? probabilities : [-1, 0, 0];
   demand(
-    a >= 0 && b >= 0 && c >= 0 && a + b + c <= 1,
+    a >= 0 && b >= 0 && c >= 0 && Math.fround(a + b + c) <= 1,
     "rmat",
     "probabilities",
     "three chances of at most 1 in all",

@@ -87,8 +87,9 @@ export function shortestPaths(graph: Graph, source: number, options?: ProgressOp
 export function shortestPaths(graph: Graph, options?: ProgressOptions): Promise<{ distances: Stream<"float32"> }>;
 export function shortestPaths(
   graph: Graph,
-  source: number | ProgressOptions = {},
+  source?: number | ProgressOptions,
   options: ProgressOptions = {},
 ): Promise<object> {
+  if (source === undefined) return allPairs(graph, options);
   return typeof source === "object" ? allPairs(graph, source) : search("shortestPaths", graph, source, true, options);
 }

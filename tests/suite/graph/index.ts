@@ -238,3 +238,12 @@ it("rounding makes no negative cycle of one of length 0, and an overflow is an e
   for (const run of [shortestPaths, pageRank])
     await failure(() => run(ring([3e38, 3e38, 1, 1])), ArgumentError, /add up to more/);
 });
+
+it("options count with no source or no edges, and chances may add up to 1", async (gpu) => {
+  const [graph, fractions] = [fromEdges(gpu, [], { vertices: 2 }), []];
+  const onProgress = ({ fraction }) => fractions.push(fraction);
+  await components(graph, { onProgress });
+  await shortestPaths(graph, undefined, { onProgress });
+  same(fractions, [1, 1]);
+  assert.equal(rmat(gpu, 1, { probabilities: [0.56, 0.34, 0.1] }).vertices, 2);
+});
