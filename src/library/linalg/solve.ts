@@ -11,8 +11,10 @@ type Floats = Stream<"float32">;
 /** Known solutions that are solved for, to see whether the matrix determines them. */
 const PROBES = 4;
 const CLEARLY_SOLVED = 0.01;
-/** An error that shrinks less than this when it is solved for again lies in the null space. */
+/** An error that shrinks less than this when it is solved for twice more lies in the null space. */
 const MIN_GAIN = 4;
+/** Rounding can shrink such an error by chance, but not all the way down to this. */
+const REFINED = 1e-5;
 
 /** Solves for the columns of a matrix. */
 type Solver = (b: Stream) => Floats;
@@ -58,12 +60,15 @@ function solveChecked(name: string, a: Floats, b: Floats): { factors: Factors; s
   const both = solver(matmul(a, known).concatenate(b, 1));
   const x = both.slice([0, PROBES], [n, PROBES + sides]).compute();
   const largest = (error: Floats): number => error.abs().max().readSync()[0];
-  const first = known.sub(both.slice(null, [n, PROBES]));
-  if (largest(first) < CLEARLY_SOLVED) return { factors, solver, x };
   const refine = (error: Floats): Floats => error.sub(solver(matmul(a, error)));
-  const second = refine(first);
-  const before = largest(second);
-  if (Number.isFinite(before) && largest(refine(second)) <= before / MIN_GAIN) return { factors, solver, x };
+  let error = known.sub(both.slice(null, [n, PROBES]));
+  let [before, size] = [Infinity, largest(error)];
+  if (size < CLEARLY_SOLVED) return { factors, solver, x };
+  while (size < before / MIN_GAIN) {
+    error = refine(refine(error));
+    [before, size] = [size, largest(error)];
+    if (size < REFINED) return { factors, solver, x };
+  }
   requireFinite(name, "a", a);
   throw new SingularMatrixError(`${name}: the ${n} × ${n} matrix is singular, or too nearly so for float32`);
 }

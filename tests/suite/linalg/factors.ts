@@ -137,3 +137,10 @@ it("cholesky refuses what is not symmetric and positive definite", async (gpu) =
   await refuse([2, 1, 0, 2], 2, /not symmetric/);
   await refuse(gram(45, 40, -0.01), 45, /not positive definite/);
 });
+
+it("no singular matrix passes by the luck of its rounding", async (gpu) => {
+  for (const seed of [42, 90]) {
+    const a = gpu.stream(uniform([8, 7], seed), [8, 7]).take([0, 1, 2, 3, 4, 5, 6, 2], 1);
+    await failure(() => inv(a), SingularMatrixError, /singular/);
+  }
+});
