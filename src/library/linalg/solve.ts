@@ -121,6 +121,8 @@ export function solveTriangular(a: Stream, b: Stream, options: { readonly lower?
     const [matrix, sides] = [square(name, a), sidesOf(name, a, b)];
     const zero = diagonalOf(matrix).readSync().indexOf(0);
     if (zero >= 0) throw new SingularMatrixError(`${name}: the matrix is singular, since its [${zero}, ${zero}] is 0`);
+    const index = a.device.arange(a.shape[0]);
+    requireFinite(name, "a", index[lower ? "le" : "ge"](index.expandDims(1)).where(matrix, 0));
     return triangleSolver(matrix, lower, false)(sides).reshape(b.shape);
   });
 }

@@ -144,3 +144,9 @@ it("no singular matrix passes by the luck of its rounding", async (gpu) => {
     await failure(() => inv(a), SingularMatrixError, /singular/);
   }
 });
+
+it("solveTriangular refuses NaN in its own half only", async (gpu) => {
+  const [a, b] = [gpu.stream([1, NaN, 1, 1], [2, 2]), gpu.stream([1, 3])];
+  await failure(() => solveTriangular(a, b), ArgumentError, /'a' holds NaN/);
+  same(solveTriangular(a, b, { lower: true }), [1, 2]);
+});
