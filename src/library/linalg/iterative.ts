@@ -74,7 +74,7 @@ const BICGSTAB: Method = {
   },
   breakdown: (iterations) =>
     new ConvergenceError(
-      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular matrix`,
+      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix`,
     ),
 };
 

@@ -47,6 +47,8 @@ export interface Method {
 const BATCH = 16;
 /** With no tolerance given, rounding may leave this much. More means that the matrix is as good as singular. */
 const MAX_FLOOR = 0.1;
+/** A run starts from no larger a residual, and aims no lower, since inner products out of range look like a breakdown. */
+const [MAX_START, MIN_GOAL] = [1e8, 1e-10];
 
 function sparseDiagonal(a: SparseMatrix): Stream {
   const entries = a.values.device.arange(a.values.size);
@@ -96,13 +98,17 @@ export async function iterate(
     if (areFinite.includes(0))
       throw new ArgumentError(`${name}: '${inputs[areFinite.indexOf(0)][0]}' holds NaN or an infinity`);
     let iterations = 0;
-    const finish = (residual: number): IterativeResult => {
+    const finish = async (residual: number): Promise<IterativeResult> => {
+      const [fits] = await measure(gpu, () => [x.mul(scale).isfinite().all()]);
+      if (!fits) throw new ArgumentError(`${name}: 'b' or the solution is too large for float32`);
       report({ fraction: 1, iterations, residual });
       return { x: gpu.scope(() => x.mul(scale).compute() as Stream<"float32">), residual, iterations };
     };
     if (scale === 0) return finish(0);
     // With a side of length 1, no inner product overflows or vanishes.
     gpu.scope(() => void [side, x].map((stream) => store(stream, stream.div(scale))));
+    if (initial) gpu.scope(() => store(x, norm(times(x)).le(MAX_START).where(x, 0)));
+    const goal = Math.max(tolerance, MIN_GOAL);
 
     /** Runs from the true residual until the method's own, which drifts from it, is small. */
     async function run(): Promise<number> {
@@ -110,7 +116,7 @@ export async function iterate(
       isRunning.write(Uint8Array.of(1));
       for (;;) {
         for (let i = Math.min(BATCH, maxIterations - iterations); i > 0; i--)
-          gpu.scope(() => method.step(state, times, (tolerance / 2) ** 2));
+          gpu.scope(() => method.step(state, times, (goal / 2) ** 2));
         const [residual, goesOn, done] = await measure(gpu, () => [norm(r), isRunning, steps]);
         iterations = done;
         report({ fraction: fractionOf(residual, tolerance), iterations, residual });
@@ -123,10 +129,10 @@ export async function iterate(
       const [residual] = await measure(gpu, () => [norm(r)]);
       if (residual <= tolerance) return finish(residual);
       const left = `the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
-      if (iterations >= maxIterations && !(own <= tolerance))
+      if (iterations >= maxIterations && !(own <= goal))
         throw new ConvergenceError(`${name} did not converge: ${left}, and the tolerance is ${tolerance}`);
       const isStalled = !(residual < before / 2) || iterations >= maxIterations;
-      if (!(own <= tolerance) && (isStalled || !method.mayRestart)) throw method.breakdown(iterations);
+      if (!(own <= goal) && (isStalled || !method.mayRestart)) throw method.breakdown(iterations);
       if (isStalled && options.tolerance === undefined && residual <= MAX_FLOOR) return finish(residual);
       if (isStalled) throw new ConvergenceError(`${name} did not converge: ${left}, and float32 allows no less`);
       before = residual;

@@ -169,3 +169,13 @@ it("a malformed file or list of entries is an error that names the place", async
     /rise/,
   );
 });
+
+it("a solver blames no matrix for numbers out of float32's range, and gives no NaN", async (gpu) => {
+  const [a, b] = [sparseMatrix(gpu, diffusion(3)), gpu.stream(uniform([9], 3))];
+  for (const solver of [cg, bicgstab]) {
+    await failure(() => solver(a, b, { tolerance: 1e-30 }), ConvergenceError, /float32 allows no less/);
+    assert.isBelow((await solver(a, b.mul(1e-25), { initial: gpu.ones([9]) })).residual, 1e-5);
+    await failure(() => solver(a, gpu.full([9], 3e38)), ArgumentError, /too large/);
+    await failure(() => solver(gpu.eye(9).mul(1e-20), b.mul(1e25)), ArgumentError, /too large/);
+  }
+});
