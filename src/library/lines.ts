@@ -7,14 +7,18 @@ export interface Line {
   fault(message: string): FormatError;
 }
 
-/** The lines of a text file that are not blank, split at spaces and commas. */
+/** Windows PowerShell saves text as UTF-16, which starts with this mark. */
+const decode = (bytes: Uint8Array): string =>
+  new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+
+/** The lines of a text file that are not blank, split at spaces and commas. A comment after a number is dropped. */
 export function* linesOf(name: string, file: string | Uint8Array): Generator<Line, undefined> {
   demand(typeof file === "string" || file instanceof Uint8Array, name, "file", "a file's text or bytes", file);
-  const text = typeof file === "string" ? file : new TextDecoder().decode(file);
+  const text = typeof file === "string" ? file : decode(file);
   let count = 0;
   for (const [, line] of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     const number = ++count;
-    const words = line.match(/[^\s,]+/g);
+    const words = line.replace(/^(\s*[-+.\d][^#%]*)[#%].*/s, "$1").match(/[^\s,]+/g);
     if (words) yield { words, fault: (message) => new FormatError(`${name}: line ${number}: ${message}`) };
   }
 }

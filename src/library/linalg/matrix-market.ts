@@ -23,7 +23,7 @@ function readHeader(line?: Line): { isDense: boolean; isPattern: boolean; mirror
       throw line.fault(`the header has '${word?.slice(0, 40) ?? ""}' where it needs one of ${choices.join(", ")}`);
   };
   expect(format, ["coordinate", "array"]);
-  expect(field, ["real", "double", "integer", ...(format === "array" ? [] : ["pattern"])]);
+  expect(field, ["real", "double", "integer", "unsigned-integer", ...(format === "array" ? [] : ["pattern"])]);
   expect(symmetry, [...MIRRORS.keys()]);
   return { isDense: format === "array", isPattern: field === "pattern", mirror: MIRRORS.get(symmetry) as number };
 }

@@ -176,6 +176,8 @@ it("an edge list reads alike however it was saved, and bad input is named", asyn
     const { vertices, edges, weights } = readEdgeList(gpu, new TextEncoder().encode(file));
     same([vertices, ...edges.readSync(), ...weights.readSync()], [3, 0, 2, 2, 1, 1.5, 3]);
   }
+  const wide = Uint16Array.from("\uFEFF0 2 # a road\r\n2 1#", (letter) => letter.charCodeAt(0));
+  same(readEdgeList(gpu, new Uint8Array(wide.buffer)).edges, [0, 2, 2, 1]);
   await failure(() => readEdgeList(gpu, "0 1\n1 2 3"), FormatError, /line 2: 2 numbers are due/);
   for (const vertex of [-1, 3, 0.5, NaN])
     await failure(

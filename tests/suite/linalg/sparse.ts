@@ -139,6 +139,7 @@ it("Matrix Market files read alike, however they were saved", (gpu) => {
     "\uFEFF%%MATRIXMARKET MATRIX Coordinate REAL Symmetric\r\n% café, 1 2 3\r\n\r\n 2\t2 2 \r\n1 1 .1D1\r\n%\r\n2 1 +1.",
     "%%MatrixMarket matrix coordinate pattern symmetric\r2 2 2\r1 1\r2 1\r\r",
     "%%MatrixMarket matrix array integer general\n2 2\n1\n1\n1\n0",
+    "%%MatrixMarket matrix array unsigned-integer symmetric\n2 2 % size\n1\n1%\n0",
     "%%MatrixMarket matrix array real symmetric\n2 2\n1\n1\n0",
   ];
   for (const file of files)
