@@ -70,6 +70,7 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
     threshold,
   } = checkOptions(NAME, options, { ...numbers, dopplers: "any", ...PROGRESS_KINDS });
   demandWhole(NAME, "count", count);
+  demand(!Number.isNaN(threshold), NAME, "threshold", "a number of decibels", threshold);
   const report = reporter(NAME, options);
   const gpu = signal.device;
   const { shifted, match, power, peaks } = withComplex(gpu, source);
@@ -82,6 +83,10 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
     if (pulseLength > length)
       throw new ShapeError(`${NAME}: the pulse of ${pulseLength} is longer than the signal of ${length}`);
     const shifts = shiftsOf(options, pulseLength);
+    // Shifts that are further apart than one echo's main lobe is wide must not hide each other's peaks.
+    const bands = new Int32Array(shifts.length);
+    for (let i = 1; i < shifts.length; i++)
+      bands[i] = bands[i - 1] + Number(shifts[i] - shifts[i - 1] > (2 * sampleRate) / pulseLength);
     const [n, delays] = [fastLength(length), length - pulseLength + 1];
     const [signalSize, pulseSize] = await measure(gpu, () => [received, sent].map((x) => x.abs().max()));
     if (!Number.isFinite(signalSize + pulseSize))
@@ -101,7 +106,7 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
       const bank = fft(shifted.over([steps.length, n])(sent, gpu.stream(steps, [steps.length, 1])));
       const map = power.over([steps.length, delays])(ifft(match(fft(received, { n }).expandDims(0), bank)));
       const cells = peaks
-        .over([end - first, delays])(map, first - from)
+        .over([end - first, delays])(map, gpu.stream(bands.subarray(from, end + 1)), first - from)
         .flatten();
       const { values, indices } = topk(cells, Math.min(count, cells.size));
       return Promise.all([values, indices, map.slice(first - from, end - from).sum()].map((stream) => stream.read()));

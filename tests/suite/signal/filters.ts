@@ -130,3 +130,22 @@ it("findSignal takes the smallest input, and names a bad one", async (gpu) => {
   await failure(() => findSignal(gpu.stream([NaN]), gpu.ones([1])), ArgumentError, /NaN/);
   await failure(() => findSignal(gpu.ones([9]), gpu.ones([3]), { maxDoppler: 50 }), ArgumentError, /from 0 to 0.5/);
 });
+
+it("findSignal tells apart echoes at one delay whose listed shifts are far apart", async (gpu) => {
+  const inputs = radar(gpu, 5000, [
+    [40, 0.1, 0.2],
+    [40, -0.2, 0.15],
+  ]);
+  const peaks = await findSignal(...inputs, { dopplers: [0.1, 0.1001, -0.2] });
+  same(
+    peaks.map(({ delay }) => delay),
+    [40, 40],
+  );
+  close(
+    peaks.map(({ doppler }) => doppler),
+    [0.1, -0.2],
+    0,
+    2e-4,
+  );
+  await failure(() => findSignal(...inputs, { threshold: NaN }), ArgumentError, /'threshold'/);
+});
