@@ -89,7 +89,8 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
       });
       if (isStuck) {
         const t = from + span * (await done.read())[stuck];
-        const cause = "its steps are too short for float32, as where a solution blows up or 'f' gives NaN";
+        const cause =
+          "its steps are too short for float32, as where a solution blows up or 'f' gives NaN; if 'f' jumps there, raise 'atol'";
         throw new ConvergenceError(`rk45: system ${stuck} cannot pass t = ${t.toPrecision(6)}: ${cause}`);
       }
       report({ fraction: least, iterations: attempts });
