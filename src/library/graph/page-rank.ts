@@ -40,22 +40,21 @@ export async function pageRank(
   };
   return withState(gpu, make, async ({ ranks, shares }) => {
     if (await checkWeights(NAME, weights)) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
-    const round = (): void => {
+    const round = (isHalf = false): void => {
       const followed = foldRanges(shares.mul(ranks.take(sources)), incoming, SUM);
       // All that follows no edge jumps, so the total stays 1.
-      store(ranks, followed.add(followed.sum().rsub(1).div(vertices)));
+      const next = followed.add(followed.sum().rsub(1).div(vertices));
+      store(ranks, isHalf ? next.add(ranks).mul(0.5) : next);
     };
     for (let iterations = 0; ; ) {
       const batch = Math.min(BATCH, maxIterations - iterations);
-      for (let i = 1; i < batch; i++) gpu.scope(round);
+      // Where the walk has a period, as on a star, rounding keeps up a swing. Half a step damps it.
+      for (let i = 1; i < batch; i++) gpu.scope(() => round(i === batch - 1));
       iterations += batch;
       const [change] = await measure(gpu, () => {
         const before = copyOf(ranks);
         round();
-        const moved = ranks.sub(before).abs().sum();
-        // Where the walk has a period, as on a star, rounding keeps up a swing. Half a step damps it.
-        store(ranks, ranks.add(before).mul(0.5));
-        return [moved];
+        return [ranks.sub(before).abs().sum()];
       });
       report({ fraction: change <= tolerance ? 1 : fractionOf(change, tolerance), iterations, residual: change });
       if (change <= tolerance) return { ranks: copyOf(ranks), iterations };

@@ -214,6 +214,7 @@ it("a search that is aborted, and a graph that is disposed, leave nothing", asyn
 it("pageRank settles where the walk has a period", async (gpu) => {
   for (const [leaves, damping] of [
     [1000, 0.85],
+    [1000, 0.95],
     [5, 0.99],
   ]) {
     const star = fromEdges(
