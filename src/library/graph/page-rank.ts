@@ -5,7 +5,7 @@ import { ConvergenceError } from "../faults.js";
 import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
 import { foldRanges, SUM } from "../ranges.js";
 import { copyOf, measure, store, withState } from "../state.js";
-import { checkGraph, type Graph } from "./graph.js";
+import { checkGraph, checkWeights, type Graph } from "./graph.js";
 
 export interface PageRankOptions extends ProgressOptions {
   /** The chance of following an edge, and not jumping anywhere: 0.85 by default. */
@@ -39,16 +39,17 @@ export async function pageRank(
     return { ranks: gpu.full([vertices], 1 / vertices), shares: shares.compute() };
   };
   return withState(gpu, make, async ({ ranks, shares }) => {
-    const [hasNegative] = await measure(gpu, () => [weights.lt(0).any()]);
-    if (hasNegative) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
-    const round = (): void => {
+    if (await checkWeights(NAME, weights)) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
+    const round = (isHalf = false): void => {
       const followed = foldRanges(shares.mul(ranks.take(sources)), incoming, SUM);
       // All that follows no edge jumps, so the total stays 1.
-      store(ranks, followed.add(followed.sum().rsub(1).div(vertices)));
+      const next = followed.add(followed.sum().rsub(1).div(vertices));
+      store(ranks, isHalf ? next.add(ranks).mul(0.5) : next);
     };
     for (let iterations = 0; ; ) {
       const batch = Math.min(BATCH, maxIterations - iterations);
-      for (let i = 1; i < batch; i++) gpu.scope(round);
+      // Where the walk has a period, as on a star, rounding keeps up a swing. Half a step damps it.
+      for (let i = 1; i < batch; i++) gpu.scope(() => round(i === batch - 1));
       iterations += batch;
       const [change] = await measure(gpu, () => {
         const before = copyOf(ranks);

@@ -176,6 +176,8 @@ it("an edge list reads alike however it was saved, and bad input is named", asyn
     const { vertices, edges, weights } = readEdgeList(gpu, new TextEncoder().encode(file));
     same([vertices, ...edges.readSync(), ...weights.readSync()], [3, 0, 2, 2, 1, 1.5, 3]);
   }
+  const wide = Uint16Array.from("\uFEFF0 2 # a road\r\n2 1#", (letter) => letter.charCodeAt(0));
+  same(readEdgeList(gpu, new Uint8Array(wide.buffer)).edges, [0, 2, 2, 1]);
   await failure(() => readEdgeList(gpu, "0 1\n1 2 3"), FormatError, /line 2: 2 numbers are due/);
   for (const vertex of [-1, 3, 0.5, NaN])
     await failure(
@@ -207,4 +209,44 @@ it("a search that is aborted, and a graph that is disposed, leave nothing", asyn
   }
   graph.dispose();
   assert.equal(gpu.stats().liveBytes, 0);
+});
+
+it("pageRank settles where the walk has a period", async (gpu) => {
+  for (const [leaves, damping] of [
+    [1000, 0.85],
+    [1000, 0.95],
+    [5, 0.99],
+  ]) {
+    const star = fromEdges(
+      gpu,
+      range(leaves, (i) => [0, i + 1]),
+      { directed: false },
+    );
+    const { ranks } = await pageRank(star, { damping });
+    close([ranks.readSync()[0]], [(damping + (1 - damping) / (leaves + 1)) / (1 + damping)], 2e-6);
+  }
+});
+
+it("rounding makes no negative cycle of one of length 0, and an overflow is an error", async (gpu) => {
+  const ring = (weights) => fromEdges(gpu, [0, 1, 1, 2, 2, 3, 3, 0], { weights });
+  for (const [u, w] of [
+    [0.1, 0.7],
+    [70.3, 0.3],
+    [70.3, -0.3],
+  ]) {
+    const graph = ring([u, w, -u, -w]);
+    close((await shortestPaths(graph, 0)).distances, [0, u, u + w, w], 0, 2e-5);
+    close((await shortestPaths(graph)).distances.take(0, 0), [0, u, u + w, w], 0, 2e-5);
+  }
+  for (const run of [shortestPaths, pageRank])
+    await failure(() => run(ring([3e38, 3e38, 1, 1])), ArgumentError, /add up to more/);
+});
+
+it("options count with no source or no edges, and chances may add up to 1", async (gpu) => {
+  const [graph, fractions] = [fromEdges(gpu, [], { vertices: 2 }), []];
+  const onProgress = ({ fraction }) => fractions.push(fraction);
+  await components(graph, { onProgress });
+  await shortestPaths(graph, undefined, { onProgress });
+  same(fractions, [1, 1]);
+  assert.equal(rmat(gpu, 1, { probabilities: [0.56, 0.34, 0.1] }).vertices, 2);
 });

@@ -139,6 +139,7 @@ it("Matrix Market files read alike, however they were saved", (gpu) => {
     "\uFEFF%%MATRIXMARKET MATRIX Coordinate REAL Symmetric\r\n% café, 1 2 3\r\n\r\n 2\t2 2 \r\n1 1 .1D1\r\n%\r\n2 1 +1.",
     "%%MatrixMarket matrix coordinate pattern symmetric\r2 2 2\r1 1\r2 1\r\r",
     "%%MatrixMarket matrix array integer general\n2 2\n1\n1\n1\n0",
+    "%%MatrixMarket matrix array unsigned-integer symmetric\n2 2 % size\n1\n1%\n0",
     "%%MatrixMarket matrix array real symmetric\n2 2\n1\n1\n0",
   ];
   for (const file of files)
@@ -168,4 +169,14 @@ it("a malformed file or list of entries is an error that names the place", async
     ArgumentError,
     /rise/,
   );
+});
+
+it("a solver blames no matrix for numbers out of float32's range, and gives no NaN", async (gpu) => {
+  const [a, b] = [sparseMatrix(gpu, diffusion(3)), gpu.stream(uniform([9], 3))];
+  for (const solver of [cg, bicgstab]) {
+    await failure(() => solver(a, b, { tolerance: 1e-30 }), ConvergenceError, /float32 allows no less/);
+    assert.isBelow((await solver(a, b.mul(1e-25), { initial: gpu.ones([9]) })).residual, 1e-5);
+    await failure(() => solver(a, gpu.full([9], 3e38)), ArgumentError, /too large/);
+    await failure(() => solver(gpu.eye(9).mul(1e-20), b.mul(1e25)), ArgumentError, /too large/);
+  }
 });
