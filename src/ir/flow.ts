@@ -4,6 +4,8 @@ import type { Block, Scalar, Value } from "./nodes.js";
 /** A mutable scalar. It reads as zero until it is set. */
 export interface Variable {
   readonly type: Scalar;
+  /** It is set once, so no loop need carry it: one that did could not be unrolled. */
+  readonly isKept?: boolean;
 }
 
 type Assignments = Map<Variable, Value>;
@@ -31,7 +33,7 @@ export class Flow {
       const frame = this.#frames[i];
       const value = frame.assigned.get(variable);
       if (value) return value;
-      if (frame.carried) return this.#atTop(frame, frame.carried, variable);
+      if (frame.carried && !variable.isKept) return this.#atTop(frame, frame.carried, variable);
     }
     return this.b.const(variable.type, 0);
   }
@@ -43,7 +45,7 @@ export class Flow {
 
   /** Lets values leave the open arm. The function gives them afterwards, or zeros if the arm was not taken. */
   keep(values: readonly Value[]): () => Value[] {
-    const variables = values.map(({ type }): Variable => ({ type }));
+    const variables = values.map(({ type }): Variable => ({ type, isKept: true }));
     this.#setAll(variables, values);
     return () => variables.map((variable) => this.get(variable));
   }

@@ -69,7 +69,7 @@ export function foldAxis(
   const isEmulated = name === "webgl1" && reducer.body.yields.some(({ type }) => type !== "float");
   const widest = isEmulated ? MIN_LEAVES : MAX_LEAVES;
   let most = Math.max(MIN_LEAVES, Math.min(widest, 2 ** Math.floor(Math.log2(MAX_TREE_WORK / graph.work))));
-  if (graph.work > 0 && sizeOf(shape) < FEW && shape[axis] <= MIN_LEAVES * ROUNDS) most = MIN_LEAVES;
+  if (graph.work > 0 && sizeOf(shape) < FEW) most = MIN_LEAVES;
   let partial: Storage[] | undefined;
   do {
     const length = shape[axis];

@@ -29,5 +29,5 @@ export const blank = <D extends DType>({ device }: Stream, shape: readonly numbe
 /** From this many numbers, a kernel that is slower to compile and quicker to run pays. */
 export const LARGE = 2 ** 17;
 
-/** Lets eight rows of a large image share their reads. */
-export const tiled = (kernel: Kernel, { size }: Stream): Kernel => (size >= LARGE ? kernel.tile([8, 4]) : kernel);
+/** Lets 32 neighbours in a large image share their reads. Unlike a tile of several rows, this needs no second pass. */
+export const tiled = (kernel: Kernel, { size }: Stream): Kernel => (size >= LARGE ? kernel.tile([1, 32]) : kernel);

@@ -7,16 +7,17 @@ import { blank, imageKernels, pixelsOf } from "../kernels.js";
 
 /** `falloff` is -1 / (2 σ²), for colour and for distance. */
 const SOURCE = `
-  kernel void bilateral(P src[][], float2 falloff, out P r<>) {
+  kernel void bilateral(P src[][], int radius, float2 falloff, out P r<>) {
     int2 p = instance().xy, size = shapeof(src).xy;
     F own = src[p.y][p.x], sum;
     float total;
-    for (int j = -RADIUS; j <= RADIUS; j++)
-      for (int i = -RADIUS; i <= RADIUS; i++) {
+    for (int down = 0; down <= 120 && down <= 2 * radius; down++)
+      for (int across = 0; across <= 120 && across <= 2 * radius; across++) {
+        int i = across - radius, j = down - radius;
         F other = src[borderAt(p.y + j, size.y)][borderAt(p.x + i, size.x)];
         other = isBeyond(p.y + j, size.y) || isBeyond(p.x + i, size.x) ? 0 : other;
         float gap = dot(abs(other - own), F(1)), far = i * i + j * j;
-        float weight = far <= RADIUS * RADIUS ? exp(falloff.x * gap * gap + falloff.y * far) : 0;
+        float weight = far <= radius * radius ? exp(falloff.x * gap * gap + falloff.y * far) : 0;
         sum += weight > 0 ? weight * other : 0;
         total += weight;
       }
@@ -38,14 +39,14 @@ export function bilateralFilter<D extends DType>(
   const layout = checkImage(name, "src", src, { channels: [1, 3] });
   checkNumbers(name, { d, sigmaColor, sigmaSpace });
   const sigmas = [sigmaColor, sigmaSpace].map((sigma) => (sigma > 0 ? sigma : 1));
-  const RADIUS = Math.max(d > 0 ? Math.floor(d / 2) : cvRound(1.5 * sigmas[1]), 1);
-  demand(RADIUS <= MAX_RADIUS, name, "d", `at most ${2 * MAX_RADIUS + 1}`, 2 * RADIUS + 1);
-  const defines = { RADIUS, BORDER: checkBorder(name, "borderType", borderType), NEAR: isNear(layout, RADIUS) };
+  const radius = Math.max(d > 0 ? Math.floor(d / 2) : cvRound(1.5 * sigmas[1]), 1);
+  demand(radius <= MAX_RADIUS, name, "d", `at most ${2 * MAX_RADIUS + 1}`, 2 * radius + 1);
+  const defines = { BORDER: checkBorder(name, "borderType", borderType), NEAR: isNear(layout, radius) };
   const falloff = sigmas.map((sigma) => Math.max(-0.5 / sigma ** 2, -1e38));
   return src.device.scope(() => {
     const pixels = pixelsOf(src);
     return imageKernels(src, SOURCE, defines)
-      .bilateral(pixels, falloff, blank(src, pixels.shape, src.dtype))
+      .bilateral(pixels, radius, falloff, blank(src, pixels.shape, src.dtype))
       .reshape(src.shape);
   });
 }

@@ -6,14 +6,14 @@ import { checkMatrix, type Matrix } from "../matrix.js";
 import { ANY } from "../pixels/arithmetic.js";
 import { applyStencil, checkAnchor, type Finish, FLOATS, halvesOf, MAX_SHARED_TAPS } from "./stencil.js";
 
-/** A SEPARABLE filter has the weights of a row, and then those of a column. Its rows' sums are shared within a tile. */
+/** A SEPARABLE filter has the weights of a row, and then those of a column. Its columns' sums are shared within a tile. */
 const LINEAR = `
   kernel float filtered(WINDOW) {
     float sum;
-    for (int j = 0; j < KH; j++) {
-      float row;
-      for (int i = 0; i < KW; i++) row += weights[SEPARABLE ? i : j * KW + i] * TAP(i, j);
-      sum += SEPARABLE ? weights[KW + j] * row : row;
+    ACROSS(i) {
+      float column;
+      DOWN(j) column += weights[SEPARABLE ? KW + j : j * KW + i] * TAP(i, j);
+      sum += SEPARABLE ? weights[i] * column : column;
     }
     return sum;
   }`;

@@ -4,12 +4,12 @@ import { BORDER_REPLICATE } from "../constants.js";
 import { checkImage, type Image } from "../image.js";
 import { applyStencil } from "./stencil.js";
 
-/** Each row is sorted once for the three windows of a tile that hold it. */
+/** Each column is sorted once for the three windows of a tile that hold it. */
 const OF_NINE = `
   kernel S middle(S a, S b, S c) { return max(min(a, b), min(max(a, b), c)); }
-  #define LEAST(j) min(min(TAP(0, j), TAP(1, j)), TAP(2, j))
-  #define MOST(j) max(max(TAP(0, j), TAP(1, j)), TAP(2, j))
-  #define MIDDLE(j) middle(TAP(0, j), TAP(1, j), TAP(2, j))
+  #define LEAST(i) min(min(TAP(i, 0), TAP(i, 1)), TAP(i, 2))
+  #define MOST(i) max(max(TAP(i, 0), TAP(i, 1)), TAP(i, 2))
+  #define MIDDLE(i) middle(TAP(i, 0), TAP(i, 1), TAP(i, 2))
   kernel S filtered(WINDOW) {
     S low = max(max(LEAST(0), LEAST(1)), LEAST(2)), high = min(min(MOST(0), MOST(1)), MOST(2));
     return middle(low, middle(MIDDLE(0), MIDDLE(1), MIDDLE(2)), high);
@@ -33,7 +33,7 @@ const BY_BITS = `
     int median;
     for (int bit = 128; bit > 0; bit /= 2) {
       int below;
-      for (int j = 0; j < KH; j++) for (int i = 0; i < KW; i++) below += TAP(i, j) < median + bit;
+      DOWN(j) ACROSS(i) below += TAP(i, j) < median + bit;
       median += 2 * below < KW * KH ? bit : 0;
     }
     return median;

@@ -23,10 +23,10 @@ import { applyStencil, checkAnchor, halvesOf, MAX_SHARED_TAPS } from "./stencil.
 const SOURCE = `
   kernel S filtered(WINDOW) {
     S best = NEUTRAL;
-    for (int j = 0; j < KH; j++) {
-      S row = NEUTRAL;
-      for (int i = 0; i < KW; i++) row = IS_FULL || weights[j * KW + i] != 0 ? PICK(row, TAP(i, j)) : row;
-      best = PICK(best, row);
+    ACROSS(i) {
+      S column = NEUTRAL;
+      DOWN(j) column = IS_FULL || weights[j * KW + i] != 0 ? PICK(column, TAP(i, j)) : column;
+      best = PICK(best, column);
     }
     return best;
   }`;

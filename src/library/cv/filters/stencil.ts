@@ -33,7 +33,7 @@ export interface Finish {
 
 export const FLOATS: Finish = { depth: { dtype: "float32", low: 0, high: 0 } };
 
-/** Up to this many taps are unrolled, and so can be shared by the rows of a tile. */
+/** Up to this many taps are unrolled, and so can be shared within a tile. */
 export const MAX_SHARED_TAPS = 49;
 /** No filter is wider or higher. */
 const MAX_SIDE = 1023;
@@ -59,26 +59,38 @@ export function applyStencil(src: Image, stencil: Stencil): Image {
   const [gpu, layout] = [src.device, layoutOf(src)];
   const dtype = finish?.depth.dtype ?? src.dtype;
   const [[KW, KH], [AX, AY]] = [size, anchor];
-  const defines = { ...stencil.defines, KW, KH, AX, AY, BORDER: border, NEAR: isNear(layout, Math.max(KW, KH)) };
+  const fixed = { KW, KH, AX, AY, MOST_W: KW, MOST_H: KH, NEAR: isNear(layout, Math.max(KW, KH)) };
+  const [MOST_W, MOST_H] = size.map((side) => (side <= 32 ? 32 : MAX_SIDE));
+  const isLarge = src.size >= LARGE;
   return gpu.scope(() => {
     const rows = rowsOf(src).compute();
     const [height, length] = rows.shape;
     const edge = 4 * Math.ceil(((KW - 1) * layout.channels) / 4);
     const right = (length - edge) & ~3;
     const numbers = [finish?.scale ?? 1, finish?.delta ?? 0, finish?.depth.low ?? 0, finish?.depth.high ?? 0];
-    const args = [rows, gpu.stream([...weights]), [0, 1, 2, 3].map((i) => outside[i] ?? 0), numbers, edge, right];
+    const args = [
+      rows,
+      [...size, ...anchor],
+      gpu.stream([...weights]),
+      [0, 1, 2, 3].map((i) => outside[i] ?? 0),
+      numbers,
+      edge,
+      right,
+    ];
     const run = (PART: number, columns: number, edges: Stream = blank(src, [1, 1], dtype)): Stream => {
-      const { stencil } = imageKernels(src, frame + source, {
-        ...defines,
+      const kernels = imageKernels(src, frame + source, {
+        ...stencil.defines,
+        ...(isLarge && PART !== 1 ? fixed : { MOST_W, MOST_H }),
+        BORDER: border,
         PART,
         O: scalarOf(dtype),
         "FINISH(v)": finishing(finish),
       });
-      const kernel = PART >= 2 && KH > 1 && KW * KH <= MAX_SHARED_TAPS ? tiled(stencil, src) : stencil;
+      const kernel = PART >= 2 && KW > 1 && KW * KH <= MAX_SHARED_TAPS ? tiled(kernels.stencil, src) : kernels.stencil;
       return kernel(...args, edges, blank(src, [height, columns], dtype));
     };
     if (KW === 1 || (border === BORDER_REPLICATE && layout.channels === 1)) return run(3, length).reshape(src.shape);
-    if (src.size < LARGE || right <= 2 * edge) return run(0, length).reshape(src.shape);
+    if (!isLarge || right <= 2 * edge) return run(0, length).reshape(src.shape);
     return run(2, length, run(1, 2 * edge + 4)).reshape(src.shape);
   });
 }

@@ -15,11 +15,11 @@ const SOURCE = `
   kernel void resample(S src[][], float2 across[][], float2 down[][], out O r<>) {
     int x = instance().x, y = instance().y;
     float sum;
-    for (int j = 0; j < max(DOWN, 1); j++) {
+    for (int j = 0; j < max(DOWN, 1) && (DOWN <= 2 || j < shapeof(down).y); j++) {
       float2 row = down[j][y];
       int line = DOWN ? int(row.x) : y;
       float part = ACROSS ? 0 : src[line][x];
-      for (int i = 0; i < ACROSS; i++) part += across[i][x].y * src[line][int(across[i][x].x)];
+      for (int i = 0; i < ACROSS && (ACROSS <= 2 || i < shapeof(across).y); i++) part += across[i][x].y * src[line][int(across[i][x].x)];
       sum += DOWN ? row.y * part : part;
     }
     r = O(sum + ROUNDING);
@@ -27,9 +27,7 @@ const SOURCE = `
 
 function tableOf({ device }: Stream, { length, tapsAt }: Axis, channels: number): Stream {
   const lists = Array.from({ length }, (_, i) => tapsAt(i));
-  const most = lists.reduce((count, list) => Math.max(count, list.length), 0);
-  // Wide windows share programs.
-  const count = most <= 5 ? most : 2 ** Math.ceil(Math.log2(most));
+  const count = lists.reduce((most, list) => Math.max(most, list.length), 0);
   const table = new Float32Array(2 * count * length * channels);
   for (let tap = 0, at = 0; tap < count; tap++)
     for (const list of lists)
@@ -45,13 +43,14 @@ export function resample(src: Image, across: Axis, down: Axis): Image {
   return src.device.scope(() => {
     const result = blank(src, [down.length, across.length * channels], src.dtype);
     const tables = [tableOf(src, across, channels), tableOf(src, down, 1)];
-    const [wide, high] = tables.map(({ shape }) => shape[0]);
+    // These bound the loops, so that wider windows share a program.
+    const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= 2 ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
       const output = to.dtype === "uint8" ? { O: "int", ROUNDING: 0.5 } : { O: "float", ROUNDING: 0 };
       return imageKernels(from, SOURCE, { ACROSS, DOWN, ...output }).resample(from, ...tables, to);
     };
     const rows = rowsOf(src);
-    if (wide * high <= 4) run(rows, wide, high, result);
+    if (Math.max(wide, high) <= 2) run(rows, wide, high, result);
     else run(run(rows, 0, high, blank(src, [down.length, rows.shape[1]], "float32")), wide, 0, result);
     return result.reshape(shapeOf({ height: down.length, width: across.length, channels }));
   });

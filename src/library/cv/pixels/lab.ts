@@ -16,8 +16,8 @@ const tabulate = (length: number, entry: (i: number) => number): Float32Array =>
   new Float32Array(length).map((_, i) => entry(i));
 
 /** Turkowski's rational cube root of 1/8 to 1, from the highest power down. */
-const ABOVE = [45.2548339756803, 192.27983683550611, 119.16548242855816, 13.432501390862399, 0.16361612265857542];
-const BELOW = [14.808840932191346, 151.97140510444356, 168.52544141015683, 33.99059413502156, 1];
+const ABOVE = [45.2548339756803, 192.2798368355061, 119.16548242855816, 13.432501390862399, 0.16361612265857542];
+const BELOW = [14.808840932191346, 151.97140510444356, 168.52544141015682, 33.99059413502156, 1];
 
 /** `root` to the bit as OpenCV has it, since a last bit can change an entry of the grid. */
 function roughRoot(x: number): number {
