@@ -10,6 +10,21 @@ export const BYTES = KINDS.slice(0, 2);
 export const GREY = [KINDS[0]];
 export const BORDERS = [0, 1, 2, 4];
 
+/**
+ * Each kind of image is a shader of its own, and compiling them all takes minutes. So in a quick run a GPU gets every
+ * operator and option on some kinds, while the CPU gets all.
+ */
+const isThinned = (gpu) => import.meta.env?.MODE === "test" && gpu.backend !== "cpu";
+
+export const some = (gpu, list, count = 1) => (isThinned(gpu) ? list.slice(-count) : list);
+
+function ofOneKind(gpu, pictures, label) {
+  const kindOf = ({ data, shape }) => `${data.constructor.name} ${shape[2]}`;
+  const kinds = [...new Set(pictures.map(kindOf))];
+  const chosen = kinds[[...label].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % kinds.length];
+  return pictures.filter((picture) => !isThinned(gpu) || kindOf(picture) === chosen);
+}
+
 /** Noise of every size from 1 × 1 and a piece of a photograph, for each `[channels, dtype]`. */
 export async function samples(kinds = KINDS, sizes = SIZES) {
   const pictures = kinds.flatMap(([channels, dtype]) =>
@@ -33,7 +48,7 @@ export const checker = (gpu, ours) => async (pictures, name, args, tolerance) =>
     Array.isArray(arg?.[0])
       ? own(cv.matFromArray(arg.length, arg[0].length, /ode|late|Ex/.test(name) ? cv.CV_8U : cv.CV_64F, arg.flat()))
       : arg;
-  for (const picture of [await pictures].flat())
+  for (const picture of ofOneKind(gpu, [await pictures].flat(), name + JSON.stringify(args)))
     await agree(
       gpu,
       picture,

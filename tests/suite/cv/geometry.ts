@@ -3,7 +3,7 @@ import * as ours from "brooklet/cv";
 import { close, failure, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, oracle, randomImage } from "../../support/oracle.ts";
-import { BYTES, checker, GREY, KINDS, point, samples, size } from "./common.ts";
+import { BYTES, checker, GREY, KINDS, point, samples, size, some } from "./common.ts";
 
 const it = group("cv, geometry");
 const SOME = [
@@ -87,7 +87,7 @@ it("warpAffine and warpPerspective", async (gpu) => {
 });
 
 it("remap", async (gpu) => {
-  for (const picture of await samples(KINDS.slice(1, 3), SOME))
+  for (const picture of await samples(some(gpu, KINDS.slice(1, 3)), SOME))
     for (const [interpolation, border] of [
       [0, 0],
       [1, 4],

@@ -3,20 +3,24 @@ import { assert } from "chai";
 import { close, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, oracle, pictureOf, randomImage, requireImage, SIZES, upload } from "../../support/oracle.ts";
-import { checker, GREY, KINDS, large, samples } from "./common.ts";
+import { checker, GREY, KINDS, large, samples, some } from "./common.ts";
 
 const it = group("cv, measures");
 const ONE_CHANNEL = [KINDS[0], KINDS[3]];
 const maskOf = ({ shape }, share = 2) => randomImage(9, shape, 1, "uint8", [0, share]);
 
 it("calcHist and equalizeHist", async (gpu) => {
-  for (const picture of [
-    ...(await samples(KINDS.slice(1, 3), [
-      [1, 1],
-      [13, 17],
-    ])),
-    await large(3),
-  ]) {
+  for (const picture of some(
+    gpu,
+    [
+      ...(await samples(KINDS.slice(1, 3), [
+        [1, 1],
+        [13, 17],
+      ])),
+      await large(3),
+    ],
+    2,
+  )) {
     const top = picture.data instanceof Uint8Array ? 256 : 1;
     const cases = [
       [[1], [256], [0, top]],
@@ -50,7 +54,7 @@ it("integral", async (gpu) => {
 });
 
 it("minMaxLoc, meanStdDev and countNonZero", async (gpu) => {
-  for (const picture of await samples(ONE_CHANNEL)) {
+  for (const picture of some(gpu, await samples(ONE_CHANNEL), 2)) {
     const mask = maskOf(picture);
     const { retval } = await oracle([picture, mask], (cv, src, keep) => [
       cv.minMaxLoc(src),
@@ -61,10 +65,13 @@ it("minMaxLoc, meanStdDev and countNonZero", async (gpu) => {
     assert.deepEqual([ours.minMaxLoc(image), ours.minMaxLoc(image, keep), ours.countNonZero(keep)], retval);
   }
   assert.include(ours.minMaxLoc(gpu.stream([NaN, 3, 2], [1, 3])), { minVal: 2, maxVal: 3 });
-  for (const picture of await samples(KINDS.slice(1, 3), [
-    [1, 1],
-    [13, 17],
-  ]))
+  for (const picture of some(
+    gpu,
+    await samples(KINDS.slice(1, 3), [
+      [1, 1],
+      [13, 17],
+    ]),
+  ))
     for (const mask of [undefined, maskOf(picture)]) {
       const expected = await oracle([picture, mask ?? picture], (cv, src, keep, stddev, own) => {
         const mean = own(new cv.Mat());
@@ -98,10 +105,10 @@ it("moments, which are exact for bytes", async (gpu) => {
 it("connectedComponents numbers and measures regions as OpenCV does", async (gpu) => {
   const photo = await large();
   const blobs = { ...photo, data: photo.data.map((x) => x > 110) };
-  for (const picture of [
+  for (const picture of some(gpu, [
     ...[...SIZES, [47, 61]].map((shape, seed) => randomImage(seed, shape, 1, "uint8", [0, 1.9])),
     blobs,
-  ])
+  ]))
     for (const connectivity of [4, 8]) {
       const expected = await oracle(picture, (cv, src, labels, own) => {
         const [stats, centroids] = range(2, () => own(new cv.Mat()));

@@ -4,7 +4,7 @@ import { assert } from "chai";
 import { failure, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, opencv, oracle, photo, randomImage, requireImage, upload } from "../../support/oracle.ts";
-import { checker, GREY, KINDS, samples } from "./common.ts";
+import { checker, GREY, KINDS, samples, some } from "./common.ts";
 
 const it = group("cv, pixels");
 const FEW = [
@@ -75,7 +75,7 @@ it("threshold, with Otsu's and the triangle's level too", async (gpu) => {
     requireImage(dst, expected, 0, `threshold ${args}`);
     assert.equal(retval, expected.retval);
   };
-  for (const picture of await samples(KINDS.slice(1, 3), FEW))
+  for (const picture of some(gpu, await samples(KINDS.slice(1, 3).reverse(), FEW)))
     for (const type of range(5)) for (const level of [-3, 0.4, 99.7, 300]) await run(picture, level, 200.6, type);
   for (const picture of [...(await samples(GREY)), await photo({ channels: 1 })])
     for (const type of [ours.THRESH_OTSU, ours.THRESH_TRIANGLE + 1]) await run(picture, 0, 255, type);
@@ -92,8 +92,8 @@ it("adaptiveThreshold", async (gpu) => {
 });
 
 it("arithmetic saturates, and takes masks and depths", async (gpu) => {
-  for (const [channels, dtype] of KINDS.slice(0, 3))
-    for (const shape of FEW) {
+  for (const [channels, dtype] of some(gpu, KINDS.slice(0, 3).reverse()))
+    for (const shape of some(gpu, FEW)) {
       const pictures = [
         ...[1, 2].map((seed) => randomImage(seed, shape, channels, dtype)),
         randomImage(3, shape, 1, "uint8", [0, 2]),

@@ -14,7 +14,7 @@ import {
   requireImage,
   upload,
 } from "../../support/oracle.ts";
-import { BYTES, checker, GREY, KINDS, large, samples, size } from "./common.ts";
+import { BYTES, checker, GREY, KINDS, large, samples, size, some } from "./common.ts";
 
 const it = group("cv, vision");
 
@@ -83,7 +83,7 @@ it("HoughLines", async (gpu) => {
 });
 
 it("matchTemplate, by each method, directly and by transform", async (gpu) => {
-  for (const [channels, dtype] of [KINDS[0], [3, "float32"]])
+  for (const [channels, dtype] of some(gpu, [[3, "float32"], KINDS[0]]))
     for (const [image, templ] of [
       [
         [1, 1],
