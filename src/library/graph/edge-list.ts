@@ -16,9 +16,12 @@ export function readEdgeList(
     if (/^%%matrixmarket/i.test(line.words[0]))
       throw line.fault("this is a Matrix Market file, which readMatrixMarket reads");
     if (/^[#%]/.test(line.words[0])) continue;
-    const [from, to, ...weight] = numbersOf(line, counts);
+    // A spreadsheet starts with the columns' names, and NetworkX ends a line with its attributes.
+    if (ends.length === 0 && line.words.length > 1 && line.words.every((word) => /^"?\p{L}/u.test(word))) continue;
+    const words = line.words.filter((word) => word !== "{}");
+    const [from, to, ...weight] = numbersOf({ ...line, words }, counts);
     if (!Number.isInteger(from) || !Number.isInteger(to)) throw line.fault("vertices must be whole numbers");
-    counts = [line.words.length];
+    counts = [words.length];
     ends.push(from, to);
     weights.push(...weight);
   }

@@ -172,7 +172,11 @@ it("the generators make the graphs that they name", (gpu) => {
 });
 
 it("an edge list reads alike however it was saved, and bad input is named", async (gpu) => {
-  for (const file of ["0 2 1.5\n2 1 3\n", "\uFEFF# réseau\r\n\r\n0,2,1.5\r\n% x\r\n2\t1\t3"]) {
+  for (const file of [
+    "0 2 1.5\n2 1 3\n",
+    "Source,Target,Weight\n0,2,1.5\n2 1 3 {}",
+    "\uFEFF# réseau\r\n\r\n0,2,1.5\r\n% x\r\n2\t1\t3",
+  ]) {
     const { vertices, edges, weights } = readEdgeList(gpu, new TextEncoder().encode(file));
     same([vertices, ...edges.readSync(), ...weights.readSync()], [3, 0, 2, 2, 1, 1.5, 3]);
   }
