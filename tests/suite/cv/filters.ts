@@ -88,6 +88,7 @@ it("erode, dilate and morphologyEx, with OpenCV's structuring elements", async (
   await check(samples(), "erode", [square]);
   await check(samples(KINDS.slice(1, 3)), "dilate", [disc, point(0, 1), 2]);
   await check(samples(BYTES), "dilate", [square, CENTRE, 5, ours.BORDER_CONSTANT, [200, 9, 250, 0]]);
+  await check(samples(GREY), "dilate", [disc, CENTRE, 1, ours.BORDER_CONSTANT, ours.morphologyDefaultBorderValue()]);
   await check(large(), "erode", [disc, CENTRE, 1, ours.BORDER_REFLECT]);
   for (const op of range(7))
     await check(

@@ -45,11 +45,15 @@ export function getStructuringElement(shape: number, ksize: Size, anchor: Point 
   return Array.from({ length: height }, (_, y) => Array.from({ length: width }, (_, x) => Number(isSet(x, y))));
 }
 
+/** As a `borderValue`, this leaves what lies outside the image out of account. */
+export const morphologyDefaultBorderValue = (): number[] => Array(4).fill(Number.MAX_VALUE);
+
 /** With no kernel it is a 3 × 3 square. By default, what lies outside the image does not count. */
 type Options = [kernel?: Matrix | null, anchor?: Point, iterations?: number, borderType?: number, borderValue?: Scalar];
 
 function morph(name: string, isErosion: boolean, src: Image, options: Options): Image {
-  const [kernel, point = [-1, -1], iterations = 1, borderType = cv.BORDER_CONSTANT, borderValue] = options;
+  const [kernel, point = [-1, -1], iterations = 1, borderType = cv.BORDER_CONSTANT, given] = options;
+  const borderValue = `${given}` === `${morphologyDefaultBorderValue()}` ? undefined : given;
   const { channels, width, height } = checkImage(name, "src", src);
   const { rows, columns, values } = checkMatrix(name, "kernel", kernel ?? getStructuringElement(cv.MORPH_RECT, [3, 3]));
   demand(values.some(Boolean), name, "kernel", "other than all zeros", kernel);
