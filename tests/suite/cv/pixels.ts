@@ -182,6 +182,13 @@ it("arithmetic saturates, and takes masks and depths", async (gpu) => {
   same(ours.convertTo(pixels, ours.CV_8U, 0.25), [2, 50, 8, 10, 12, 15]);
 });
 
+it("a fraction is rounded before it is added to whole numbers", (gpu) => {
+  const bytes = gpu.stream(Uint8Array.of(20, 21), [1, 2]);
+  same(ours.add(bytes, 10.5), [30, 31]);
+  same(ours.absdiff(bytes, 1.5), [18, 19]);
+  same(ours.subtract(bytes, gpu.stream([2.5, 2.5], [1, 2]), null, ours.CV_8U), [18, 19]);
+});
+
 it("split, merge and LUT", async (gpu) => {
   for (const picture of await samples(KINDS, FEW)) {
     const [planes, channels] = [ours.split(upload(gpu, picture)), picture.shape[2] ?? 1];

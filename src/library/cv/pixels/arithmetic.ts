@@ -9,6 +9,7 @@ import {
   checkMask,
   checkNumbers,
   checkScalar,
+  cvRound,
   type Image,
   layoutOf,
   type Scalar,
@@ -45,7 +46,7 @@ function combine(
   src1: Image,
   src2: Image | Scalar,
   dtype: number,
-  isWhole: boolean,
+  kind: "sum" | "product" | "scaled",
   compute: (a: Stream, b: Stream | number | number[]) => Stream,
   mask?: Mask,
 ): Image {
@@ -58,35 +59,39 @@ function combine(
         `${name}: the images are ${src1.dtype} and ${other.dtype}, so 'dtype' must say which to give`,
       );
     const areWhole = isImage ? other.dtype !== "float32" : other.every((x) => x === (x | 0) && Math.abs(x) < 2 ** 30);
-    const working = isWhole && areWhole && src1.dtype === "int32" ? "int32" : "float32";
-    const result = compute(src1.astype(working), isImage ? other.astype(working) : uniformly(other));
-    return masked(name, saturate(result, checkDepth(name, "dtype", dtype, src1)), mask);
+    const working = kind !== "scaled" && areWhole && src1.dtype === "int32" ? "int32" : "float32";
+    const depth = checkDepth(name, "dtype", dtype, src1);
+    // For a whole sum of a whole number and a fraction, OpenCV rounds the fraction first.
+    const isRounded = kind === "sum" && depth.dtype !== "float32" && (areWhole || src1.dtype !== "float32");
+    const term = (x: Stream): Stream => (isRounded && x.dtype === "float32" ? x.rint() : x).astype(working);
+    const result = compute(term(src1), isImage ? term(other) : uniformly(isRounded ? other.map(cvRound) : other));
+    return masked(name, saturate(result, depth), mask);
   });
 }
 
 /** The saturating sum. */
 export const add = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
-  combine("add", src1, src2, dtype, true, (a, b) => a.add(b), mask);
+  combine("add", src1, src2, dtype, "sum", (a, b) => a.add(b), mask);
 
 /** The saturating difference. */
 export const subtract = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
-  combine("subtract", src1, src2, dtype, true, (a, b) => a.sub(b), mask);
+  combine("subtract", src1, src2, dtype, "sum", (a, b) => a.sub(b), mask);
 
 /** The size of the difference. */
 export const absdiff = (src1: Image, src2: Image | Scalar): Image =>
-  combine("absdiff", src1, src2, -1, true, (a, b) => a.sub(b).abs());
+  combine("absdiff", src1, src2, -1, "sum", (a, b) => a.sub(b).abs());
 
 /** The saturating product, times `scale`. */
 export function multiply(src1: Image, src2: Image | Scalar, scale = 1, dtype = -1): Image {
   checkNumbers("multiply", { scale });
-  return combine("multiply", src1, src2, dtype, scale === 1, (a, b) => a.mul(scale).mul(b));
+  return combine("multiply", src1, src2, dtype, scale === 1 ? "product" : "scaled", (a, b) => a.mul(scale).mul(b));
 }
 
 /** `src1 × alpha + src2 × beta + gamma`, saturated. */
 export function addWeighted(src1: Image, alpha: number, src2: Image, beta: number, gamma: number, dtype = -1): Image {
   checkStreams("addWeighted", { src1, src2 });
   checkNumbers("addWeighted", { alpha, beta, gamma });
-  return combine("addWeighted", src1, src2, dtype, false, (a, b) =>
+  return combine("addWeighted", src1, src2, dtype, "scaled", (a, b) =>
     a
       .mul(alpha)
       .add((b as Stream).mul(beta))
