@@ -189,6 +189,14 @@ it("a fraction is rounded before it is added to whole numbers", (gpu) => {
   same(ours.subtract(bytes, gpu.stream([2.5, 2.5], [1, 2]), null, ours.CV_8U), [18, 19]);
 });
 
+it("NaN passes no threshold, and does not spoil the range of the rest", (gpu) => {
+  const image = gpu.stream([1, 3, 4, NaN], [1, 4]);
+  same(ours.threshold(image, 3, 9, ours.THRESH_BINARY_INV).dst, [9, 9, 0, 0]);
+  same(ours.threshold(image, 3, 9, ours.THRESH_TOZERO_INV).dst, [1, 3, 0, 0]);
+  same(ours.normalize(image, 0, 6, ours.NORM_MINMAX, ours.CV_8U).readSync().subarray(0, 3), [0, 4, 6]);
+  same(ours.normalize(image, 8, 0, ours.NORM_INF, ours.CV_8U).readSync().subarray(0, 3), [2, 6, 8]);
+});
+
 it("split, merge and LUT", async (gpu) => {
   for (const picture of await samples(KINDS, FEW)) {
     const [planes, channels] = [ours.split(upload(gpu, picture)), picture.shape[2] ?? 1];

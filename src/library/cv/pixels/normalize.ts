@@ -17,7 +17,12 @@ export function normalize(src: Image, alpha = 1, beta = 0, normType: number = NO
   return src.device.scope(() => {
     const values = src.astype("float32");
     const keep = checkMask(name, mask, src)?.reshape(src.shape.map((size, axis) => (axis < 2 ? size : 1)));
-    const within = (otherwise: number): Stream => keep?.where(values, otherwise) ?? values;
+    // As in OpenCV, NaN is never the least or the greatest.
+    const skipsNaN = src.dtype === "float32" && (normType === NORM_MINMAX || normType === NORM_INF);
+    const within = (otherwise: number): Stream => {
+      const numbers = skipsNaN ? values.eq(values).where(values, otherwise) : values;
+      return keep?.where(numbers, otherwise) ?? numbers;
+    };
     const ratio = (wanted: number, size: Stream): Stream =>
       size.gt(Number.EPSILON).where(size.rdiv(wanted), 0).compute();
     const stretched = (least: Stream): Stream =>

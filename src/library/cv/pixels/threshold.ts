@@ -57,14 +57,16 @@ export function threshold<D extends DType>(
     const retval = src.dtype === "float32" ? found : Math.floor(found);
     const [top, level] = [maxval, retval].map((x) => saturateNumber(x, depth));
     const full = (value: number): Image => src.device.full([], value, src.dtype);
-    const [above, rest] = [
+    const [passed, rest] = [
       [top, 0],
-      [0, top],
+      [top, 0],
       [level, src],
       [src, 0],
-      [0, src],
+      [src, 0],
     ][kind].map((x) => (typeof x === "number" ? full(x) : x));
-    return { dst: src.gt(src.dtype === "float32" ? level : retval).where(above, rest) as Image<D>, retval };
+    // NaN passes neither test.
+    const test = kind === cv.THRESH_BINARY_INV || kind === cv.THRESH_TOZERO_INV ? "le" : "gt";
+    return { dst: src[test](src.dtype === "float32" ? level : retval).where(passed, rest) as Image<D>, retval };
   });
 }
 
