@@ -33,8 +33,11 @@ function parseWord(word: string): unknown {
   }, 0);
 }
 
+/** In the place of a morphological kernel, a bare size would be taken for a row of two weights. */
+const BARE_ELEMENT = /^(erode:|dilate:|morphologyEx:[^,]*,)\s*(?=\d+x\d)/;
+
 export function parseStep(text: string): Step {
-  const [, name, list] = /^([^:]*):?(.*)$/s.exec(text) as string[];
+  const [, name, list] = /^([^:]*):?(.*)$/s.exec(text.replace(BARE_ELEMENT, "$1MORPH_RECT:")) as string[];
   const known = [...FILTERS, ...MEASURES];
   if (!known.includes(name)) throw new Error(`there is no step '${name}'; the steps are ${known.join(", ")}`);
   try {

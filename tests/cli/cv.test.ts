@@ -41,6 +41,14 @@ test("steps take sizes, kernels and lists, and a repeated measure is numbered", 
   );
 });
 
+test("a bare size in the place of a structuring element is a rectangle", async () => {
+  const files = { "a.png": await pngOf([0, 0, 0, 0, 9, 0, 0, 0, 0], 1) };
+  const line = "cv cvtColor:COLOR_RGB2GRAY dilate:5x1 countNonZero morphologyEx:MORPH_ERODE,3x1 countNonZero";
+  expect((await succeeds(`${line} -i a.png --backend cpu`, files)).stdout).toBe(
+    "a.png: countNonZero=5 countNonZero#2=3\n",
+  );
+});
+
 test("a bad step is refused at once, and no input is overwritten", async () => {
   const files = { "a.png": COFFEE };
   expect(await fails("cv sharpen -i a.png", files)).toMatch(/no step 'sharpen'/);
