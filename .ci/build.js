@@ -20,7 +20,7 @@ const options = {
   platform: "neutral",
   target: "es2022",
   packages: "external",
-  external: ["#platform", "#image-files", "node:*"],
+  external: ["#*", "node:*"],
   loader: { ".glsl": "text" },
   plugins: [kernels],
   sourcemap: true,
@@ -39,3 +39,5 @@ await build({
 // The libraries import "brooklet" as any user does, so they share its classes.
 const libraries = readdirSync("src/library", { withFileTypes: true }).filter((entry) => entry.isDirectory());
 await build({ ...options, entryPoints: libraries.map(({ name }) => `src/library/${name}/index.ts`), outbase: "src" });
+// Each is whole, since a user's bundler copies a worker's script as one entry.
+await build({ ...options, entryPoints: ["src/workers/*.ts"], outbase: "src", splitting: false });

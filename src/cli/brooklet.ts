@@ -1,12 +1,15 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { bench } from "./bench.js";
 import { cv } from "./cv.js";
 import { info } from "./info.js";
 import { INCLUDE_OPTION, main, VERSION } from "./main.js";
 import { run } from "./run.js";
+import { worker } from "./worker.js";
 
 const program = new Command("brooklet").description("Runs Brook kernels on the GPU.").version(VERSION);
+// A mistyped option is quoted back, and may hold a password.
+program.configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, "://…@")) });
 
 program
   .command("run")
@@ -16,6 +19,8 @@ program
   .option("--kernel <name>", "the kernel to run, where the file has several")
   .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
   .option("--shape <sizes>", "the outputs' shape, row-major, such as 480,640 (default: that of the first input file)")
+  .addOption(new Option("--pool", "share the work among this machine's GPU and cores").conflicts(["backend", "redis"]))
+  .addOption(new Option("--redis <url>", "share it among the workers of a cluster").conflicts("backend"))
   .addOption(INCLUDE_OPTION)
   .addHelpText("after", "\nExample:\n  brooklet run edges.br image=photo.jpg result=out.png threshold=0.2")
   .action(run);
@@ -41,6 +46,16 @@ program
   .option("--quick", "use a sixty-fourth of the data")
   .option("--json", "print the figures as JSON")
   .action(bench);
+
+program
+  .command("worker")
+  .description("join this machine to a cluster")
+  .addOption(new Option("--redis <url>", "the cluster's server").env("REDIS_URL").makeOptionMandatory())
+  .option("--module <files...>", "the modules that a client's map() may run here")
+  .option("--gpus <count>", "how many GPUs to use (default: 1)", Number)
+  .option("--cpu-threads <count>", "and how many cores (default: the rest)", Number)
+  .option("--name <name>", "the cluster's name, where a server has several")
+  .action(worker);
 
 program.command("info").description("show what this machine can do, and how to fix what is missing").action(info);
 

@@ -1,7 +1,7 @@
 import type { ArrayOf, ParameterInfo, Shape } from "../index.js";
 
 /** A parameter that is not a struct. */
-export type Parameter = Required<ParameterInfo>;
+export type Parameter = Required<Omit<ParameterInfo, "fields">>;
 
 /** The contents of a stream, on the host. */
 export interface Data {

@@ -14,12 +14,15 @@ import { type Input, loadInput } from "./inputs.js";
 import { checkFormat, saveOutputs, showResult } from "./outputs.js";
 import { outputShape, parseShape } from "./shape.js";
 import { includeFrom, readSource } from "./source.js";
+import { spread } from "./spread.js";
 
 export interface RunOptions {
   readonly kernel?: string;
   readonly backend?: BackendName;
   readonly shape?: string;
   readonly include?: readonly string[];
+  readonly pool?: boolean;
+  readonly redis?: string;
 }
 
 /** The host holds float16 in a Float32Array, so the array alone cannot say that it is wanted. */
@@ -50,7 +53,8 @@ function compute(gpu: Device, kernel: Kernel, inputs: readonly Input[], shape: S
 export async function run(file: string, words: readonly string[], options: RunOptions): Promise<void> {
   const givenShape = options.shape === undefined ? undefined : parseShape(options.shape);
   const source = await readSource(file);
-  const gpu = await createDevice({ backend: options.backend });
+  const isSpread = options.pool || options.redis !== undefined;
+  const gpu = await createDevice({ backend: isSpread ? "cpu" : options.backend });
   const sources = [file];
   const include = includeFrom(options.include, (found) => sources.push(found));
   const kernel = chooseKernel(gpu.compile(source, { file, include }), file, options.kernel);
@@ -67,7 +71,9 @@ export async function run(file: string, words: readonly string[], options: RunOp
   );
 
   const start = performance.now();
-  const results = compute(gpu, kernel, inputs, shape);
+  const [results, places] = isSpread
+    ? await spread({ source, options: { file, include }, kernel, inputs, shape }, options.redis)
+    : [compute(gpu, kernel, inputs, shape), [`back end: ${gpu.backend}`, `renderer: ${gpu.info.renderer}`]];
   const time = performance.now() - start;
   gpu.dispose();
 
@@ -77,8 +83,7 @@ export async function run(file: string, words: readonly string[], options: RunOp
   // Blocks that went to a file could be too many to print.
   const printed = kernel.isReduce && (!givenShape || outputs.length === 0) ? [...results] : [];
   const report = [
-    `back end: ${gpu.backend}`,
-    `renderer: ${gpu.info.renderer}`,
+    ...places,
     `time: ${time.toFixed(1)} ms to compile the kernel, upload, run and read back`,
     ...written,
     ...printed.map(([parameter, data]) => showResult(data, parameter)),

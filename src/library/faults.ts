@@ -29,3 +29,13 @@ export class VertexRangeError extends BrookletError {
 export class FormatError extends BrookletError {
   override name = "FormatError";
 }
+
+/** Workers that keep dying, or that cannot be found. */
+export class WorkerError extends BrookletError {
+  override name = "WorkerError";
+}
+
+/** A cluster's server that cannot be reached. */
+export class ClusterError extends BrookletError {
+  override name = "ClusterError";
+}

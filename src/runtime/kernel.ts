@@ -6,6 +6,7 @@ import { ArgumentError, ShapeError } from "../errors.js";
 import type { DType, Slot } from "../ir/kernel.js";
 import { Caller } from "./caller.js";
 import { checkShape, type HostArray } from "./host.js";
+import { checkPart, partEntry } from "./part.js";
 import { Scanner, type ScanOptions } from "./scanner.js";
 import type { Home, Stream } from "./stream.js";
 
@@ -31,6 +32,10 @@ export interface ParameterInfo {
   readonly dtype?: DType;
   /** The axes of a gather. */
   readonly rank: number;
+  /** Of a struct: each of its streams or constants, and the names that lead to it. */
+  readonly fields?: readonly (Required<Pick<ParameterInfo, "scalar" | "width" | "dtype">> & {
+    readonly path: readonly string[];
+  })[];
 }
 
 export interface Kernel {
@@ -38,6 +43,8 @@ export interface Kernel {
   (...args: KernelArgument[]): KernelResult;
   /** The same kernel, making its outputs in this shape (less any vector axis). */
   over(shape: readonly number[]): Kernel;
+  /** The same kernel, making only the rows from `start` up to `end` of this shape. Inputs hold just those rows. */
+  part(shape: readonly number[], start: number, end: number): Kernel;
   /** The same kernel, with each block of `[rows, columns]` results computed together, so that they share their reads. */
   tile(shape: readonly [rows: number, columns: number]): Kernel;
   /** The same kernel, giving lazy streams that fuse into whatever uses them, where it works element by element. */
@@ -66,10 +73,15 @@ function checkTile({ ir, isReduce }: Entry, given: unknown): [number, number] {
 /** @internal */
 export function makeKernel(home: Home, entry: Entry): Kernel {
   const { ir, isReduce } = entry;
-  const parameters = entry.parameters.map(({ name, role, type, parts: [{ path, slot }] }): ParameterInfo => {
-    const { type: scalar, width, dtype, rank } = ir.slots[slot];
-    return path.length > 0 ? { name, role, type, rank } : { name, role, type, rank, scalar, width, dtype };
+  const parameters = entry.parameters.map(({ name, role, type, parts }): ParameterInfo => {
+    const fields = parts.map(({ path, slot }) => {
+      const { type: scalar, width, dtype } = ir.slots[slot];
+      return { path, scalar, width, dtype };
+    });
+    const [{ path, ...plain }] = fields;
+    return { name, role, type, rank: ir.slots[parts[0].slot].rank, ...(path.length > 0 ? { fields } : plain) };
   });
+  const parted = new Map<number, Caller>();
   // Programs are cached by the identity of their kernel, so each tile is made once.
   const tiled = new Map<string, Caller>();
   const callerFor = (given: unknown): Caller => {
@@ -79,8 +91,16 @@ export function makeKernel(home: Home, entry: Entry): Kernel {
     return caller;
   };
   let lazyCaller: Caller | undefined;
-  const bind = (caller: Caller, shape?: Shape, scanner?: Scanner): Kernel => {
-    const kernel = (...args: unknown[]): KernelResult => caller.call(args, shape, scanner) as KernelResult;
+  const part = (given: unknown, start: number, end: number): Kernel => {
+    const whole = checkPart(entry, given, start, end);
+    if (end - start === whole[0]) return bind(plainCaller, whole);
+    const caller = parted.get(whole.length) ?? new Caller(home, partEntry(entry, whole.length));
+    parted.set(whole.length, caller);
+    return bind(caller, whole.with(0, end - start), undefined, [start, whole[0]]);
+  };
+  const bind = (caller: Caller, shape?: Shape, scanner?: Scanner, place?: readonly number[]): Kernel => {
+    const kernel = (...args: unknown[]): KernelResult =>
+      caller.call(place ? [place, ...args] : args, shape, scanner) as KernelResult;
     const over = (given: unknown): Kernel =>
       bind(caller, checkShape(given, `the shape for ${ir.name}.over()`), scanner);
     const scan = (options: ScanOptions = {}): Kernel => bind(caller, shape, new Scanner(home, entry, options));
@@ -89,15 +109,13 @@ export function makeKernel(home: Home, entry: Entry): Kernel {
       lazyCaller ??= new Caller(home, entry, true);
       return bind(lazyCaller, shape, scanner);
     };
+    const refuse = (): never => {
+      throw new ArgumentError(`a part of ${ir.name} can only be called`);
+    };
+    const ways = place ? { over: refuse, tile: refuse, lazy: refuse, scan: refuse } : { over, tile, lazy, scan };
     const own = { name: { value: ir.name }, glsl: { get: () => listGlsl(entry) } };
-    return Object.assign(Object.defineProperties(kernel as Kernel, own), {
-      over,
-      tile,
-      lazy,
-      scan,
-      isReduce,
-      parameters,
-    });
+    return Object.assign(Object.defineProperties(kernel as Kernel, own), { ...ways, part, isReduce, parameters });
   };
-  return bind(new Caller(home, entry));
+  const plainCaller = new Caller(home, entry);
+  return bind(plainCaller);
 }

@@ -25,9 +25,11 @@ export interface KernelModule<Kernels> {
 
 /** A kernel whose arguments and result are those of `Call`. */
 export type TypedKernel<Call> = Call &
-  Omit<Kernel, "over" | "tile" | "lazy" | "scan"> & {
+  Omit<Kernel, "over" | "part" | "tile" | "lazy" | "scan"> & {
     /** The same kernel, giving lazy streams where it works element by element. */
     lazy(): TypedKernel<Call>;
+    /** The same kernel, making only these rows of a shape. */
+    part(shape: readonly number[], start: number, end: number): TypedKernel<Call>;
     /** The same kernel, with each block of `[rows, columns]` results computed together. */
     tile(shape: readonly [rows: number, columns: number]): TypedKernel<Call>;
     /** For a reduce kernel: the same kernel, giving the running result at every element. */

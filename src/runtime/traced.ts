@@ -150,6 +150,7 @@ export function makeTraced(home: Home, options: Options, isReduce: boolean, give
       return bind((inner) => adapt(inner).over(shape));
     };
     const scan = (options?: ScanOptions): Kernel => bind((inner) => adapt(inner).scan(options));
+    const part: Kernel["part"] = (...args) => bind((inner) => adapt(inner).part(...args));
     const lazy = (): Kernel => bind((inner) => adapt(inner).lazy());
     const tile: Kernel["tile"] = (shape) => bind((inner) => adapt(inner).tile(shape));
     const own = {
@@ -157,7 +158,7 @@ export function makeTraced(home: Home, options: Options, isReduce: boolean, give
       glsl: { get: () => described().kernel.glsl },
       parameters: { get: parameters },
     };
-    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, tile, lazy, scan, isReduce });
+    return Object.assign(Object.defineProperties(kernel as Kernel, own), { over, part, tile, lazy, scan, isReduce });
   };
   return bind((kernel) => kernel);
 }

@@ -96,3 +96,11 @@ it("a row of eight texels is read like any other stream, in every dtype", (gpu) 
     }
   }
 });
+
+it("a part of a kernel sees the positions of the whole", async (gpu) => {
+  const { place } = gpu.compile(
+    "kernel void place(int x<>, out int3 r<>) { r = int3(x, instance().y, shapeof(x).y); }",
+  );
+  same(place.part([9, 1], 4, 6)([[7], [8]]), [7, 4, 9, 8, 5, 9]);
+  await failure(() => place.part([9, 1], 4, 5), ShapeError, /two or more/);
+});

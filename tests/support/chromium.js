@@ -27,7 +27,7 @@ function findBrowser(variable, names) {
   return path;
 }
 
-function launch(driver, args) {
+export function launch(driver, args = []) {
   const protocolTimeout = 600_000;
   if (driver === "firefox")
     return launchFirefox({ executablePath: findBrowser("FIREFOX", ["firefox-esr", "firefox"]), protocolTimeout });

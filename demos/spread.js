@@ -1,0 +1,43 @@
+// node demos/spread.js raytracer|protein [--redis URL]: two of the gallery's programs, on a pool or a cluster.
+// A cluster's workers need --module demos/raytracer/paths.js demos/protein/fold.js.
+import { createDevice } from "brooklet";
+import { createCluster } from "brooklet/cluster";
+import { imwrite } from "brooklet/cv";
+import { createPool } from "brooklet/parallel";
+import { Argument, program } from "commander";
+import { kernels } from "./raytracer/demo.js";
+
+async function raytracer(pool, { items, work = 8, out }) {
+  const shape = [200, 320];
+  const total = new Float32Array(4 * shape[0] * shape[1]);
+  for await (const sum of pool.map(
+    new URL("raytracer/paths.js", import.meta.url),
+    Array(items).fill({ shape, count: work }),
+  ))
+    for (let i = 0; i < sum.length; i++) total[i] += sum[i];
+  const gpu = await createDevice({ backend: "cpu" });
+  await imwrite(out, kernels(gpu).develop(gpu.stream(total, [...shape, 4])));
+  console.log(`${out}: ${items * work} paths a pixel`);
+}
+
+async function protein(pool, { items, work = 30_000 }) {
+  let replica = 0;
+  for await (const share of pool.map(new URL("protein/fold.js", import.meta.url), Array(items).fill({ count: work })))
+    console.log(`replica ${replica++}: ${Math.round(100 * share)}% of the native contacts`);
+}
+
+const count = (text) => (/^[1-9]\d{0,6}$/.test(text) ? Number(text) : program.error(`error: ${text} is not a count`));
+
+await program
+  .addArgument(new Argument("<name>").choices(["raytracer", "protein"]))
+  .option("--redis <url>", "use a cluster, and not this machine's pool")
+  .option("--items <count>", "batches of paths, or replicas", count, 8)
+  .option("--work <count>", "paths a batch, or steps a replica", count)
+  .option("--out <file>", "the ray tracer's picture", "teapot.png")
+  .action(async (name, options) => {
+    const pool = await (options.redis ? createCluster({ redis: options.redis }) : createPool());
+    await { raytracer, protein }[name](pool, options).finally(() => pool.dispose());
+    for (const { backend, elements } of pool.stats().workers) console.log(`${elements} on ${backend}`);
+  })
+  .parseAsync()
+  .catch((error) => program.error(`error: ${error.message}`));

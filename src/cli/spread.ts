@@ -1,0 +1,52 @@
+// `brooklet run` on a pool or a cluster.
+
+import { createCluster } from "brooklet/cluster";
+import { createPool, type PoolArgument } from "brooklet/parallel";
+import type { ArrayOf, CompileOptions, Kernel, Shape } from "../index.js";
+import { startBar } from "./bar.js";
+import { type Data, isOutput, type Parameter, withVectorAxis } from "./data.js";
+import type { Input } from "./inputs.js";
+
+interface Work {
+  readonly source: string;
+  readonly options: CompileOptions;
+  readonly kernel: Kernel;
+  readonly inputs: readonly Input[];
+  readonly shape: Shape;
+}
+
+/** Gives each output, and a line for each worker. With no server it uses this machine. */
+export async function spread(
+  { source, options, kernel, inputs, shape }: Work,
+  redis?: string,
+): Promise<[Map<Parameter, Data>, string[]]> {
+  const parameters = kernel.parameters as readonly Parameter[];
+  const args = parameters.map((parameter) => {
+    const input = inputs.find((candidate) => candidate.parameter === parameter);
+    if (input && parameter.role === "constant") return parameter.width > 1 ? input.values : input.values[0];
+    return input && { data: input.values, shape: input.shape };
+  });
+  const pool = await (redis === undefined ? createPool() : createCluster({ redis }));
+  const bar = startBar(1);
+  try {
+    const run = pool.compile(source, options)[kernel.name].over(shape);
+    const results = [
+      await run<ArrayOf | ArrayOf[]>(...(args as PoolArgument[]), {
+        onProgress: ({ fraction }) => bar.update(fraction),
+      }),
+    ].flat();
+    const dataOf = (parameter: Parameter, values: ArrayOf): Data => ({
+      values,
+      shape: withVectorAxis(parameter.role === "vout" ? [values.length / parameter.width] : shape, parameter),
+    });
+    return [
+      new Map(parameters.filter(isOutput).map((parameter, i) => [parameter, dataOf(parameter, results[i] as ArrayOf)])),
+      pool
+        .stats()
+        .workers.map(({ backend, renderer, elements }) => `worker: ${elements} elements on ${backend}, ${renderer}`),
+    ];
+  } finally {
+    bar.stop();
+    await pool.dispose();
+  }
+}

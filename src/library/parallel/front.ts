@@ -1,0 +1,156 @@
+// The interface that a pool and a cluster share.
+
+import {
+  type ArrayOf,
+  type CompileOptions,
+  createDevice,
+  type Device,
+  type HostArray,
+  type KernelModule,
+  type Kernels,
+  type ParameterInfo,
+  type Shape,
+} from "brooklet";
+import { checkOptions, demand } from "../checks.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
+import type { Call } from "./arguments.js";
+import { jobOf } from "./call.js";
+import { type Farm, includeKey, type Job, type WorkerStats } from "./task.js";
+
+/** A host array stands for a stream. A bare typed array has one axis. */
+export type PoolArgument =
+  | number
+  | boolean
+  | undefined
+  | readonly boolean[]
+  | HostArray
+  | { readonly data: HostArray; readonly shape: Shape }
+  | { readonly [field: string]: PoolArgument };
+
+export interface PoolKernel {
+  /** Gives each output as a flat typed array. `{ onProgress, signal }` may follow the arguments. */
+  <Result = ArrayOf>(...args: (PoolArgument | ProgressOptions)[]): Promise<Result>;
+  /** The same kernel, making its outputs in this shape. */
+  over(shape: Shape): PoolKernel;
+  readonly name: string;
+  readonly isReduce: boolean;
+  readonly parameters: readonly ParameterInfo[];
+}
+
+/** Workers that share each call. */
+export interface Pool extends AsyncDisposable {
+  /** The kernels of a Brook source, or of a module from brcc, by name. */
+  compile<Source extends string>(
+    source: Source | KernelModule<unknown>,
+    options?: CompileOptions,
+  ): Record<keyof Kernels<Source>, PoolKernel>;
+  /** Runs a module's default export, `(gpu, item, index)`, for each item, and yields the results in order. */
+  map<Result = unknown>(
+    module: string | URL,
+    items: Iterable<unknown> | AsyncIterable<unknown>,
+    options?: ProgressOptions,
+  ): AsyncGenerator<Result, void>;
+  stats(): { workers: WorkerStats[] };
+  /** Ends every worker or connection. Calls that are under way reject. */
+  dispose(): Promise<void>;
+}
+
+/** Options are known by their place, or by having no other keys. A struct's field is never a function or a signal. */
+function isOptions(value: unknown): boolean {
+  if (Object.getPrototypeOf(value ?? 0) !== Object.prototype) return false;
+  const { onProgress, signal, ...rest } = value as ProgressOptions;
+  return (
+    typeof onProgress === "function" ||
+    signal instanceof AbortSignal ||
+    (!onProgress && !signal && Object.keys(rest).length === 0)
+  );
+}
+
+function bind(farm: Farm, call: Call): PoolKernel {
+  const { name, isReduce, parameters } = call.kernel;
+  async function run(...args: unknown[]): Promise<unknown> {
+    const options = checkOptions(name, (isOptions(args.at(-1)) ? args.pop() : {}) as ProgressOptions, PROGRESS_KINDS);
+    const report = reporter(name, options);
+    const { job, result } = jobOf(call, args);
+    await farm.run(job, (done) => report({ fraction: done / job.rows, iterations: done }), options.signal);
+    return result();
+  }
+  const over = (shape: Shape): PoolKernel => bind(farm, { ...call, kernel: call.kernel.over(shape), over: [...shape] });
+  return Object.assign(Object.defineProperty(run as PoolKernel, "name", { value: name }), {
+    over,
+    isReduce,
+    parameters,
+  });
+}
+
+async function* map(
+  farm: Farm,
+  module: string | URL,
+  items: Iterable<unknown> | AsyncIterable<unknown>,
+  options: ProgressOptions,
+): AsyncGenerator<unknown, void> {
+  demand(typeof module === "string" || module instanceof URL, "map", "module", "a path or a URL", module);
+  demand(Symbol.iterator in Object(items) || Symbol.asyncIterator in Object(items), "map", "items", "iterable", items);
+  const report = reporter("map", checkOptions("map", options, PROGRESS_KINDS));
+  const [name, ended] = [farm.nameOf(module), new AbortController()];
+  const signal = AbortSignal.any([ended.signal, ...(options.signal ? [options.signal] : [])]);
+  const total = (items as unknown[]).length ?? (items as Set<unknown>).size;
+  const pending: Promise<unknown>[] = [];
+  let [index, done] = [0, 0];
+  async function start(task: { module: string; item: unknown; index: number }): Promise<unknown> {
+    let result: unknown;
+    const accept: Job["accept"] = (_start, _end, value) => {
+      result = value;
+    };
+    await farm.run(
+      { key: name, rows: 1, rowElements: 1, shared: new Map(), isPure: false, taskFor: () => task, accept },
+      () => {},
+      signal,
+    );
+    return result;
+  }
+  async function next(): Promise<unknown> {
+    const result = await pending.shift();
+    report({ fraction: ++done / (total ?? index + pending.length), iterations: done });
+    return result;
+  }
+  try {
+    for await (const item of items) {
+      // Its failure is thrown when its turn comes.
+      pending[pending.push(start({ module: name, item, index: index++ })) - 1].catch(() => {});
+      if (pending.length >= farm.width) yield await next();
+    }
+    while (pending.length > 0) yield await next();
+  } finally {
+    ended.abort();
+  }
+}
+
+/** The client's own device only compiles, checks, and joins partial reductions. */
+export async function frontOf(open: () => Promise<Farm>): Promise<Pool> {
+  const gpu: Device = await createDevice({ backend: "cpu" });
+  const farm = await open();
+  const ids = new Map<string, string>();
+  function compile(given: string | KernelModule<unknown>, options: CompileOptions = {}): Record<string, PoolKernel> {
+    const includes: Record<string, { file: string; text: string }> = {};
+    const include: CompileOptions["include"] = (name, from) => {
+      const found = options.include?.(name, from);
+      if (found) includes[includeKey(name, from)] = found;
+      return found;
+    };
+    const kernels = gpu.compile(given as string, { ...options, include });
+    const { source: text, file } = typeof given === "string" ? { source: given, file: undefined } : given;
+    const [source, id] = [{ text, file: options.file ?? file, includes }, ids.get(text) ?? `${ids.size}`];
+    ids.set(text, id);
+    return Object.fromEntries(
+      Object.entries(kernels).map(([name, kernel]) => [name, bind(farm, { gpu, source, id, kernel })]),
+    );
+  }
+  return {
+    compile: compile as Pool["compile"],
+    map: (module, items, options = {}) => map(farm, module, items, options) as AsyncGenerator<never, void>,
+    stats: () => ({ workers: farm.stats() }),
+    dispose: () => farm.dispose(),
+    [Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose")]: () => farm.dispose(),
+  } as Pool;
+}

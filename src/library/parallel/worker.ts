@@ -1,0 +1,76 @@
+// One worker, as its pool sees it.
+
+import type { BackendName } from "brooklet";
+import { type Channel, spawn } from "#spawn";
+import { WorkerError } from "../faults.js";
+import type { Reply, Request } from "./execute.js";
+import { errorOf, type Host, type Identity, type Outcome, type Task } from "./task.js";
+
+export class Worker {
+  identity!: Identity;
+  elements = 0;
+  ms = 0;
+  isDead = false;
+  /** By job key: elements a millisecond. One from a part that compiled is only a first guess. */
+  readonly rates = new Map<string, { rate: number; isGuess: boolean }>();
+  readonly #channel: Channel;
+  readonly #holds = new Set<string>();
+  #waiting?: { resolve(reply: Reply): void; reject(error: Error): void };
+
+  /** `adapter` counts the GPUs. */
+  constructor(
+    readonly kind: BackendName | "gpu",
+    readonly adapter: number,
+    onDeath: () => void,
+  ) {
+    this.#channel = spawn(
+      kind === "cpu" ? undefined : adapter,
+      (reply) => this.#waiting?.resolve(reply as Reply),
+      (cause) => {
+        if (this.isDead) return;
+        this.isDead = true;
+        this.#waiting?.reject(new WorkerError(cause));
+        onDeath();
+      },
+    );
+  }
+
+  async open(): Promise<void> {
+    const reply = await this.#ask({ open: this.kind });
+    if ("failure" in reply) throw errorOf(reply.failure);
+    this.identity = (reply as { identity: Identity }).identity;
+  }
+
+  /** Rejects with a `WorkerError` if the worker dies. */
+  async run(task: Task, shared: ReadonlyMap<string, Host>): Promise<Outcome> {
+    const share = new Map([...shared].filter(([name]) => !this.#holds.has(name)));
+    for (const name of share.keys()) this.#holds.add(name);
+    const outcome = (await this.#ask({ task, share })) as Outcome;
+    // It may have failed before it had them all.
+    if ("failure" in outcome) this.forget([...share.keys()]);
+    return outcome;
+  }
+
+  forget(names: readonly string[]): void {
+    const forget = names.filter((name) => this.#holds.delete(name));
+    if (forget.length > 0 && !this.isDead) this.#channel.send({ forget });
+  }
+
+  kill(): Promise<void> {
+    return this.#channel.kill();
+  }
+
+  async #ask(request: Request): Promise<Reply> {
+    // An idle pool does not keep a program running.
+    this.#channel.keepAlive(true);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#waiting = { resolve, reject };
+        this.#channel.send(request);
+      });
+    } finally {
+      this.#waiting = undefined;
+      this.#channel.keepAlive(false);
+    }
+  }
+}
