@@ -11,7 +11,16 @@ console.log("| Demo | ms a frame | Target |\n| --- | ---: | --- |");
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(DEMOS)) {
   const { page, shows } = await site.open(`demo.html?name=${name}`);
   await shows("#figures", "webgl2");
-  await new Promise((resolve) => setTimeout(resolve, 5000));
+  // The page shows the median of its last 15 frames, and the first ones compile.
+  await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        let updates = 0;
+        new MutationObserver(() => ++updates === 9 && resolve()).observe(document.getElementById("figures"), {
+          childList: true,
+        });
+      }),
+  );
   const ms = await page.$eval("#figures div:nth-child(2) dd", ({ textContent }) =>
     Number(textContent.replace(",", "")),
   );

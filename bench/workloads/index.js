@@ -1,9 +1,11 @@
 import { cumsum, largeCumsum, largeScatterAdd, largeSort, scatterAdd, sort } from "./algorithms.js";
 import { ARRAYS } from "./arrays.js";
 import { calls } from "./calls.js";
+import { CPU } from "./cpu.js";
 import { CV } from "./cv.js";
 import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
 import { LINALG } from "./linalg.js";
+import { nBody } from "./n-body.js";
 import { saxpy } from "./saxpy.js";
 import { largeSaxpy, largeSum } from "./scale.js";
 import { SIGNAL } from "./signal.js";
@@ -53,5 +55,7 @@ export const WORKLOADS = {
   ...ARRAYS,
   ...LINALG,
   ...SIGNAL,
+  "N-body, 8,192": { run: nBody, targets: { "gpu.js": 1 / 1.5 } },
+  ...CPU,
   ...CV,
 };

@@ -4,7 +4,7 @@ import { kernelsAt } from "../common/files.js";
 import { drawShapes } from "../common/shapes.js";
 
 export const kernels = await kernelsAt(new URL("collisions.br", import.meta.url));
-export const frames = 130;
+export const frames = 260;
 export const hint = "Drag to push the particles, or to pull the stars.";
 export const controls = {
   scene: { label: "Scene", value: "particles", options: ["particles", "gravity"], restarts: true },
@@ -52,7 +52,7 @@ function particles(gpu, count) {
     },
     frame() {
       let step;
-      for (let i = bySpeed(gpu, 1, 2, 6); i > 0; i--) {
+      for (let i = bySpeed(gpu, 1, 1, 6); i > 0; i--) {
         step = collide(state.bodies, grid, hand);
         state.bodies.write(step.next);
         state.tints.write(state.tints.take(step.order).compute());
@@ -77,7 +77,7 @@ function galaxies(gpu, count) {
   return {
     state: { bodies, speeds, tints },
     drag(x, y) {
-      hand = [[(x - 0.5) * 10.7, (y - 0.5) * 6.7, 0.3, 1]];
+      hand = [[(x - 0.5) * 7.1, (y - 0.5) * 4.4, 0.3, 1]];
     },
     frame() {
       const pull = gravity(bodies, bodies);
@@ -91,6 +91,6 @@ function galaxies(gpu, count) {
 
 export function start(gpu, { scene, count }) {
   // Every star pulls every other, so there are fewer of them.
-  if (scene === "gravity") return galaxies(gpu, Math.min(Number(count) || Infinity, bySpeed(gpu, 300, 1400, 16_000)));
-  return particles(gpu, Number(count) || bySpeed(gpu, 1000, 4000, 100_000));
+  if (scene === "gravity") return galaxies(gpu, Math.min(Number(count) || Infinity, bySpeed(gpu, 300, 800, 16_000)));
+  return particles(gpu, Number(count) || bySpeed(gpu, 1000, 3000, 100_000));
 }

@@ -3,7 +3,7 @@ export const bySpeed = (gpu, slow, software, fast) =>
   gpu.backend === "cpu" || !gpu.info.limits.floatTextures ? slow : gpu.info.software ? software : fast;
 
 /** A picture's `[height, width]`, in whole tiles of 16 pixels. */
-export const pictureShape = (gpu) => bySpeed(gpu, [160, 256], [320, 512], [800, 1280]);
+export const pictureShape = (gpu) => bySpeed(gpu, [160, 256], [240, 384], [800, 1280]);
 
 /** Frees the streams, and anything else with a `dispose`, in a simulation's `state`. */
 export function stop({ state }) {

@@ -13,5 +13,5 @@ export function drawShapes([height, width], ends, styles, under) {
   const lists = skipEmpty.over(grid)(listShapes.over(grid)(flatEnds, flatStyles));
   const tiles = [height / 16, 16, width / 16, 16];
   const ground = under?.reshape([...tiles, 4]) ?? gpu.stream(NIGHT, [1, 1, 1, 1, 4]);
-  return drawShapes.over(tiles)(ground, lists, flatEnds, flatStyles).reshape([height, width, 4]);
+  return drawShapes.tile([1, 8]).over(tiles)(ground, lists, flatEnds, flatStyles).reshape([height, width, 4]);
 }

@@ -13,15 +13,17 @@ export const controls = {
 
 /** One step. A cycle from the last pressure is enough, since that changes little. */
 export function flow({ velocity, pressure }, { viscosity, lid = 0, force = (v) => v }) {
-  const { move, divergence, project } = kernels(velocity.device);
-  const moved = force(move.over(pressure.shape)(velocity, viscosity, lid));
+  const { move, diffuse, divergence, project } = kernels(velocity.device);
+  move(velocity, lid, velocity);
+  if (viscosity > 0) diffuse(velocity, viscosity, lid, velocity);
+  const moved = force(velocity);
   pressure.write(poissonCycle(divergence.over(pressure.shape)(moved), { initial: pressure, boundary: "neumann" }));
   project(moved, pressure, velocity);
 }
 
 export function start(gpu, settings) {
   const { stir, carry } = kernels(gpu);
-  const [grid, shape] = [bySpeed(gpu, [40, 64], [80, 128], [200, 320]), pictureShape(gpu)];
+  const [grid, shape] = [bySpeed(gpu, [30, 48], [60, 96], [200, 320]), pictureShape(gpu)];
   const state = { velocity: gpu.zeros([...grid, 2]), pressure: gpu.zeros(grid), dye: gpu.zeros([...shape, 4]) };
   let [time, hand] = [0, [0, 0, 0, 0]];
   return {

@@ -5,10 +5,10 @@ import { modelOf, readResidues } from "./model.js";
 
 export const kernels = await kernelsAt(new URL("protein.br", import.meta.url));
 export const sample = readResidues(await textAt(new URL("1lcd.pdb", import.meta.url)));
-export const frames = 700;
+export const frames = 2500;
 export const hint = "Replicas of the lac repressor's headpiece, each folding from a straight chain. Drag to turn them.";
 export const controls = {
-  temperature: { label: "Temperature", value: 0.6, range: [0, 1.6, 0.05] },
+  temperature: { label: "Temperature", value: 0.7, range: [0, 1.6, 0.05] },
   residues: {
     label: "PDB file",
     value: sample,
@@ -53,7 +53,7 @@ export function start(gpu, settings) {
   const [columns, rows] = bySpeed(gpu, [2, 1], [3, 2], [6, 4]);
   const { state, run, measure } = replicasOf(gpu, settings.residues, columns * rows);
   const [shape, count] = [pictureShape(gpu), settings.residues.length];
-  const steps = Math.ceil(bySpeed(gpu, 10, 24, 200) * Math.min(1, (60 / count) ** 2));
+  const steps = Math.ceil(bySpeed(gpu, 10, 12, 200) * Math.min(1, (60 / count) ** 2));
   const cell = [shape[1] / columns, shape[0] / rows];
   let turn = 0;
   return {
@@ -64,7 +64,7 @@ export function start(gpu, settings) {
     frame() {
       run(steps, settings);
       turn += 0.004;
-      const [view, zoom] = [[Math.cos(turn), Math.sin(turn)], cell[1] / (9.5 * Math.cbrt(count))];
+      const [view, zoom] = [[Math.cos(turn), Math.sin(turn)], cell[1] / (11.5 * Math.cbrt(count))];
       return drawShapes(
         shape,
         ...kernels(gpu).rods.over([columns * rows, count])(state.x, state.x.mean(1), view, zoom, columns, cell),

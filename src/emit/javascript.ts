@@ -9,6 +9,7 @@ import {
   type Loop,
   type PureOp,
   type Scalar,
+  type Step,
   times,
   type Value,
 } from "../ir/nodes.js";
@@ -93,9 +94,14 @@ class JavaScriptPrinter extends Printer {
 export function emitJavaScript(block: Block, slots: KernelIR["slots"], rank: number): Script {
   const loops = guardedLoops(block);
   const p = new JavaScriptPrinter(loops);
-  const varying = dependents(block, (step) =>
-    step.kind === "value" ? step.op === "flat" || step.op === "position" || isReport(step) : true,
-  );
+  /** What changes along the axes up to this one. */
+  const varyingTo = (axis: number): Set<Step> =>
+    dependents(block, (step) =>
+      step.kind === "value"
+        ? step.op === "flat" || (step.op === "position" && step.data <= axis) || isReport(step)
+        : true,
+    );
+  const [inRow, varying] = [varyingTo(0), varyingTo(Infinity)];
   const axes = contains(block, (step) => step.kind === "value" && step.op === "position") ? rank : 0;
   const counters = ["steps", ...loops.map((_, i) => `n${i}`)];
 
@@ -103,16 +109,18 @@ export function emitJavaScript(block: Block, slots: KernelIR["slots"], rank: num
   for (let axis = 0; axis < axes; axis++) p.line(`let p${axis} = 0; const s${axis} = domain.at(${-1 - axis}) | 0;`);
   if (loops.length > 0) p.line(`let ${counters.map((name) => `${name} = 0`).join(", ")};`);
   p.steps(block.steps.filter((step) => !varying.has(step)));
-  p.nest("run: for (let i = 0; i < count; i++)", () => {
-    p.steps(block.steps.filter((step) => varying.has(step)));
-    let next = 0;
-    for (const [slot, { role, width }] of slots.entries()) {
-      const targets = role === "output" ? times(width, (k) => (width === 1 ? "i" : `i * ${width} + ${k}`)) : [];
-      for (const target of targets) p.line(`d${slot}[${target}] = ${p.name(block.yields[next++])};`);
-    }
-    if (loops.length > 0) p.line(`${counters.join(" = ")} = 0;`);
-    const carries = times(axes, (axis) => `if (++p${axis} < s${axis}) continue; p${axis} = 0;`);
-    for (const carry of carries) p.line(carry);
+  p.nest("run: for (let i = 0; i < count; )", () => {
+    p.steps(block.steps.filter((step) => varying.has(step) && !inRow.has(step)));
+    p.nest(axes > 0 ? "for (p0 = 0; p0 < s0; p0++, i++)" : "for (; i < count; i++)", () => {
+      p.steps(block.steps.filter((step) => inRow.has(step)));
+      let next = 0;
+      for (const [slot, { role, width }] of slots.entries()) {
+        const targets = role === "output" ? times(width, (k) => (width === 1 ? "i" : `i * ${width} + ${k}`)) : [];
+        for (const target of targets) p.line(`d${slot}[${target}] = ${p.name(block.yields[next++])};`);
+      }
+      if (loops.length > 0) p.line(`${counters.join(" = ")} = 0;`);
+    });
+    for (let axis = 1; axis < axes; axis++) p.line(`if (++p${axis} < s${axis}) continue; p${axis} = 0;`);
   });
   if (loops.length > 0) {
     p.line(`const trips = [${counters.slice(1)}];`);

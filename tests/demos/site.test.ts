@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { createServer } from "vite";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DEMOS } from "../../demos/gallery/catalogue.js";
 import { openSite } from "../support/gallery.js";
@@ -126,6 +127,21 @@ test("your-gpu passes and charts its speed, and fails on a context that gives wr
   });
   await shows("#figures", "fails: floor");
   await page.close();
+});
+
+test("the development server gives a kernel as text", async () => {
+  const server = await (
+    await createServer({
+      root: "demos/gallery",
+      logLevel: "silent",
+      server: { host: "127.0.0.1", port: 0 },
+      optimizeDeps: { noDiscovery: true },
+    })
+  ).listen();
+  const text = await fetch(`${server.resolvedUrls.local[0]}@fs${ROOT}/demos/protein/protein.br`)
+    .then((reply) => reply.text())
+    .finally(() => server.close());
+  expect(text).toContain("kernel void advance");
 });
 
 test("a pool runs in a page that Vite has built", async () => {

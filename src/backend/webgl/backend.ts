@@ -89,13 +89,22 @@ export class WebGlBackend implements Resources {
     );
     const formats = formatsFor(version, limits.floatTextures, halfTextures);
     const corrector = new Corrector(trialOn(this, ledger));
-    this.#target = { version, formats, geometry, maxDrawBuffers: limits.maxDrawBuffers, corrector, hasExactExp2 };
+    const isSoftware = SOFTWARE.test(renderer);
+    this.#target = {
+      version,
+      formats,
+      geometry,
+      maxDrawBuffers: limits.maxDrawBuffers,
+      corrector,
+      hasExactExp2,
+      isSoftware,
+    };
     this.#runner = new Runner(this, this.#drawer, this.#target);
     this.reach = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
     this.exchange = new Trader(this, this.#textures, formats);
     const texels = geometry.side * Math.min(MAX_PAGES * geometry.side, MAX_ROWS);
     const maxLength = Math.min(MAX_LENGTH, texels * formats.uint32.codec.scalars);
-    this.info = { renderer, software: SOFTWARE.test(renderer), limits, maxLength };
+    this.info = { renderer, software: isSoftware, limits, maxLength };
   }
 
   zeros(dtype: DType, length: number): Texture {

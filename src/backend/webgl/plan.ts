@@ -38,6 +38,7 @@ export interface Target {
   readonly geometry: Geometry;
   readonly maxDrawBuffers: number;
   readonly corrector: Corrector;
+  readonly isSoftware?: boolean;
   /** Whether the driver's exp2 of a whole number is exact, which makes unpacking floats quicker on WebGL1. */
   readonly hasExactExp2?: boolean;
 }
@@ -73,13 +74,20 @@ export function tuningOf({ kernel, operands, shape, count }: Launch<unknown>, ra
 }
 
 export function makePlan(kernel: KernelIR, form: Form, tuning: Tuning, target: Target): Plan {
-  const { version, formats, corrector, maxDrawBuffers } = target;
+  const { version, formats, corrector, maxDrawBuffers, isSoftware } = target;
   const { slots } = kernel;
   const { dtypes, rank } = form;
   const perTexel = dtypes.map((dtype) => formats[dtype].codec.scalars);
   const plain = specialise({ ...kernel, body: optimise(kernel.body, MAX_SPECULATED) }, form);
   const scalar = kernel.isRaw ? plain : corrector.correct(plain);
-  const tiling = chooseTiling(kernel, scalar, { version, maxDrawBuffers, perTexel, rank, order: tuning.order });
+  const tiling = chooseTiling(kernel, scalar, {
+    version,
+    maxDrawBuffers,
+    isSoftware,
+    perTexel,
+    rank,
+    order: tuning.order,
+  });
   const fragment = vectorise(scalar, slots, perTexel, tiling);
   const body = mergeFetches(fragment, slots, perTexel, tuning.wholeTexels, overflowingSlots(scalar));
 

@@ -11,6 +11,7 @@ import { type Tiling, varyingSteps } from "../../ir/vectorise.js";
 export interface Setting {
   readonly version: 1 | 2;
   readonly maxDrawBuffers: number;
+  readonly isSoftware?: boolean;
   /** By slot: the scalars in a texel. */
   readonly perTexel: readonly number[];
   readonly rank: number;
@@ -74,6 +75,17 @@ function fitTile(kernel: KernelIR, setting: Setting, least: number, mostElements
   return undefined;
 }
 
+/** Whether all elements go through one long loop over the same data, as N bodies do. */
+function sharesLoop(body: Block): boolean {
+  const varying = varyingSteps(body, { order: "flat", height: 1 });
+  const isSharedRead = (step: Step): boolean => step.kind === "value" && step.op === "gather" && !varying.has(step);
+  return contains(
+    body,
+    (step) =>
+      step.kind === "loop" && loopIterations(step) > MAX_UNSHARED_ITERATIONS && contains(step.body, isSharedRead),
+  );
+}
+
 export function chooseTiling(kernel: KernelIR, body: Block, setting: Setting): Tiling {
   const { rank, version, order } = setting;
   const single: Tiling = { rank, lanes: 1, height: 1, order: "flat" };
@@ -83,9 +95,14 @@ export function chooseTiling(kernel: KernelIR, body: Block, setting: Setting): T
     planesOf(kernel, setting, lanes).every((count) => Number.isInteger(count) && count <= MIN_SAMPLERS),
   );
   if (lanes === undefined || weight > MAX_VECTORISED_COST) return single;
+  // A rasteriser then gains from reading once for four. A GPU has that in its cache, and needs the fragments.
+  const isShared = setting.isSoftware && !kernel.tile && lanes < 4 && sharesLoop(body);
   const choices = [
+    isShared
+      ? fitTile({ ...kernel, tile: [1, 4] }, { ...setting, rank: 1 }, lanes, MAX_VECTORISED_COST / weight)
+      : undefined,
     fitTile(kernel, setting, lanes, (4 * MAX_VECTORISED_COST) / weight),
     lanes > 1 ? { ...single, lanes, order: orderOf(body, order) } : undefined,
   ];
-  return choices.find((tiling) => tiling && !hasLongLoop(body, tiling)) ?? single;
+  return { ...(choices.find((tiling) => tiling && !hasLongLoop(body, tiling)) ?? single), rank };
 }

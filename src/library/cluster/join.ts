@@ -101,6 +101,8 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
         (error) => (error instanceof WorkerError ? Promise.reject(error) : { failure: failureOf(error) }),
       );
     await store.put(answerKey(key), answer, lifeMs);
+    // The job may have ended meanwhile, and cleared up already.
+    if (!(await store.redis.exists(key))) await store.redis.unlink(answerKey(key));
   }
 
   async function sweep(): Promise<void> {
