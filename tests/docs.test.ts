@@ -111,3 +111,11 @@ describe.each(PAGES)("%s", (page) => {
     if (run) test(`line ${block.line}`, async () => check(await run(block, folder), block.output));
   }
 });
+
+test("the reference is what the source gives", async () => {
+  expect(await execute(process.execPath, [".ci/reference.js", "--check"])).toEqual({
+    status: 0,
+    stdout: "",
+    stderr: "",
+  });
+});

@@ -46,7 +46,13 @@ const MAX_SIZE = 85;
 export function medianBlur<D extends DType>(src: Image<D>, ksize: number): Image<D> {
   checkImage("medianBlur", "src", src);
   const most = src.dtype === "uint8" ? MAX_SIZE : 5;
-  demand(ksize % 2 === 1 && ksize <= most, "medianBlur", "ksize", `odd, from 1 to ${most} for ${src.dtype}`, ksize);
+  demand(
+    Number.isInteger(ksize) && ksize % 2 === 1 && ksize <= most,
+    "medianBlur",
+    "ksize",
+    `odd, from 1 to ${most} for ${src.dtype}`,
+    ksize,
+  );
   const source = ksize === 3 ? OF_NINE : ksize <= 5 ? network(ksize) : BY_BITS;
   return applyStencil(src, {
     source,

@@ -84,7 +84,7 @@ export function adaptiveThreshold(
   checkNumbers(name, { maxValue, C });
   checkChoice(name, "adaptiveMethod", adaptiveMethod, ADAPTIVE_METHODS);
   checkChoice(name, "thresholdType", thresholdType, THRESHOLDS, [cv.THRESH_BINARY, cv.THRESH_BINARY_INV]);
-  demand(blockSize % 2 === 1 && blockSize > 1, name, "blockSize", "odd, from 3 up", blockSize);
+  demand(blockSize % 2 === 1 && blockSize > 1 && blockSize < 1024, name, "blockSize", "odd, from 3 to 1023", blockSize);
   const depth = checkDepth(name, "dtype", -1, src);
   return src.device.scope(() => {
     const [size, values] = [[blockSize, blockSize] as const, src.astype("float32")];
