@@ -80,7 +80,7 @@ export function applyStencil(src: Image, stencil: Stencil): Image {
     const run = (PART: number, columns: number, edges: Stream = blank(src, [1, 1], dtype)): Stream => {
       const kernels = imageKernels(src, frame + source, {
         ...stencil.defines,
-        ...(isLarge && PART !== 1 ? fixed : { MOST_W, MOST_H }),
+        ...(isLarge ? fixed : { MOST_W, MOST_H }),
         BORDER: border,
         PART,
         O: scalarOf(dtype),

@@ -2,7 +2,7 @@
 
 import type { Stream } from "brooklet";
 import { type Image, layoutOf, shapeOf } from "../image.js";
-import { blank, imageKernels, rowsOf } from "../kernels.js";
+import { blank, imageKernels, rowsOf, tiled } from "../kernels.js";
 
 /** For each place along an axis of the result: the places that it is made from, and their weights. */
 export interface Axis {
@@ -47,7 +47,8 @@ export function resample(src: Image, across: Axis, down: Axis): Image {
     const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= 2 ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
       const output = to.dtype === "uint8" ? { O: "int", ROUNDING: 0.5 } : { O: "float", ROUNDING: 0 };
-      return imageKernels(from, SOURCE, { ACROSS, DOWN, ...output }).resample(from, ...tables, to);
+      const { resample } = imageKernels(from, SOURCE, { ACROSS, DOWN, ...output });
+      return (ACROSS <= 2 ? tiled(resample, to) : resample)(from, ...tables, to);
     };
     const rows = rowsOf(src);
     if (Math.max(wide, high) <= 2) run(rows, wide, high, result);

@@ -32,7 +32,7 @@ function byGrowing(ridges: Stream): Stream | undefined {
       const before = lit.reshape(lit.shape);
       return spread(lit, weak, lit).ne(before).any().readSync()[0];
     });
-    if (!hasGrown) return unpack(lit, blank(ridges, ridges.shape, "uint8"));
+    if (!hasGrown) return tiled(unpack, ridges)(lit, blank(ridges, ridges.shape, "uint8"));
   }
   return undefined;
 }
