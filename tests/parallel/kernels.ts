@@ -87,6 +87,12 @@ export function testKernels(poolOf) {
     expect(await shade(1, [])).toEqual(new Uint8Array(0));
   });
 
+  test("a large call ends after empty ones", async () => {
+    const { slow } = poolOf().compile(`${SOURCE} // unmeasured`);
+    await Promise.all(range(9).map(() => slow.over([0])(1)));
+    same(await slow.over([20_000])(1), slowly(1, 20_000));
+  });
+
   test("a bad call, a failing kernel and an abort reject, and the next call works", async () => {
     const { shade, where, endless, slow } = poolOf().compile(SOURCE);
     await expect(shade(1)).rejects.toThrow(ArgumentError);

@@ -93,7 +93,8 @@ export function jobOf(call: Call, args: readonly unknown[]): { job: Job; result(
   }
 
   const sizes = supplies.filter(({ role }) => role === "input").map(({ elements }) => sizeOf(elements));
-  const rowElements = domain ? sizeOf(domain) / rows : Math.max(sizeOf(over ?? []), ...sizes);
+  // An empty job counts as one element, since no share can follow a speed of 0.
+  const rowElements = domain ? sizeOf(domain) / rows : Math.max(1, sizeOf(over ?? []), ...sizes);
   return {
     job: { key: `${call.id} ${kernel.name}`, rows, rowElements, shared, isPure: true, taskFor, accept },
     result,
