@@ -99,3 +99,14 @@ test("brooklet run --pool gives what one device does", async () => {
   expect(shared.read("r.npy").equals(alone.read("r.npy"))).toBe(true);
   expect(shared.stdout).toMatch(/^worker: \d+ elements on webgl2/);
 });
+
+test("a map over many workers prints no warning, and can be aborted", async () => {
+  const script = `import { createPool } from "brooklet/parallel";
+    const [pool, stop] = [await createPool({ gpus: 0, cpuThreads: 6 }), new AbortController()];
+    const results = pool.map("${MODULE}", [0, ...Array(12).fill("spin")], { signal: stop.signal });
+    await results.next();
+    stop.abort("enough");
+    await results.next().catch(console.log);
+    await pool.dispose();`;
+  expect(await runModule(script)).toEqual({ status: 0, stdout: "enough\n", stderr: "" });
+});

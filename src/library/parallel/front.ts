@@ -92,21 +92,24 @@ async function* map(
   demand(typeof module === "string" || module instanceof URL, "map", "module", "a path or a URL", module);
   demand(Symbol.iterator in Object(items) || Symbol.asyncIterator in Object(items), "map", "items", "iterable", items);
   const report = reporter("map", checkOptions("map", options, PROGRESS_KINDS));
-  const [name, ended] = [farm.nameOf(module), new AbortController()];
-  const signal = AbortSignal.any([ended.signal, ...(options.signal ? [options.signal] : [])]);
+  // Each item has a signal of its own, since Node warns of one with more than ten listeners.
+  const [name, running] = [farm.nameOf(module), new Set<AbortController>()];
+  const abort = (): void => {
+    for (const item of running) item.abort(options.signal?.reason);
+  };
   const total = (items as unknown[]).length ?? (items as Set<unknown>).size;
   const pending: Promise<unknown>[] = [];
   let [index, done] = [0, 0];
   async function start(task: { module: string; item: unknown; index: number }): Promise<unknown> {
+    options.signal?.throwIfAborted();
+    const own = new AbortController();
     let result: unknown;
     const accept: Job["accept"] = (_start, _end, value) => {
       result = value;
     };
-    await farm.run(
-      { key: name, rows: 1, rowElements: 1, shared: new Map(), isPure: false, taskFor: () => task, accept },
-      () => {},
-      signal,
-    );
+    const job = { key: name, rows: 1, rowElements: 1, shared: new Map(), isPure: false, taskFor: () => task, accept };
+    running.add(own);
+    await farm.run(job, () => {}, own.signal).finally(() => running.delete(own));
     return result;
   }
   async function next(): Promise<unknown> {
@@ -114,6 +117,7 @@ async function* map(
     report({ fraction: ++done / (total ?? index + pending.length), iterations: done });
     return result;
   }
+  options.signal?.addEventListener("abort", abort);
   try {
     for await (const item of items) {
       // Its failure is thrown when its turn comes.
@@ -122,7 +126,8 @@ async function* map(
     }
     while (pending.length > 0) yield await next();
   } finally {
-    ended.abort();
+    options.signal?.removeEventListener("abort", abort);
+    abort();
   }
 }
 
