@@ -47,6 +47,18 @@ test("a worker runs only the modules on its own command line", async () => {
   await expect(cluster.map("bench/run.js", [1]).next()).rejects.toThrow(/may not run run.js/);
 });
 
+test("a client that is busy for a while does not blame the server", async () => {
+  const hasty = await createCluster({ redis: redis.url, patienceMs: 500 });
+  const results = hasty.map("twice.js", [1, 500]);
+  try {
+    await results.next();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+    expect((await results.next()).value.index).toBe(1);
+  } finally {
+    await hasty.dispose();
+  }
+});
+
 test("brooklet run --redis and the two examples run on the cluster", async () => {
   const files = {
     "k.br": "reduce void k(float x<>, reduce float r<>) { r += x; }",

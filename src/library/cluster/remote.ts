@@ -44,6 +44,8 @@ export class RemoteFarm implements Farm {
   #workers = 1;
   #closed?: Error;
   #timer?: NodeJS.Timeout;
+  /** It counts the checks' periods, so that the time for which the client itself is busy is not held against others. */
+  #clock = 0;
   /** When the server last answered, and when it last had a worker. */
   #seen = { server: 0, worker: 0 };
 
@@ -66,6 +68,9 @@ export class RemoteFarm implements Farm {
     const farm = new RemoteFarm(store, new Queue(name, options), new QueueEvents(name, options), patienceMs, lifeMs);
     await farm.events.waitUntilReady();
     farm.#workers = Math.max(await farm.queue.getWorkersCount(), 1);
+    // It runs between jobs too, or a series of short ones would never learn of new workers.
+    const periodMs = Math.min(CHECK_MS, lifeMs / 4);
+    farm.#timer = setInterval(() => farm.#runs.size > 0 && farm.#check(periodMs), periodMs).unref();
     return farm;
   }
 
@@ -89,10 +94,7 @@ export class RemoteFarm implements Farm {
     });
     const abort = (): void => fail(signal?.reason);
     signal?.addEventListener("abort", abort);
-    if (this.#runs.add(fail).size === 1) {
-      this.#seen = { server: Date.now(), worker: Date.now() };
-      this.#timer = setInterval(() => this.#check(), Math.min(CHECK_MS, this.lifeMs / 4));
-    }
+    if (this.#runs.add(fail).size === 1) this.#seen = { server: this.#clock, worker: this.#clock };
     const put = async (value: unknown): Promise<string> => {
       const key = `${this.queue.name}-${crypto.randomUUID()}`;
       if (isOver) throw new DisposedError("the job has ended");
@@ -106,7 +108,6 @@ export class RemoteFarm implements Farm {
       isOver = true;
       signal?.removeEventListener("abort", abort);
       this.#runs.delete(fail);
-      if (this.#runs.size === 0) clearInterval(this.#timer);
       for (const key of keys) this.#drop(key);
     }
   }
@@ -114,6 +115,7 @@ export class RemoteFarm implements Farm {
   async dispose(): Promise<void> {
     if (this.#closed) return;
     this.#closed = new DisposedError("the cluster has been disposed");
+    clearInterval(this.#timer);
     for (const fail of this.#runs) fail(this.#closed);
     const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms).unref());
     // The jobs remove their data first, unless the server is gone.
@@ -199,19 +201,20 @@ export class RemoteFarm implements Farm {
   }
 
   /** Renews the data, and ends the jobs that have had no server, or no worker, for too long. */
-  #check(): void {
+  #check(periodMs: number): void {
+    this.#clock += periodMs;
     const { redis, place } = this.store;
     const renewal = redis.pipeline([...this.#keys].map((key) => ["pexpire", key, this.lifeMs]));
     Promise.all([this.queue.getWorkersCount(), renewal.exec(), this.#rescue()]).then(
       ([workers]) => {
         this.#workers = Math.max(workers, 1);
-        this.#seen = { server: Date.now(), worker: workers > 0 ? Date.now() : this.#seen.worker };
+        this.#seen = { server: this.#clock, worker: workers > 0 ? this.#clock : this.#seen.worker };
       },
       () => {},
     );
     const { server, worker } = this.#seen;
     const error =
-      Date.now() - server > this.patienceMs + CHECK_MS
+      this.#clock - server > this.patienceMs + CHECK_MS
         ? new ClusterError(`Redis at ${place} has stopped answering`)
         : server - worker > this.patienceMs &&
           new WorkerError(
