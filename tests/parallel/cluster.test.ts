@@ -59,6 +59,12 @@ test("a client that is busy for a while does not blame the server", async () => 
   }
 });
 
+test("a worker in another database does not count", async () => {
+  const apart = await createCluster({ redis: `${redis.url}/1`, patienceMs: 500 });
+  await expect(apart.compile(SOURCE).total([1])).rejects.toThrow(/no worker/);
+  await apart.dispose();
+});
+
 test("brooklet run --redis and the two examples run on the cluster", async () => {
   const files = {
     "k.br": "reduce void k(float x<>, reduce float r<>) { r += x; }",

@@ -67,7 +67,7 @@ export class RemoteFarm implements Farm {
     const options = { connection: store.redis };
     const farm = new RemoteFarm(store, new Queue(name, options), new QueueEvents(name, options), patienceMs, lifeMs);
     await farm.events.waitUntilReady();
-    farm.#workers = Math.max(await farm.queue.getWorkersCount(), 1);
+    farm.#workers = Math.max(await farm.#countWorkers(), 1);
     // It runs between jobs too, or a series of short ones would never learn of new workers.
     const periodMs = Math.min(CHECK_MS, lifeMs / 4);
     farm.#timer = setInterval(() => farm.#runs.size > 0 && farm.#check(periodMs), periodMs).unref();
@@ -200,12 +200,18 @@ export class RemoteFarm implements Farm {
     if (this.#waiting.delete(key)) this.queue.remove(key).catch(() => {});
   }
 
+  /** BullMQ lists those of every database on the server, and the others will never take a part. */
+  async #countWorkers(): Promise<number> {
+    const own = this.store.redis.options.db ?? 0;
+    return (await this.queue.getWorkers()).filter(({ db = own }) => Number(db) === own).length;
+  }
+
   /** Renews the data, and ends the jobs that have had no server, or no worker, for too long. */
   #check(periodMs: number): void {
     this.#clock += periodMs;
     const { redis, place } = this.store;
     const renewal = redis.pipeline([...this.#keys].map((key) => ["pexpire", key, this.lifeMs]));
-    Promise.all([this.queue.getWorkersCount(), renewal.exec(), this.#rescue()]).then(
+    Promise.all([this.#countWorkers(), renewal.exec(), this.#rescue()]).then(
       ([workers]) => {
         this.#workers = Math.max(workers, 1);
         this.#seen = { server: this.#clock, worker: workers > 0 ? this.#clock : this.#seen.worker };
