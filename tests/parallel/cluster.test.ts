@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { inspect } from "node:util";
-import { ClusterError, createCluster, WorkerError } from "brooklet/cluster";
+import { ClusterError, createCluster, joinCluster, WorkerError } from "brooklet/cluster";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { fails, succeeds } from "../cli/command.ts";
@@ -63,6 +63,11 @@ test("a worker in another database does not count", async () => {
   const apart = await createCluster({ redis: `${redis.url}/1`, patienceMs: 500 });
   await expect(apart.compile(SOURCE).total([1])).rejects.toThrow(/no worker/);
   await apart.dispose();
+});
+
+test("a bad name is refused before anything is opened", async () => {
+  for (const open of [createCluster, joinCluster])
+    await expect(open({ redis: redis.url, name: "a:b" })).rejects.toThrow(/'name' must/);
 });
 
 test("brooklet run --redis and the two examples run on the cluster", async () => {

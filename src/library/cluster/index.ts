@@ -26,7 +26,7 @@ export async function createCluster(options: ClusterOptions): Promise<Pool> {
   demandWhole("createCluster", "patienceMs", patienceMs, 500);
   demandWhole("createCluster", "expiryMs", expiryMs, 1000);
   return frontOf(async () => {
-    const store = await Store.open(redis);
+    const store = await Store.open(redis, name);
     return RemoteFarm.open(store, name, patienceMs, expiryMs).catch((error) => {
       store.redis.disconnect();
       throw error;

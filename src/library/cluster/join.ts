@@ -49,7 +49,7 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
       "files that exist, with different names",
       path,
     );
-  const store = await Store.open(redis);
+  const store = await Store.open(redis, name);
   const farm = await new LocalFarm(false).open(devices).catch((error) => {
     store.redis.disconnect();
     throw error;

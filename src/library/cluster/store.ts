@@ -30,7 +30,9 @@ export class Store {
     readonly place: string,
   ) {}
 
-  static async open(url: unknown): Promise<Store> {
+  static async open(url: unknown, name: string): Promise<Store> {
+    // BullMQ would refuse it too, but only once connections and workers are open.
+    if (!/^[^:]+$/.test(name)) throw new ArgumentError("a cluster's 'name' must not be empty, or have a colon");
     const { protocol, host } = typeof url === "string" && URL.canParse(url) ? new URL(url) : { protocol: "", host: "" };
     if (!/^rediss?:$/.test(protocol) || !host || /[/?#].*@/.test((url as string).slice(protocol.length + 2)))
       throw new ArgumentError(
