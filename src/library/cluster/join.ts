@@ -100,6 +100,8 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
         // Another machine may do better than one whose workers die.
         (error) => (error instanceof WorkerError ? Promise.reject(error) : { failure: failureOf(error) }),
       );
+    // A sweep may have passed before the device had them.
+    farm.forget(needs.filter(([, key]) => !held.has(key)).map(([name]) => name));
     await store.put(answerKey(key), answer, lifeMs);
     // The job may have ended meanwhile, and cleared up already.
     if (!(await store.redis.exists(key))) await store.redis.unlink(answerKey(key));
