@@ -29,6 +29,9 @@ export function readResidues(text) {
   }
   const all = [...residues.values()].filter(({ alpha }) => alpha);
   const chain = all.filter(({ chain }) => chain === all[0].chain);
+  // There would be no direction between them.
+  if (new Set(chain.map(({ alpha }) => `${alpha}`)).size < chain.length)
+    throw new Error("two of its residues lie in the same place");
   if (chain.length >= FEWEST && chain.length <= MOST) return chain;
   throw new Error(
     `its first protein chain has ${chain.length} residues, and this needs a PDB file with ${FEWEST} to ${MOST}`,

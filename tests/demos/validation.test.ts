@@ -216,3 +216,8 @@ test("signals: the echo's delay, and the phantom, are recovered", async () => {
   expect(total(errors) / errors.length).toBeLessThan(0.025);
   expect(errors.sort()[(n * n) / 2]).toBeLessThan(0.01);
 });
+
+test("a PDB file with two residues in one place is refused", () => {
+  const lines = [1, 2, 3, 4, 5].map((i) => `ATOM      ${i}  CA  ALA A   ${i}       0.000   0.000   0.000`);
+  expect(() => readResidues(lines.join("\n"))).toThrow(/same place/);
+});
