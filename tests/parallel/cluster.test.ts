@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { inspect } from "node:util";
-import { ClusterError, createCluster, WorkerError } from "brooklet/cluster";
+import { ClusterError, createCluster, joinCluster, WorkerError } from "brooklet/cluster";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { fails, succeeds } from "../cli/command.ts";
@@ -45,6 +45,29 @@ test("a gather goes once to each worker, and no data outlasts its job", async ()
 
 test("a worker runs only the modules on its own command line", async () => {
   await expect(cluster.map("bench/run.js", [1]).next()).rejects.toThrow(/may not run run.js/);
+});
+
+test("a client that is busy for a while does not blame the server", async () => {
+  const hasty = await createCluster({ redis: redis.url, patienceMs: 500 });
+  const results = hasty.map("twice.js", [1, 500]);
+  try {
+    await results.next();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+    expect((await results.next()).value.index).toBe(1);
+  } finally {
+    await hasty.dispose();
+  }
+});
+
+test("a worker in another database does not count", async () => {
+  const apart = await createCluster({ redis: `${redis.url}/1`, patienceMs: 500 });
+  await expect(apart.compile(SOURCE).total([1])).rejects.toThrow(/no worker/);
+  await apart.dispose();
+});
+
+test("a bad name is refused before anything is opened", async () => {
+  for (const open of [createCluster, joinCluster])
+    await expect(open({ redis: redis.url, name: "a:b" })).rejects.toThrow(/'name' must/);
 });
 
 test("brooklet run --redis and the two examples run on the cluster", async () => {
