@@ -1,4 +1,16 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** The longest files start first, so that neither worker is left to finish one alone. */
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) =>
+      [/webgl2-libraries/, /webgl2\.test/, /docs|site|cpu|install/, /devices/, /./].findIndex((pattern) =>
+        pattern.test(moduleId),
+      );
+    return files.toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig(({ mode }) => ({
   plugins: [
@@ -16,6 +28,7 @@ export default defineConfig(({ mode }) => ({
     // headless-gl cannot load in worker threads.
     pool: "forks",
     maxWorkers: 2,
+    sequence: { sequencer: LongestFirst },
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // The tests run the package as it is built, with no second transform.

@@ -32,8 +32,7 @@ test("no name or string of the source is in a shader", () => {
   expect(evil_k.glsl).not.toContain("evil");
 });
 
-test("a short loop is unrolled though its condition has &&", async () => {
-  using gpu = await createDevice({ backend: "cpu" });
+test("a short loop is unrolled though its condition has &&", () => {
   const { k } = gpu.compile(
     "kernel void k(float x[], out float r<>) { for (int i = 0; i < 9 && i < 3; i++) r += x[i]; }",
   );

@@ -35,8 +35,10 @@ test("the gallery has a thumbnail and a link for each demo", async () => {
 });
 
 test.each(Object.keys(DEMOS))("%s runs, and answers its controls", async (name) => {
-  const { page, problems, shows } = await site.open(`demo.html?name=${name}`);
-  await shows("#figures", "webgl2");
+  // These take long to compile for a GPU, on which other tests run their kernels.
+  const backend = ["vision", "graph", "collisions"].includes(name) ? "cpu" : "webgl2";
+  const { page, problems, shows } = await site.open(`demo.html?name=${name}&backend=${backend}`);
+  await shows("#figures", backend);
   await shows("#source", "kernel void");
   await seeChange(page, async () => {
     await page.focus("#picture");

@@ -1,3 +1,3 @@
-import { testOn } from "../support/devices.ts";
+import { isLibrary, testOn } from "../support/devices.ts";
 
-testOn("webgl2");
+testOn("webgl2", (name) => !isLibrary(name));

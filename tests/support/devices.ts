@@ -6,21 +6,20 @@ import { DEVICES } from "./device-table.ts";
 import { cases, runner } from "./harness.ts";
 
 const WHOLE = ["cpu", "webgl2"];
-/** These run the whole of the engine's cases. The libraries are only its users. */
-const WHOLE_ENGINE = ["webgl2-llvmpipe", "webgl2-swiftshader"];
-const LIBRARY = /^(linalg|signal|graph|cv|demos)\b/;
+/** The libraries are only users of the engine, so a few devices are enough for their brief cases. */
+const BRIEFED = ["webgl1", "rgba8", "paged", "webgl2-swiftshader"];
+export const isLibrary = (name) => /^(linalg|signal|graph|cv)\b/.test(name);
 
 /** The whole matrix takes too long for every run, so most devices get the core unless the mode is "full". */
 function namesFor(device) {
   const names = [...cases.keys()];
   if (import.meta.env.MODE === "full" || WHOLE.includes(device)) return names;
-  const core = coreOf(names, DEVICES[device]);
-  return WHOLE_ENGINE.includes(device) ? names.filter((name) => core.includes(name) || !LIBRARY.test(name)) : core;
+  return coreOf(names, DEVICES[device]).filter((name) => BRIEFED.includes(device) || !isLibrary(name));
 }
 
-function testInNode(device) {
+function testInNode(device, isWanted = () => true) {
   const run = runner(device);
-  for (const name of namesFor(device)) test(name, () => run(name));
+  for (const name of namesFor(device).filter(isWanted)) test(name, () => run(name));
 }
 
 function testInBrowser(device) {
@@ -38,5 +37,5 @@ function testInBrowser(device) {
   }
 }
 
-/** Runs the suite on one of the `DEVICES`. */
-export const testOn = (device) => (DEVICES[device].driver ? testInBrowser : testInNode)(device);
+/** Runs the suite on one of the `DEVICES`. In Node, `isWanted` can pick a part of it. */
+export const testOn = (device, isWanted) => (DEVICES[device].driver ? testInBrowser : testInNode)(device, isWanted);

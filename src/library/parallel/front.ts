@@ -43,7 +43,7 @@ export interface Pool extends AsyncDisposable {
   compile<Source extends string>(
     source: Source | KernelModule<unknown>,
     options?: CompileOptions,
-  ): Record<keyof Kernels<Source>, PoolKernel>;
+  ): { [Name in keyof Kernels<Source>]: PoolKernel };
   /** Runs a module's default export, `(gpu, item, index)`, for each item, and yields the results in order. */
   map<Result = unknown>(
     module: string | URL,

@@ -51,7 +51,12 @@ function samplerOf(name: string, src: Image, interpolation: number, borderMode: 
   return (kernel, [width, height], places) => {
     const result = blank(src, shapeOf({ height, width, channels }), src.dtype);
     const isLight = kernel === "affine" && channels === 1 && TAPS[interpolation] <= 2;
-    return (isLight ? tiled(kernels[kernel], result) : kernels[kernel])(pixelsOf(src), channels > 1 ? outside : outside[0], ...places, result);
+    return (isLight ? tiled(kernels[kernel], result) : kernels[kernel])(
+      pixelsOf(src),
+      channels > 1 ? outside : outside[0],
+      ...places,
+      result,
+    );
   };
 }
 

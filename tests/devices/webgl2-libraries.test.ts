@@ -1,0 +1,3 @@
+import { isLibrary, testOn } from "../support/devices.ts";
+
+testOn("webgl2", isLibrary);
