@@ -55,6 +55,25 @@ async function tracked(cv) {
   return [picture, await grey([3, 2, 1920, 1080]), points];
 }
 
+/** OpenCV's own rounding passes 1e-5 in dark windows, so wherever the two differ by that much, the exact sums decide. */
+async function checkMatch(result, { data, shape: [, width] }) {
+  const [actual, { data: image }, { data: pattern }] = [
+    result.readSync(),
+    await grey(),
+    await grey([280, 130, 32, 32]),
+  ];
+  const exact = (i) => {
+    const window = pattern.map((_, k) => image[(Math.floor(i / width) + (k >> 5)) * 1920 + (i % width) + (k & 31)]);
+    return window.reduce((sum, x, k) => sum + x * pattern[k], 0) / Math.hypot(...window) / Math.hypot(...pattern);
+  };
+  verify(
+    "matchTemplate",
+    actual,
+    data.map((value, i) => (Math.abs(value - actual[i]) > 1e-5 ? exact(i) : value)),
+    1e-5,
+  );
+}
+
 export const JOBS = {
   "cvtColor, grey": job("cvtColor", [ours.COLOR_RGB2GRAY], { inputs: COLOUR }),
   "cvtColor, HSV": job("cvtColor", [ours.COLOR_RGB2HSV], { inputs: COLOUR }),
@@ -168,6 +187,7 @@ export const JOBS = {
     rounds: 1,
   }),
   "matchTemplate, 32×32": job("matchTemplate", [ours.TM_CCORR_NORMED], {
+    check: checkMatch,
     inputs: [{}, { box: [280, 130, 32, 32] }],
     rounds: 3,
   }),

@@ -75,14 +75,17 @@ function fitTile(kernel: KernelIR, setting: Setting, least: number, mostElements
   return undefined;
 }
 
-/** Whether all elements go through one long loop over the same data, as N bodies do. */
+/** Whether all elements go through one long loop over the same data, each with work of its own, as N bodies do. */
 function sharesLoop(body: Block): boolean {
   const varying = varyingSteps(body, { order: "flat", height: 1 });
   const isSharedRead = (step: Step): boolean => step.kind === "value" && step.op === "gather" && !varying.has(step);
   return contains(
     body,
     (step) =>
-      step.kind === "loop" && loopIterations(step) > MAX_UNSHARED_ITERATIONS && contains(step.body, isSharedRead),
+      step.kind === "loop" &&
+      loopIterations(step) > MAX_UNSHARED_ITERATIONS &&
+      contains(step.body, isSharedRead) &&
+      contains(step.body, (inner) => varying.has(inner)),
   );
 }
 

@@ -3,7 +3,7 @@ import * as ours from "brooklet/cv";
 import { close, failure, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, oracle, randomImage } from "../../support/oracle.ts";
-import { BYTES, checker, GREY, KINDS, point, samples, size, some } from "./common.ts";
+import { BYTES, checker, GREY, KINDS, large, point, samples, size, some } from "./common.ts";
 
 const it = group("cv, geometry");
 const SOME = [
@@ -34,6 +34,8 @@ it("flip, pyrDown and pyrUp", async (gpu) => {
   for (const code of [-1, 0, 1]) await check(samples(BYTES, SOME), "flip", [code]);
   for (const name of ["pyrDown", "pyrUp"]) await check(samples(), name, []);
   await check(randomImage(1, [13, 17]), "pyrDown", [size(8, 6), ours.BORDER_REFLECT]);
+  await check(large(), "pyrDown", []);
+  await check(large(), "resize", [size(500, 270)], { levels: 1 });
   await check(randomImage(1, [13, 17]), "pyrUp", [size(33, 25)]);
 });
 

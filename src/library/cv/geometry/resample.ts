@@ -2,7 +2,7 @@
 
 import type { Stream } from "brooklet";
 import { type Image, layoutOf, shapeOf } from "../image.js";
-import { blank, imageKernels, rowsOf, tiled } from "../kernels.js";
+import { blank, imageKernels, LARGE, rowsOf, tiled } from "../kernels.js";
 
 /** For each place along an axis of the result: the places that it is made from, and their weights. */
 export interface Axis {
@@ -15,11 +15,11 @@ const SOURCE = `
   kernel void resample(S src[][], float2 across[][], float2 down[][], out O r<>) {
     int x = instance().x, y = instance().y;
     float sum;
-    for (int j = 0; j < max(DOWN, 1) && (DOWN <= 2 || j < shapeof(down).y); j++) {
+    for (int j = 0; j < max(DOWN, 1) && (DOWN <= 5 || j < shapeof(down).y); j++) {
       float2 row = down[j][y];
       int line = DOWN ? int(row.x) : y;
       float part = ACROSS ? 0 : src[line][x];
-      for (int i = 0; i < ACROSS && (ACROSS <= 2 || i < shapeof(across).y); i++) part += across[i][x].y * src[line][int(across[i][x].x)];
+      for (int i = 0; i < ACROSS && (ACROSS <= 5 || i < shapeof(across).y); i++) part += across[i][x].y * src[line][int(across[i][x].x)];
       sum += DOWN ? row.y * part : part;
     }
     r = O(sum + ROUNDING);
@@ -43,12 +43,13 @@ export function resample(src: Image, across: Axis, down: Axis): Image {
   return src.device.scope(() => {
     const result = blank(src, [down.length, across.length * channels], src.dtype);
     const tables = [tableOf(src, across, channels), tableOf(src, down, 1)];
-    // These bound the loops, so that wider windows share a program.
-    const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= 2 ? taps : Math.max(taps, 1024)));
+    // These bound the loops. Wider windows share a program, but a few taps are worth unrolling for a large image.
+    const most = Math.max(src.size, result.size) >= LARGE ? 5 : 2;
+    const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= most ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
       const output = to.dtype === "uint8" ? { O: "int", ROUNDING: 0.5 } : { O: "float", ROUNDING: 0 };
       const { resample } = imageKernels(from, SOURCE, { ACROSS, DOWN, ...output });
-      return (ACROSS <= 2 ? tiled(resample, to) : resample)(from, ...tables, to);
+      return (ACROSS <= 2 && DOWN <= 2 ? tiled(resample, to) : resample)(from, ...tables, to);
     };
     const rows = rowsOf(src);
     if (Math.max(wide, high) <= 2) run(rows, wide, high, result);

@@ -20,7 +20,7 @@ import {
   saturateNumber,
   shapeOf,
 } from "../image.js";
-import { blank, imageKernels, pixelsOf, tiled } from "../kernels.js";
+import { blank, imageKernels, pixelsOf } from "../kernels.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
 import { split } from "../pixels/channels.js";
 import { requireRoom } from "./resize.js";
@@ -50,13 +50,7 @@ function samplerOf(name: string, src: Image, interpolation: number, borderMode: 
   });
   return (kernel, [width, height], places) => {
     const result = blank(src, shapeOf({ height, width, channels }), src.dtype);
-    const isLight = kernel === "affine" && channels === 1 && TAPS[interpolation] <= 2;
-    return (isLight ? tiled(kernels[kernel], result) : kernels[kernel])(
-      pixelsOf(src),
-      channels > 1 ? outside : outside[0],
-      ...places,
-      result,
-    );
+    return kernels[kernel](pixelsOf(src), channels > 1 ? outside : outside[0], ...places, result);
   };
 }
 
