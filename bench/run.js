@@ -48,8 +48,7 @@ function compare(name, ours, peer, theirs) {
   const end = theirs.sync === undefined ? "resident" : "sync";
   const ratio = ours[end] / theirs[end];
   const target = WORKLOADS[name].targets[peer];
-  const show = (value) =>
-    (target ?? ratio) < 1 ? `${(1 / value).toFixed(1)}× faster` : `${value.toFixed(2)}× the time`;
+  const show = (value) => (value < 1 ? `${(1 / value).toFixed(1)}× faster` : `${value.toFixed(2)}× the time`);
   if (ratio > target) process.exitCode = 1;
   return [show(ratio), target ? `${show(target)}${ratio > target ? ": **missed**" : ""}` : ""];
 }

@@ -59,14 +59,14 @@ export function framed(image, [height, width], { zoom = 1, angle = 0, dx = 0, dy
 export const features = (grey, count) => cv.goodFeaturesToTrack(grey, count, 0.01, grey.shape[0] / 22);
 
 export const follow = (before, after, points) =>
-  cv.calcOpticalFlowPyrLK(before, after, points, null, [11, 11], 2, [
+  cv.calcOpticalFlowPyrLK(before, after, points, null, [11, 11], 1, [
     cv.TERM_CRITERIA_COUNT | cv.TERM_CRITERIA_EPS,
     6,
     0.03,
   ]);
 
 export async function start(gpu, settings) {
-  const [shape, count] = bySpeed(gpu, [[160, 256], 16], [[240, 384], 48], [[640, 1024], 400]);
+  const [shape, count] = bySpeed(gpu, [[160, 256], 16], [[240, 384], 32], [[640, 1024], 400]);
   const source =
     settings.source ?? (globalThis.document && (await createImageBitmap(await (await fetch(SAMPLE)).blob())));
   const still = source
