@@ -30,8 +30,17 @@ const EVERYWHERE = [
 /** These are slow to compile where integers are emulated, and the size of a texture does not bear on them. */
 const ON_WEBGL2 = [/^numerics: (every built-in keeps the|floats are not)/, /^double: (quotients|roots)/, /batch 0/];
 
-export function coreOf(names, { kind }) {
-  const patterns = kind === "webgl2" ? [...EVERYWHERE, ...ON_WEBGL2] : EVERYWHERE;
+/** Node runs the core on each kind of device, and Chromium on each driver. Other pairs of the two get this much of it. */
+const OTHER_PAIRS = [
+  /^streams:/,
+  /^pitfalls: (?!.*leak:|contexts|float indexing)/,
+  /^reductions: N elements/,
+  /^pictures: image/,
+];
+
+export function coreOf(names, { kind, driver }) {
+  const isPair = driver && (kind !== "webgl2" || driver === "firefox");
+  const patterns = isPair ? OTHER_PAIRS : kind === "webgl2" ? [...EVERYWHERE, ...ON_WEBGL2] : EVERYWHERE;
   for (const pattern of patterns)
     assert.isTrue(
       names.some((name) => pattern.test(name)),

@@ -5,7 +5,12 @@ import { coreOf } from "./core.ts";
 import { DEVICES } from "./device-table.ts";
 import { cases, runner } from "./harness.ts";
 
-const WHOLE = ["cpu", "webgl2"];
+/** These two run every case, but for a few slow ones of the libraries that each leaves to the other. */
+const WHOLE = {
+  cpu: /fft's error at/,
+  webgl2:
+    /a hub of|solve reads back|a solver that fails|a search that is aborted|edge that winds|vision operators do not/,
+};
 /** The libraries are only users of the engine, so a few devices are enough for their brief cases. */
 const BRIEFED = ["webgl1", "rgba8", "paged", "webgl2-swiftshader"];
 export const isLibrary = (name) => /^(linalg|signal|graph|cv)\b/.test(name);
@@ -13,7 +18,8 @@ export const isLibrary = (name) => /^(linalg|signal|graph|cv)\b/.test(name);
 /** The whole matrix takes too long for every run, so most devices get the core unless the mode is "full". */
 function namesFor(device) {
   const names = [...cases.keys()];
-  if (import.meta.env.MODE === "full" || WHOLE.includes(device)) return names;
+  if (import.meta.env.MODE === "full") return names;
+  if (device in WHOLE) return names.filter((name) => !WHOLE[device].test(name));
   return coreOf(names, DEVICES[device]).filter((name) => BRIEFED.includes(device) || !isLibrary(name));
 }
 

@@ -29,7 +29,7 @@ export interface GraphOptions {
 }
 
 /** Vertices travel beside distances as floats, which are exact up to here. */
-export const MAX_VERTICES = 2 ** 24;
+const MAX_VERTICES = 2 ** 24;
 
 export function requireVertices(name: string, vertices: number): void {
   if (vertices > MAX_VERTICES)

@@ -49,7 +49,7 @@ function planOf(name: string, shape: readonly number[], options: FftOptions, len
 }
 
 /** Cuts an axis to `length`, or pads it with zeros. */
-export function fitted(x: Stream, axis: number, length: number): Floats {
+function fitted(x: Stream, axis: number, length: number): Floats {
   const { shape } = x;
   const missing = length - shape[axis];
   if (missing <= 0) return (missing === 0 ? x : x.slice(null, shape.with(axis, length))) as Floats;

@@ -12,7 +12,7 @@ export const BORDERS = [0, 1, 2, 4];
 
 /**
  * Each kind of image is a shader of its own, and compiling them all takes minutes. So in a quick run a GPU gets every
- * operator and option on some kinds, while the CPU gets all.
+ * operator on some kinds and options, while the CPU gets all.
  */
 const isThinned = (gpu) => import.meta.env?.MODE === "test" && gpu.backend !== "cpu";
 

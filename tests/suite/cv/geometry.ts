@@ -58,13 +58,17 @@ it("warpAffine and warpPerspective", async (gpu) => {
     ["warpPerspective", TILT],
   ]) {
     await check(samples(KINDS.slice(0, 3), SOME), name, [matrix, size(37, 29), 1, 0, [9, 200, 30, 0.5]], { levels: 1 });
-    for (const [flags, border] of [
-      [0, 1],
-      [2, 0],
-      [17, 2],
-      [0, 3],
-      [2, 4],
-    ])
+    for (const [flags, border] of some(
+      gpu,
+      [
+        [0, 1],
+        [2, 0],
+        [17, 2],
+        [0, 3],
+        [2, 4],
+      ],
+      name === "warpAffine" ? 3 : 1,
+    ))
       await check(
         samples([KINDS[border % 2 ? 3 : 0]], SOME),
         name,
