@@ -47,3 +47,17 @@ export function loadInput(binding: Binding): Promise<Input> {
     return { ...binding, ...data, isFile };
   });
 }
+
+/** A call's arguments, with its outputs left off. `streamOf` gives what stands for a stream. */
+export function argumentsOf(
+  parameters: readonly Parameter[],
+  inputs: readonly Input[],
+  streamOf: (input: Input) => unknown,
+): unknown[] {
+  return parameters.map((parameter) => {
+    const input = inputs.find((candidate) => candidate.parameter === parameter);
+    if (!input) return undefined;
+    if (parameter.role !== "constant") return streamOf(input);
+    return parameter.width > 1 ? input.values : input.values[0];
+  });
+}

@@ -10,7 +10,7 @@ import {
 import { bind, chooseKernel } from "./bindings.js";
 import { type Data, isOutput, type Parameter } from "./data.js";
 import { checkTargets } from "./files.js";
-import { type Input, loadInput } from "./inputs.js";
+import { argumentsOf, type Input, loadInput } from "./inputs.js";
 import { checkFormat, saveOutputs, showResult } from "./outputs.js";
 import { outputShape, parseShape } from "./shape.js";
 import { includeFrom, readSource } from "./source.js";
@@ -36,12 +36,7 @@ function upload(gpu: Device, { values, shape, parameter }: Input): Stream {
 /** Calls the kernel, and reads back each of its outputs. */
 function compute(gpu: Device, kernel: Kernel, inputs: readonly Input[], shape: Shape): Map<Parameter, Data> {
   const parameters = kernel.parameters as readonly Parameter[];
-  const args = parameters.map((parameter) => {
-    const input = inputs.find((candidate) => candidate.parameter === parameter);
-    if (!input) return undefined;
-    if (parameter.role !== "constant") return upload(gpu, input);
-    return parameter.width > 1 ? input.values : input.values[0];
-  });
+  const args = argumentsOf(parameters, inputs, (input) => upload(gpu, input));
   const result: Stream | readonly Stream[] = kernel.over(shape)(...(args as KernelArgument[]));
   const streams = result instanceof Stream ? [result] : (result as readonly Stream[]);
   const outputs = parameters.filter(isOutput);

@@ -5,7 +5,7 @@ import { createPool, type PoolArgument } from "brooklet/parallel";
 import type { ArrayOf, CompileOptions, Kernel, Shape } from "../index.js";
 import { startBar } from "./bar.js";
 import { type Data, isOutput, type Parameter, withVectorAxis } from "./data.js";
-import type { Input } from "./inputs.js";
+import { argumentsOf, type Input } from "./inputs.js";
 
 interface Work {
   readonly source: string;
@@ -21,11 +21,7 @@ export async function spread(
   redis?: string,
 ): Promise<[Map<Parameter, Data>, string[]]> {
   const parameters = kernel.parameters as readonly Parameter[];
-  const args = parameters.map((parameter) => {
-    const input = inputs.find((candidate) => candidate.parameter === parameter);
-    if (input && parameter.role === "constant") return parameter.width > 1 ? input.values : input.values[0];
-    return input && { data: input.values, shape: input.shape };
-  });
+  const args = argumentsOf(parameters, inputs, ({ values, shape }) => ({ data: values, shape }));
   const pool = await (redis === undefined ? createPool() : createCluster({ redis }));
   const bar = startBar(1);
   try {

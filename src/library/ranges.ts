@@ -1,4 +1,5 @@
 import type { DType, Stream } from "brooklet";
+import { searchsorted } from "brooklet/algorithms";
 import { kernelsOf } from "./kernels.js";
 import source from "./ranges.br";
 
@@ -9,6 +10,10 @@ export interface Ranges {
   /** No range is longer. */
   readonly longest: number;
 }
+
+/** The range that each of `count` terms lies in. */
+export const ownersOf = (starts: Stream<"int32">, count: number): Stream =>
+  searchsorted(starts, starts.device.arange(count), { side: "right" }).sub(1);
 
 export const SUM = { T: "float", "MERGE(a, b)": "(a + b)", NONE: "0" };
 export const LEAST = { T: "float", "MERGE(a, b)": "min(a, b)", NONE: "(1.0 / 0)" };

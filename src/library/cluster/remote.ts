@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { DisposedError } from "brooklet";
 import type { Queue, QueueEvents } from "bullmq";
 import { ClusterError, WorkerError } from "../faults.js";
-import { isSmall, rowsFor, type Speed } from "../parallel/shares.js";
+import { isSmall, rowsFor, type Speed, speedAfter } from "../parallel/shares.js";
 import {
   endOf,
   errorOf,
@@ -186,12 +186,7 @@ export class RemoteFarm implements Farm {
     const { id, ...identity } = worker as NonNullable<Answer["worker"]>;
     const before = this.#stats.get(id) ?? { elements: 0, ms: 0 };
     this.#stats.set(id, { ...identity, elements: before.elements + elements, ms: before.ms + ms });
-    const known = this.#speeds.get(job.key);
-    if (hasCompiled && known) return;
-    this.#speeds.set(job.key, {
-      rate: known && !known.isGuess ? (known.rate + elements / ms) / 2 : elements / ms,
-      isGuess: hasCompiled,
-    });
+    this.#speeds.set(job.key, speedAfter(this.#speeds.get(job.key), elements / ms, hasCompiled));
   }
 
   #drop(key: string): void {

@@ -1,10 +1,10 @@
 import { LimitError, type Stream } from "brooklet";
-import { searchsorted, sortByKey } from "brooklet/algorithms";
+import { sortByKey } from "brooklet/algorithms";
 import { checkOptions } from "../checks.js";
 import { NegativeCycleError } from "../faults.js";
 import { kernelsOf } from "../kernels.js";
 import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { foldRanges, LEAST } from "../ranges.js";
+import { foldRanges, LEAST, ownersOf } from "../ranges.js";
 import { copyOf, measure, withState } from "../state.js";
 import { checkGraph, checkWeights, type Graph, rangesOf } from "./graph.js";
 import source from "./paths.br";
@@ -16,7 +16,7 @@ const BLOCK = 64;
 /** `[from, to]`: the lightest edge, and 0 on the diagonal unless a loop is lighter. */
 function adjacency({ vertices, incoming: { starts, sources, weights } }: Graph): Stream<"float32"> {
   const gpu = starts.device;
-  const targets = searchsorted(starts, gpu.arange(sources.size), { side: "right" }).sub(1);
+  const targets = ownersOf(starts, sources.size);
   const cells = targets.lt(vertices).where(sources.mul(vertices).add(targets), vertices ** 2);
   const { keys, values } = sortByKey(cells as Stream<"int32">, weights);
   const lightest = foldRanges(values, rangesOf(keys, vertices ** 2), LEAST).reshape([vertices, vertices]);

@@ -1,11 +1,10 @@
 // What the iterative solvers share: checks, scaling, restarts, and when to stop.
 
 import { ArgumentError, ShapeError, type Stream } from "brooklet";
-import { searchsorted } from "brooklet/algorithms";
 import { checkOptions, checkStreams, demandPositive, demandWhole, inFloats, show } from "../checks.js";
 import { ConvergenceError } from "../faults.js";
 import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { foldRanges, SUM } from "../ranges.js";
+import { foldRanges, ownersOf, SUM } from "../ranges.js";
 import { measure, store, withState } from "../state.js";
 import { diagonalOf } from "./blocks.js";
 import { matmul } from "./matmul.js";
@@ -51,8 +50,7 @@ const MAX_FLOOR = 0.1;
 const [MAX_START, MIN_GOAL] = [1e8, 1e-10];
 
 function sparseDiagonal(a: SparseMatrix): Stream {
-  const entries = a.values.device.arange(a.values.size);
-  const rows = searchsorted(a.starts, entries, { side: "right" }).sub(1);
+  const rows = ownersOf(a.starts, a.values.size);
   return foldRanges(rows.eq(a.columns).where(a.values, 0), a, SUM);
 }
 

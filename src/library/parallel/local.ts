@@ -3,7 +3,7 @@
 import { type BackendName, DisposedError } from "brooklet";
 import { resolveModule } from "#spawn";
 import { WorkerError } from "../faults.js";
-import { isSmall, rowsFor } from "./shares.js";
+import { isSmall, rowsFor, speedAfter } from "./shares.js";
 import { endOf, errorOf, type Farm, type Job, type WorkerStats } from "./task.js";
 import { Worker } from "./worker.js";
 
@@ -171,13 +171,8 @@ export class LocalFarm implements Farm {
         throw new WorkerError(outcome.failure.message);
       }
       const [elements, { value, ms, hasCompiled }] = [(end - start) * job.rowElements, outcome];
-      const known = worker.rates.get(job.key);
       const rate = elements / (performance.now() - since);
-      if (!hasCompiled || !known)
-        worker.rates.set(job.key, {
-          rate: known && !known.isGuess ? (known.rate + rate) / 2 : rate,
-          isGuess: hasCompiled,
-        });
+      worker.rates.set(job.key, speedAfter(worker.rates.get(job.key), rate, hasCompiled));
       if (!part.isDone && this.#runs.has(run)) {
         part.isDone = true;
         run.parts.delete(part);

@@ -14,7 +14,14 @@ const PROBE = 1 / 64;
 export interface Speed {
   /** Elements a millisecond. */
   readonly rate: number;
+  /** One from a part that compiled is only a first guess. */
   readonly isGuess: boolean;
+}
+
+/** What is known of a speed after one more part. */
+export function speedAfter(known: Speed | undefined, rate: number, hasCompiled: boolean): Speed {
+  if (hasCompiled && known) return known;
+  return { rate: known && !known.isGuess ? (known.rate + rate) / 2 : rate, isGuess: hasCompiled };
 }
 
 export function isSmall({ rows, rowElements }: Job, speeds: readonly (Speed | undefined)[]): boolean {

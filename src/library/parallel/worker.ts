@@ -4,6 +4,7 @@ import type { BackendName } from "brooklet";
 import { type Channel, spawn } from "#spawn";
 import { WorkerError } from "../faults.js";
 import type { Reply, Request } from "./execute.js";
+import type { Speed } from "./shares.js";
 import { errorOf, type Host, type Identity, type Outcome, type Task } from "./task.js";
 
 export class Worker {
@@ -11,8 +12,8 @@ export class Worker {
   elements = 0;
   ms = 0;
   isDead = false;
-  /** By job key: elements a millisecond. One from a part that compiled is only a first guess. */
-  readonly rates = new Map<string, { rate: number; isGuess: boolean }>();
+  /** By job key. */
+  readonly rates = new Map<string, Speed>();
   readonly #channel: Channel;
   readonly #holds = new Set<string>();
   #waiting?: { resolve(reply: Reply): void; reject(error: Error): void };

@@ -2,7 +2,7 @@ import { ArgumentError, type DType, type HostArray, ShapeError, Stream } from "b
 import { checkStreams, demand, show } from "../../checks.js";
 import { kernelsOf } from "../../kernels.js";
 import { checkImage, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
-import { imageKernels, pixelsOf } from "../kernels.js";
+import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 import { ANY, operandOf, uniformly } from "./arithmetic.js";
 
 const PICK = `
@@ -32,7 +32,7 @@ export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
     if (planes.length === 1) return planes[0];
     const names = [..."abcd".slice(0, planes.length)];
     const source = `kernel void join(${names.map((name) => `S ${name}<>`)}, out V r<>) { r = V(${names}); }`;
-    const S = dtype === "float32" ? "float" : "int";
+    const S = scalarOf(dtype);
     return kernelsOf(gpu, source, { S, V: S + planes.length })
       .join.lazy()(...planes)
       .astype(dtype);
