@@ -42,7 +42,7 @@ async function inNode() {
   };
 }
 
-const ms = (time) => (time === undefined ? "" : time.toFixed(time < 10 ? 2 : 1));
+const ms = (time) => (time === undefined ? "" : time.toFixed(time < 1 ? 3 : time < 10 ? 2 : 1));
 
 function compare(name, ours, peer, theirs) {
   const end = theirs.sync === undefined ? "resident" : "sync";

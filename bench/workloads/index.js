@@ -11,6 +11,7 @@ import { largeSaxpy, largeSum } from "./scale.js";
 import { SIGNAL } from "./signal.js";
 import { stencil } from "./stencil.js";
 import { sum } from "./sum.js";
+import { THROUGHPUT } from "./throughput.js";
 
 const OLD = { Brooklet: { backend: "webgl1" }, "on WebGL2": { backend: "webgl2" } };
 const RGBA8 = {
@@ -56,6 +57,7 @@ export const WORKLOADS = {
   ...LINALG,
   ...SIGNAL,
   "N-body, 8,192": { run: nBody, targets: { "gpu.js": 1 / 1.5 } },
+  ...THROUGHPUT,
   ...CPU,
   ...CV,
 };

@@ -10,8 +10,9 @@ export function sumOf(x) {
 }
 
 /** Adds blocks of `across` × `down` texels a pass, in any order, over data that is padded with zeros. */
-function handWritten(raw, x, across, down) {
-  const levels = [raw.texture(1024, 1024, x)];
+export function handWrittenSum(raw, x, across, down) {
+  const side = 2 ** Math.ceil(Math.log2(x.length / 4) / 2);
+  const levels = [raw.texture(side, side, x)];
   const passes = [];
   while (levels.at(-1).width * levels.at(-1).height > 1) {
     const { width, height } = levels.at(-1);
@@ -40,7 +41,7 @@ export const sum =
     ];
     const contenders = [
       brooklet(() => total(stream), [stream]),
-      ...blocks.map((block) => handWritten(raw, x, ...block)),
+      ...blocks.map((block) => handWrittenSum(raw, x, ...block)),
     ];
     if (peers) {
       const { tf } = peers;
