@@ -1,31 +1,15 @@
+// The interface between the runtime and whatever runs kernels.
+
+import type { ArrayOf, DType } from "../base/dtype.js";
 import type { DeviceLostError } from "../errors.js";
-import type { DType, KernelIR } from "../ir/kernel.js";
+import type { Accounting } from "./accounting.js";
+import type { DeviceBuffer, Launch, LaunchResult } from "./launch.js";
+import type { LoopTable } from "./loop-table.js";
 
 export type BackendName = "webgl2" | "webgl1" | "cpu";
 
-export type Shape = readonly number[];
-
 /** The most scalars in an array. Addresses are 32-bit ints, with room to step past the end. */
 export const MAX_LENGTH = 2 ** 31 - 2 ** 16;
-
-export const ARRAYS = {
-  float32: Float32Array,
-  int32: Int32Array,
-  uint32: Uint32Array,
-  uint8: Uint8Array,
-  float16: Float32Array,
-  float64: Float64Array,
-} as const satisfies Record<DType, unknown>;
-
-/** The typed array that holds a dtype on the host. */
-export type ArrayOf<D extends DType = DType> = {
-  float32: Float32Array;
-  int32: Int32Array;
-  uint32: Uint32Array;
-  uint8: Uint8Array;
-  float16: Float32Array;
-  float64: Float64Array;
-}[D];
 
 /** What a GPU can do. */
 export interface Limits {
@@ -44,84 +28,55 @@ export interface DeviceInfo {
   readonly maxLength: number;
 }
 
-/** What one draw can read: streams, and scalars that are the same for all elements. */
-export interface Room {
+/** The bounds that the user sets on a device. */
+export interface Budget {
+  readonly maxBytes: number;
+  readonly maxIterations: number;
+}
+
+/** How many streams, and how many scalar uniforms, one shader can read. */
+export interface ShaderLimits {
   readonly samplers: number;
   readonly uniforms: number;
-}
-
-/** Memory on a device. Its contents never change while it is in use. */
-export interface Buffer {
-  /** Buffers with one key can stand in for each other. */
-  readonly key: string | number;
-  readonly bytes: number;
-}
-
-/** What fills a slot in one call. An output has only a dtype. */
-export interface Operand<B = Buffer> {
-  readonly dtype: DType;
-  /** In elements, so without a vector axis. */
-  readonly shape: Shape;
-  readonly buffer?: B;
-  readonly numbers?: readonly number[];
-}
-
-/** One run of a kernel over a domain that is not empty. */
-export interface Launch<B = Buffer> {
-  readonly kernel: KernelIR;
-  readonly shape: Shape;
-  readonly count: number;
-  readonly operands: readonly Operand<B>[];
-  /** Where to draw the one output, whose elements are texels, in place of a new buffer. */
-  readonly into?: B;
-}
-
-/** `length` uints, the largest of which tells whether a draw failed. */
-export interface Status<B = Buffer> {
-  readonly buffer: B;
-  readonly length: number;
-}
-
-export interface Outcome<B = Buffer> {
-  readonly outputs: B[];
-  readonly statuses: readonly Status<B>[];
 }
 
 /** The texels in a row of a buffer that holds a picture. */
 export const pitchOf = (width: number): number => 2 ** Math.ceil(Math.log2(width));
 
-/** A texture that the caller owns. */
-export interface Sheet<B = Buffer> {
+/** A texture that the user owns. */
+export interface ExternalTexture<B = DeviceBuffer> {
   readonly texture: object;
-  /** Nothing, if the device cannot draw into it. */
+  /** The texture as a render target, if the device can draw into it. Otherwise it is filled by `write`. */
   readonly buffer?: B;
   write(texels: ArrayOf): void;
   dispose(): void;
 }
 
-/** How a GPU trades pictures with the page. They fit in one texture, and their buffers have rows of `pitchOf(width)`. */
-export interface Exchange<B = Buffer> {
+/** Copies pictures between a page and the GPU. Each fits in one texture, and its buffer has rows of `pitchOf(width)`. */
+export interface TextureInterop<B = DeviceBuffer> {
   /** The context's own, in a browser. */
   readonly canvas?: object;
-  sheet(dtype: DType, width: number, height: number): Sheet<B>;
+  createTexture(dtype: DType, width: number, height: number): ExternalTexture<B>;
   fromTexture(dtype: DType, width: number, height: number, texture: object): B;
   fromImage(width: number, height: number, image: object): B;
-  /** The bottom left of `canvas`, if the context may draw there on its way to `shown`. */
+  /** The bottom left of `canvas` as a render target, if a picture for the canvas `shown` may be drawn there. */
   screen(width: number, height: number, shown: object): { buffer: B; isPremultiplied: boolean } | undefined;
 }
 
-export interface Backend<B extends Buffer = Buffer> {
+export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   readonly name: BackendName;
   readonly info: DeviceInfo;
-  readonly room: Room;
+  readonly accounting: Accounting;
+  readonly loops: LoopTable;
+  readonly shaderLimits: ShaderLimits;
   /** The scalars that one texture of a long stream is sure to hold. Reads that lie further apart take more samplers. */
-  readonly reach: number;
+  readonly scalarsPerTexture: number;
   /** Resolves if the device is lost. */
   readonly lost?: Promise<DeviceLostError>;
-  readonly exchange?: Exchange<B>;
+  readonly interop?: TextureInterop<B>;
   zeros(dtype: DType, length: number): B;
   upload(dtype: DType, data: ArrayOf): B;
-  run(launch: Launch<B>): Outcome<B>;
+  run(launch: Launch<B>): LaunchResult<B>;
   /** Fills `into` from the start of the buffer, waiting for the work that makes it. */
   read(buffer: B, into: ArrayOf): void;
   release(buffer: B): void;

@@ -1,26 +1,20 @@
 // The code that a kernel becomes, for people to read. It is made for the declared dtypes, with no driver at hand.
 
-import { MAX_LEAVES, makeFold, ROUNDS } from "../ir/fold.js";
-import type { KernelIR } from "../ir/kernel.js";
-import { type Form, usesAxes } from "../ir/specialise.js";
-import { capturing, type Writer } from "../ir/writer.js";
-import { Corrector } from "../numerics/correct.js";
-import { splitDoubles } from "../numerics/double.js";
-import { toScript } from "./cpu/program.js";
-import { geometryOf } from "./webgl/extent.js";
-import { formatsFor } from "./webgl/formats.js";
-import { makePlan, UNTUNED } from "./webgl/plan.js";
-import { makeShaders } from "./webgl/shaders.js";
+import type { KernelIR } from "../ir/core/kernel.js";
+import { MAX_LEAVES, makeFold, ROUNDS } from "../ir/kernels/fold.js";
+import { capturing, type Writer } from "../ir/kernels/writes.js";
+import { type Specialisation, usesAxes } from "../ir/passes/specialise.js";
 
-export interface Listed {
+export interface ListedKernel {
   readonly ir: KernelIR;
   readonly isReduce: boolean;
   readonly writers: readonly Writer[];
 }
 
-function list(
-  { ir, isReduce, writers }: Listed,
-  print: (kernel: KernelIR, form: Form) => string[],
+/** Prints each program of a kernel: its main one, and one for each vout or scatter. */
+export function listPrograms(
+  { ir, isReduce, writers }: ListedKernel,
+  print: (kernel: KernelIR, specialisation: Specialisation) => string[],
   prepare = (kernel: KernelIR): KernelIR => kernel,
 ): string {
   const main = isReduce ? [makeFold(ir, 1, 0, MAX_LEAVES, ROUNDS).kernel] : ir.body.yields.length > 0 ? [ir] : [];
@@ -32,22 +26,3 @@ function list(
   });
   return programs.join("\n");
 }
-
-/** A kernel's fragment shaders, one after another, for a WebGL2 driver with no faults. */
-export function listGlsl(kernel: Listed): string {
-  const target = {
-    version: 2,
-    formats: formatsFor(2, true, true),
-    geometry: geometryOf(2048, 256),
-    maxDrawBuffers: 8,
-    corrector: new Corrector(),
-  } as const;
-  return list(
-    kernel,
-    (ir, form) => makeShaders(makePlan(ir, form, UNTUNED, target), target).draws.map(({ shader }) => shader.source),
-    splitDoubles,
-  );
-}
-
-/** What the CPU back end runs. */
-export const listJavaScript = (kernel: Listed): string => list(kernel, (ir, form) => [toScript(ir, form).source]);

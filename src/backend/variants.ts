@@ -1,6 +1,9 @@
-import type { DType, KernelIR } from "../ir/kernel.js";
-import { type Form, usesAxes } from "../ir/specialise.js";
-import type { Launch, Shape } from "./backend.js";
+import type { DType } from "../base/dtype.js";
+import type { Shape } from "../base/shape.js";
+import { sizeAt } from "../base/shape.js";
+import type { KernelIR } from "../ir/core/kernel.js";
+import { type Specialisation, usesAxes } from "../ir/passes/specialise.js";
+import type { Launch } from "./launch.js";
 
 const CODES: Readonly<Record<DType, string>> = {
   float32: "f",
@@ -10,10 +13,6 @@ const CODES: Readonly<Record<DType, string>> = {
   float16: "h",
   float64: "d",
 };
-
-/** The size of an axis that is counted from the last. */
-export const sizeAt = (shape: Shape, axis: number): number =>
-  axis < shape.length ? shape[shape.length - 1 - axis] : 1;
 
 /** The axes along which an input is repeated, as bits. */
 function repeatsOf(input: Shape, domain: Shape): number {
@@ -25,13 +24,13 @@ function repeatsOf(input: Shape, domain: Shape): number {
   return bits;
 }
 
-/** The programs of each kernel, one for each form of call. */
+/** The programs of each kernel, one for each way that its calls specialise it. */
 export class Variants<Program> {
   readonly #kernels = new WeakMap<KernelIR, { readonly usesAxes: boolean; readonly programs: Map<string, Program> }>();
 
   /** `tuning` is whatever else of the launch that `make` specialises on. */
   constructor(
-    readonly make: (launch: Launch<unknown>, form: Form) => Program,
+    readonly make: (launch: Launch<unknown>, specialisation: Specialisation) => Program,
     readonly tuning: (launch: Launch<unknown>, rank: number) => string = () => "",
   ) {}
 

@@ -1,5 +1,5 @@
+import { type BackendName, createDevice } from "brooklet";
 import { benchmark, type Timing } from "brooklet/benchmark";
-import { type BackendName, createDevice } from "../index.js";
 import { startBar } from "./bar.js";
 
 interface Options {

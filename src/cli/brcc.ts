@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
-import { type Listed, listGlsl, listJavaScript } from "../backend/listing.js";
-import type { Skipped } from "../brook/preprocess.js";
-import { describeSite } from "../brook/source.js";
-import { checkTargets, writeAll } from "./files.js";
+import { listJavaScript } from "../backend/cpu/listing.js";
+import type { ListedKernel } from "../backend/listing.js";
+import { listGlsl } from "../backend/webgl/listing.js";
+import type { Skipped } from "../frontend/brook/preprocess.js";
+import { describeSite } from "../frontend/brook/source.js";
+import { checkTargets, writeAll } from "../platform/files/write.js";
 import { INCLUDE_OPTION, main, VERSION } from "./main.js";
-import { type Flavour, requireGenerated, translate, writeModule } from "./module.js";
+import { type Flavour, requireGenerated, translate, writeModule } from "./module/translate.js";
 import { readSource } from "./source.js";
 
 interface Options {
@@ -29,7 +31,7 @@ function notes(skipped: readonly Skipped[]): string[] {
     : lines;
 }
 
-function listing(entries: readonly Listed[], list: (kernel: Listed) => string): string {
+function listing(entries: readonly ListedKernel[], list: (kernel: ListedKernel) => string): string {
   return entries.map((entry) => `// ${entry.ir.name}\n${list(entry) || "// It has no output.\n"}`).join("\n");
 }
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
-import { bench } from "./bench.js";
-import { cv } from "./cv.js";
-import { info } from "./info.js";
 import { INCLUDE_OPTION, main, VERSION } from "./main.js";
-import { run } from "./run.js";
-import { worker } from "./worker.js";
+
+/** Loads a command's code only when it runs, since each needs other libraries. */
+const onDemand =
+  <Args extends unknown[]>(load: () => Promise<(...args: Args) => Promise<void>>) =>
+  async (...args: Args): Promise<void> =>
+    (await load())(...args);
 
 const program = new Command("brooklet").description("Runs Brook kernels on the GPU.").version(VERSION);
 // A mistyped option is quoted back, and may hold a password.
@@ -23,7 +24,7 @@ program
   .addOption(new Option("--redis <url>", "share it among the workers of a cluster").conflicts("backend"))
   .addOption(INCLUDE_OPTION)
   .addHelpText("after", "\nExample:\n  brooklet run edges.br image=photo.jpg result=out.png threshold=0.2")
-  .action(run);
+  .action(onDemand(async () => (await import("./run/run.js")).run));
 
 program
   .command("cv")
@@ -37,7 +38,7 @@ program
     "after",
     "\nExample:\n  brooklet cv cvtColor:COLOR_RGB2GRAY threshold:0,255,THRESH_OTSU countNonZero -i *.png",
   )
-  .action(cv);
+  .action(onDemand(async () => (await import("./cv/cv.js")).cv));
 
 program
   .command("bench")
@@ -45,7 +46,7 @@ program
   .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
   .option("--quick", "use a sixty-fourth of the data")
   .option("--json", "print the figures as JSON")
-  .action(bench);
+  .action(onDemand(async () => (await import("./bench.js")).bench));
 
 program
   .command("worker")
@@ -55,8 +56,11 @@ program
   .option("--gpus <count>", "how many GPUs to use (default: 1)", Number)
   .option("--cpu-threads <count>", "and how many cores (default: the rest)", Number)
   .option("--name <name>", "the cluster's name, where a server has several")
-  .action(worker);
+  .action(onDemand(async () => (await import("./worker.js")).worker));
 
-program.command("info").description("show what this machine can do, and how to fix what is missing").action(info);
+program
+  .command("info")
+  .description("show what this machine can do, and how to fix what is missing")
+  .action(onDemand(async () => (await import("./info.js")).info));
 
 await main(program);

@@ -1,5 +1,5 @@
-import { type BackendName, createDevice, type DeviceInfo } from "../index.js";
-import { loadSharp } from "./image.js";
+import { type BackendName, createDevice, type DeviceInfo } from "brooklet";
+import { loadSharp } from "../platform/files/images.js";
 
 const yesNo = (flag: boolean): string => (flag ? "yes" : "no");
 

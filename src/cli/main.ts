@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import { type Command, Option } from "commander";
-import { CompileError } from "../errors.js";
 
 export const VERSION: string = createRequire(import.meta.url)("brooklet/package.json").version;
 
@@ -12,7 +11,7 @@ export const INCLUDE_OPTION = new Option("-I, --include <folder>", "also look he
 export async function main(program: Command): Promise<void> {
   const fail = (error: Error): void => {
     // A compile error already starts with its place, which editors look for.
-    console.error(error instanceof CompileError ? error.message : `error: ${error.message}`);
+    console.error(error.name === "CompileError" ? error.message : `error: ${error.message}`);
     process.exitCode = 1;
   };
   // A reader that stops early, as `head` does, is no failure.

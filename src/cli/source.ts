@@ -2,9 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { LIMITS } from "../brook/limits.js";
-import type { Include } from "../brook/preprocess.js";
-import { attempt, reasonOf } from "./failure.js";
+import { LIMITS } from "../frontend/brook/limits.js";
+import type { Include } from "../frontend/brook/preprocess.js";
+import { attempt, reasonOf } from "../platform/files/failure.js";
 
 /** More bytes than this are more characters than the compiler takes, in any encoding. */
 const MAX_BYTES = 4 * LIMITS.sourceCharacters;

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import { CompileError } from "../errors.js";
-import { writeAll } from "./files.js";
-import { requireGenerated, translate, writeModule } from "./module.js";
+import { writeAll } from "../platform/files/write.js";
+import { requireGenerated, translate, writeModule } from "./module/translate.js";
 import { readSource } from "./source.js";
 
 export interface PluginOptions {

@@ -1,5 +1,6 @@
-import { dependents } from "../ir/dependence.js";
-import type { KernelIR } from "../ir/kernel.js";
+import { times } from "../base/times.js";
+import { dependents } from "../ir/analysis/dependence.js";
+import type { KernelIR } from "../ir/core/kernel.js";
 import {
   type Block,
   contains,
@@ -10,10 +11,9 @@ import {
   type PureOp,
   type Scalar,
   type Step,
-  times,
   type Value,
-} from "../ir/nodes.js";
-import { type FunctionName, functionFor } from "../ir/semantics.js";
+} from "../ir/core/nodes.js";
+import { type FunctionName, functionFor } from "../ir/core/semantics.js";
 import { INFIX, LOGIC, Printer } from "./printer.js";
 import { guardedLoops, STATUS } from "./status.js";
 

@@ -1,4 +1,4 @@
-import type { Block, Branch, Loop, Step, Value } from "../ir/nodes.js";
+import type { Block, Branch, Loop, Step, Value } from "../ir/core/nodes.js";
 
 /** Prints structured IR in a language with C's statements. Names are numbered, so no user text reaches it. */
 export abstract class Printer {

@@ -2,8 +2,8 @@
 // half is the number of the busiest loop. Its high half is twice that loop's iterations, in units of 16, plus one if
 // the device's bound ended it rather than the driver.
 
-import { type Block, type Loop, walk } from "../ir/nodes.js";
-import { iterations } from "../ir/trips.js";
+import { iterations } from "../ir/analysis/trip-count.js";
+import { type Block, type Loop, walk } from "../ir/core/nodes.js";
 
 export const STATUS = {
   /** Not 0, which is what a driver that has given up returns for everything. */

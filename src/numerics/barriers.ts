@@ -2,10 +2,10 @@
 // Every such rule needs a known constant, one value seen twice, or a function beside what made its argument.
 // This pass hides all three behind `opaque`, and leaves bare the sums and products of distinct unknowns.
 
-import type { Builder } from "../ir/builder.js";
-import type { Block, Op, Value } from "../ir/nodes.js";
-import { rewrite } from "../ir/rewrite.js";
-import { isPure } from "../ir/semantics.js";
+import type { Builder } from "../ir/core/builder.js";
+import type { Block, Op, Value } from "../ir/core/nodes.js";
+import { rewrite } from "../ir/core/rewrite.js";
+import { isPure } from "../ir/core/semantics.js";
 
 const ARITHMETIC = new Set<Op>(["add", "sub", "mul", "neg"]);
 /** A longer expression is cut by a barrier, which keeps the pass linear. */

@@ -1,5 +1,5 @@
-import type { Builder } from "../ir/builder.js";
-import type { Value } from "../ir/nodes.js";
+import type { Builder } from "../ir/core/builder.js";
+import type { Value } from "../ir/core/nodes.js";
 
 /** `x & mask`: each run of ones is the difference of two roundings down. */
 function masked(b: Builder, x: Value, mask: number, bits: number): Value {

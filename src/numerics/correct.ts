@@ -1,7 +1,7 @@
-import type { Builder } from "../ir/builder.js";
-import type { Block, Op, Value } from "../ir/nodes.js";
-import { prune } from "../ir/prune.js";
-import { Rewriter, rewrite } from "../ir/rewrite.js";
+import type { Builder } from "../ir/core/builder.js";
+import type { Block, Op, Value } from "../ir/core/nodes.js";
+import { Rewriter, rewrite } from "../ir/core/rewrite.js";
+import { prune } from "../ir/passes/prune.js";
 import { addBarriers } from "./barriers.js";
 import exact from "./corrections.br";
 import elementary from "./elementary.br";

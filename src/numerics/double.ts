@@ -1,11 +1,11 @@
 // No shader has doubles. To a GPU each is two uints, low word first, just as it lies in a Float64Array.
 
-import type { KernelIR, Slot } from "../ir/kernel.js";
-import { type Block, contains, type Scalar, type Step, type Value } from "../ir/nodes.js";
-import { optimise } from "../ir/optimise.js";
-import { call } from "../ir/rewrite.js";
-import { isPure } from "../ir/semantics.js";
-import { type Parts, Splitter } from "../ir/split.js";
+import type { KernelIR, Slot } from "../ir/core/kernel.js";
+import { type Block, contains, type Scalar, type Step, type Value } from "../ir/core/nodes.js";
+import { call } from "../ir/core/rewrite.js";
+import { isPure } from "../ir/core/semantics.js";
+import { type Parts, Splitter } from "../ir/core/splitter.js";
+import { optimise } from "../ir/passes/optimise.js";
 import source from "./double.br";
 import { library, routineFor } from "./library.js";
 

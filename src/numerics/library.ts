@@ -1,6 +1,6 @@
-import { compileLibrary } from "../brook/compile.js";
-import type { Block, Value } from "../ir/nodes.js";
-import { optimise } from "../ir/optimise.js";
+import { compileLibrary } from "../frontend/brook/compile.js";
+import type { Block, Value } from "../ir/core/nodes.js";
+import { optimise } from "../ir/passes/optimise.js";
 
 /** The name of the routine that stands in for an operation. */
 export const routineFor = ({ op, type, args }: Value): string =>

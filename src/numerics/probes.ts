@@ -1,9 +1,10 @@
 // Tries a driver's own operations against float64, by drawing.
 
-import { Builder } from "../ir/builder.js";
-import { type KernelIR, makeSlot } from "../ir/kernel.js";
-import { type Op, type PureOp, times, type Value } from "../ir/nodes.js";
-import { functionFor, functions, ROUND } from "../ir/semantics.js";
+import { times } from "../base/times.js";
+import { Builder } from "../ir/core/builder.js";
+import { type KernelIR, makeSlot } from "../ir/core/kernel.js";
+import type { Op, PureOp, Value } from "../ir/core/nodes.js";
+import { functionFor, functions, ROUND } from "../ir/core/semantics.js";
 import { addBarriers } from "./barriers.js";
 
 export type Numbers = Float32Array | Int32Array | Uint32Array;

@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { createHeadlessContext, loadAngle } from "./headless.js";
-import { repair } from "./repairs.js";
+import { createHeadlessContext, loadAngle } from "./headless/context.js";
+import { repair } from "./headless/repairs.js";
 import type { Surface, Version } from "./surface.js";
 
 export function openSurface(version: Version, context?: WebGL2RenderingContext): Surface {

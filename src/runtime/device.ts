@@ -1,34 +1,33 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import type { Stats } from "../backend/accounting.js";
 import type { BackendName, DeviceInfo } from "../backend/backend.js";
-import type { Stats } from "../backend/ledger.js";
-import { compile } from "../brook/compile.js";
-import type { Options } from "../brook/context.js";
+import type { DType } from "../base/dtype.js";
+import { formatShape, sizeOf } from "../base/shape.js";
 import { ArgumentError, type DeviceLostError, ShapeError } from "../errors.js";
-import { type DType, sizeOf } from "../ir/kernel.js";
-import type { Declaration, Declarations, Declared, Joined, Returned } from "../trace/api.js";
-import type { Operand, Untyped } from "../trace/types.js";
+import { compile } from "../frontend/brook/compile.js";
+import type { Options } from "../frontend/brook/context.js";
+import type { Declaration, Declarations, Declared, Joined, Returned } from "../frontend/trace/api.js";
+import type { TracedOperand, Untyped } from "../frontend/trace/types.js";
 import { installArrays } from "./arrays/install.js";
 import type { DeviceArrays } from "./arrays/types.js";
-import type { Engine } from "./engine.js";
-import {
-  checkDType,
-  checkShape,
-  type DTypeOf,
-  describe,
-  type HostArray,
-  inspect,
-  isHostArray,
-  showShape,
-} from "./host.js";
-import { type Kernel, makeKernel } from "./kernel.js";
+import { compiledKernel } from "./call/compiled.js";
+import type { Kernel } from "./call/kernel.js";
+import { makeKernel } from "./call/modifiers.js";
+import { type CompileOptions, type KernelModule, sourceOf } from "./call/module.js";
+import type { TracedKernel } from "./call/traced.js";
+import { tracedKernel } from "./call/traced.js";
+import { checkDType, checkShape, type DTypeOf, describe, type HostArray, inspect, isHostArray } from "./host/data.js";
+import type { ImageOptions } from "./interop/images.js";
+import { image, show } from "./interop/images.js";
+import type { StreamTexture } from "./interop/textures.js";
+import { fromTexture, type TextureSource, toTexture } from "./interop/textures.js";
+import type { Engine } from "./launch/engine.js";
+import type { Cell } from "./lazy/cell.js";
 import { Node } from "./lazy/node.js";
 import { iterator } from "./lazy/recipes.js";
-import { type CompileOptions, type KernelModule, sourceOf } from "./module.js";
-import { type Cell, Ownership } from "./ownership.js";
-import { fromTexture, type ImageOptions, image, show, type TextureSource } from "./pictures.js";
-import { type Home, Stream } from "./stream.js";
-import { makeTraced, type TracedKernel } from "./traced.js";
+import { Ownership } from "./memory/ownership.js";
+import { type Runtime, Stream } from "./stream.js";
 
 type Trim<Text> = Text extends `${" " | "\n" | "kernel "}${infer Rest}` | `${infer Rest}${" " | "\n"}`
   ? Trim<Rest>
@@ -66,11 +65,11 @@ export class Device {
   readonly info: DeviceInfo;
   /** Resolves if the GPU drops the device, which is final. It never rejects, and `dispose()` does not settle it. */
   readonly lost: Promise<DeviceLostError>;
-  readonly #home: Home;
+  readonly #runtime: Runtime;
   readonly #debugging: Options;
 
   static {
-    installArrays(Device.prototype, (device) => device.#home);
+    installArrays(Device.prototype, (device) => device.#runtime);
   }
 
   /** @internal */
@@ -79,11 +78,11 @@ export class Device {
     this.backend = engine.backend.name;
     this.info = Object.freeze({ ...engine.backend.info, limits: Object.freeze({ ...engine.backend.info.limits }) });
     this.lost = engine.backend.lost ?? new Promise(() => {});
-    this.#home = { engine, ownership: new Ownership(engine), device: this };
+    this.#runtime = { engine, ownership: new Ownership(engine), device: this };
   }
 
   stats(): Stats {
-    return { ...this.#home.engine.ledger.stats };
+    return { ...this.#runtime.engine.accounting.stats };
   }
 
   /** Copies host data to the device. Without `shape`, the stream has that of the array and its nesting. */
@@ -93,16 +92,22 @@ export class Device {
     const sizes = shape === undefined ? host.shape : checkShape(shape, "the shape for stream()");
     const length = sizeOf(host.shape);
     if (sizeOf(sizes) !== length)
-      throw new ShapeError(`the shape ${showShape(sizes)} holds ${sizeOf(sizes)} numbers, but the data has ${length}`);
+      throw new ShapeError(
+        `the shape ${formatShape(sizes)} holds ${sizeOf(sizes)} numbers, but the data has ${length}`,
+      );
     engine.requireFits(length, host.dtype, "the data for stream()");
-    return new Stream(this.#home, sizes, Stream.nodeOf(this.#home, host));
+    return new Stream(this.#runtime, sizes, Stream.nodeOf(this.#runtime, host));
   }
 
   zeros<D extends DType = "float32">(shape: readonly number[], dtype: D = "float32" as D): Stream<D> {
     const engine = this.#engine;
     const sizes = checkShape(shape, "the shape for zeros()");
-    engine.requireFits(sizeOf(sizes), checkDType(dtype, "the dtype for zeros()"), `the shape ${showShape(sizes)}`);
-    return new Stream(this.#home, sizes, new Node(this.#home.ownership, dtype, engine.zeros(dtype, sizeOf(sizes))));
+    engine.requireFits(sizeOf(sizes), checkDType(dtype, "the dtype for zeros()"), `the shape ${formatShape(sizes)}`);
+    return new Stream(
+      this.#runtime,
+      sizes,
+      new Node(this.#runtime.ownership, dtype, engine.zeros(dtype, sizeOf(sizes))),
+    );
   }
 
   /**
@@ -110,7 +115,7 @@ export class Device {
    * `hi` the elements are vectors, and if the shape has several axes `.x` runs along the last, `.y` the one before.
    */
   iter(shape: readonly number[], lo: number | readonly number[], hi: number | readonly number[]): Stream<"float32"> {
-    this.#home.engine.requireOpen();
+    this.#runtime.engine.requireOpen();
     const [from, to] = [lo, hi].map((end): unknown[] => (isHostArray(end) ? Array.from<unknown>(end) : [end]));
     const isEnd = (end: unknown[]): end is number[] => end.length > 0 && end.length <= 4 && end.every(Number.isFinite);
     if (!isEnd(from) || !isEnd(to) || from.length !== to.length) {
@@ -122,33 +127,40 @@ export class Device {
       throw new ArgumentError(
         `iter() runs from ${from} to ${to}, but those and the span between them must fit a float32`,
       );
-    return Stream.from(this.#home, "float32", iterator(checkShape(shape, "the shape for iter()"), from, to));
+    return Stream.from(this.#runtime, "float32", iterator(checkShape(shape, "the shape for iter()"), from, to));
   }
 
   /** The pixels of an image, video, canvas, `ImageBitmap` or `ImageData`, as `[height, width, channels]`, top row first. */
   image<D extends "uint8" | "float32" = "uint8">(source: object, options: ImageOptions<D> = {}): Stream<D> {
-    return image(this.#home, source, options) as Stream<D>;
+    return image(this.#runtime, source, options) as Stream<D>;
   }
 
   /** A copy of an RGBA texture of this device's context, one element a texel. It takes what `s.texture()` gives. */
   fromTexture<D extends DType = "float32">(source: TextureSource<D>): Stream<D> {
-    return fromTexture(this.#home, source) as Stream<D>;
+    return fromTexture(this.#runtime, source) as Stream<D>;
+  }
+
+  /** What `stream.texture()` gives. @internal */
+  textureOf<D extends DType>(stream: Stream<D>, options: { readonly width?: number }): StreamTexture<D> {
+    return toTexture(this.#runtime, stream, options);
   }
 
   /** Gives a canvas the size of a `[height, width]` or `[height, width, 1 | 3 | 4]` stream, and draws that on it. */
   show(stream: Stream, canvas: object): void {
-    show(this.#home, stream, canvas);
+    show(this.#runtime, stream, canvas);
   }
 
   /** The kernels of a Brook source, or of a module from brcc, by name. */
   compile<Typed>(module: KernelModule<Typed>, options?: CompileOptions): Typed;
   compile<Source extends string>(source: Source, options?: CompileOptions): Kernels<Source>;
   compile(source: unknown, options: CompileOptions = {}): unknown {
-    this.#home.engine.requireOpen();
+    this.#runtime.engine.requireOpen();
     const { text, file } = sourceOf(source, options);
     const { entries, warnings } = compile(text, file, { ...this.#debugging, include: options.include });
     for (const { text } of warnings) console.warn(text);
-    return Object.fromEntries(entries.map((entry) => [entry.ir.name, makeKernel(this.#home, entry)]));
+    return Object.fromEntries(
+      entries.map((entry) => [entry.ir.name, makeKernel(compiledKernel(this.#runtime, entry))]),
+    );
   }
 
   /** A kernel from a callback, which runs on symbolic values. `types` declares its parameters, as `[t.float2, t.int]`. */
@@ -158,23 +170,23 @@ export class Device {
     fn: (...values: Declared<Types>) => Result,
   ): TracedKernel<Declared<Types>, Result>;
   trace(...args: unknown[]): unknown {
-    return makeTraced(this.#home, this.#debugging, false, args);
+    return makeKernel(tracedKernel(this.#runtime, this.#debugging, false, args));
   }
 
   /** A reduce kernel from a callback that joins an earlier value and a later one. Its other parameters follow them. */
-  traceReduce(fn: (earlier: Untyped, later: Untyped, ...values: Untyped[]) => Operand): Kernel;
+  traceReduce(fn: (earlier: Untyped, later: Untyped, ...values: Untyped[]) => TracedOperand): Kernel;
   traceReduce<const Types extends readonly [Declaration, ...Declarations]>(
     types: Types,
     fn: (earlier: Declared<Types>[0], ...values: Declared<Types>) => NoInfer<Joined<Types[0]>>,
   ): Kernel;
   traceReduce(...args: unknown[]): unknown {
-    return makeTraced(this.#home, this.#debugging, true, args);
+    return makeKernel(tracedKernel(this.#runtime, this.#debugging, true, args));
   }
 
   /** Runs `work`, and frees the streams that it made before it returned, but for those that it returns. */
   scope<T>(work: () => T): T {
     if (typeof work !== "function") throw new ArgumentError(`scope() needs a function, but is given ${describe(work)}`);
-    return this.#home.ownership.scope(work, cellsIn);
+    return this.#runtime.ownership.scope(work, cellsIn);
   }
 
   /** Resolves when all work so far is done. */
@@ -184,7 +196,7 @@ export class Device {
 
   /** Frees every stream, and the context unless it is the caller's. */
   dispose(): void {
-    this.#home.engine.dispose();
+    this.#runtime.engine.dispose();
   }
 
   [Symbol.dispose](): void {
@@ -192,7 +204,7 @@ export class Device {
   }
 
   get #engine(): Engine {
-    this.#home.engine.requireOpen();
-    return this.#home.engine;
+    this.#runtime.engine.requireOpen();
+    return this.#runtime.engine;
   }
 }

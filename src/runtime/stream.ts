@@ -1,12 +1,12 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { ARRAYS, type ArrayOf, type Shape } from "../backend/backend.js";
+import type { ArrayOf, DType } from "../base/dtype.js";
+import { TYPED_ARRAYS } from "../base/dtype.js";
+import type { Shape } from "../base/shape.js";
+import { formatShape, sameShape, sizeOf } from "../base/shape.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
-import { type DType, sizeOf } from "../ir/kernel.js";
 import type { StreamArrays } from "./arrays/types.js";
-import { type Box, crop, meet, paste } from "./box.js";
 import type { Device } from "./device.js";
-import type { Engine } from "./engine.js";
 import {
   checkDType,
   checkShape,
@@ -15,19 +15,20 @@ import {
   type HostData,
   inspect,
   isTypedArray,
-  sameShape,
-  showShape,
   tagOf,
-} from "./host.js";
-import { derive } from "./lazy/graph.js";
+} from "./host/data.js";
+import type { StreamTexture } from "./interop/textures.js";
+import type { Engine } from "./launch/engine.js";
+import { Cell } from "./lazy/cell.js";
+import { type Box, crop, meet, paste } from "./lazy/domain.js";
+import { compute, derive } from "./lazy/evaluate.js";
 import { Node, type Recipe, type View } from "./lazy/node.js";
 import { converted, stretched } from "./lazy/recipes.js";
-import { Cell, type Ownership } from "./ownership.js";
-import { type StreamTexture, toTexture } from "./pictures.js";
-import { holding, type Storage } from "./storage.js";
+import type { Ownership } from "./memory/ownership.js";
+import { holding, type Storage } from "./memory/storage.js";
 
 /** The parts of a device that its streams use. @internal */
-export interface Home {
+export interface Runtime {
   readonly engine: Engine;
   readonly ownership: Ownership;
   readonly device: Device;
@@ -41,7 +42,7 @@ export interface Stream<D extends DType = DType> extends StreamArrays {}
 export class Stream<D extends DType = DType> {
   readonly shape: Shape;
   readonly dtype: D;
-  readonly #home: Home;
+  readonly #runtime: Runtime;
   /** @internal */
   readonly cell: Cell;
   /** For a domain: its part of the cell. */
@@ -49,21 +50,21 @@ export class Stream<D extends DType = DType> {
   #isDisposed = false;
 
   /** Takes over a node, or shares the cell of another stream. @internal */
-  constructor(home: Home, shape: Shape, source: Node | Cell, box?: Box) {
-    this.#home = home;
+  constructor(runtime: Runtime, shape: Shape, source: Node | Cell, box?: Box) {
+    this.#runtime = runtime;
     this.shape = shape;
     this.#box = box;
-    this.cell = source instanceof Cell ? source : home.ownership.cell(source);
+    this.cell = source instanceof Cell ? source : runtime.ownership.adopt(new Cell(source));
     this.dtype = this.cell.node?.dtype as D;
   }
 
   /** A lazy stream. @internal */
-  static from<D extends DType>(home: Home, dtype: D, recipe: Recipe): Stream<D> {
-    return new Stream(home, recipe.shape, derive(home.ownership, dtype, recipe));
+  static from<D extends DType>(runtime: Runtime, dtype: D, recipe: Recipe): Stream<D> {
+    return new Stream(runtime, recipe.shape, derive(runtime.ownership, dtype, recipe));
   }
 
   /** The contents of a checked stream, or host data on the device. The caller releases the node. @internal */
-  static nodeOf({ engine, ownership }: Home, source: Stream | HostData): Node {
+  static nodeOf({ engine, ownership }: Runtime, source: Stream | HostData): Node {
     if (!(source instanceof Stream))
       return new Node(ownership, source.dtype, engine.upload(source.dtype, source.flatten()));
     const whole = source.cell.node as Node;
@@ -71,7 +72,7 @@ export class Stream<D extends DType = DType> {
   }
 
   get device(): Device {
-    return this.#home.device;
+    return this.#runtime.device;
   }
 
   /** How many numbers it holds. */
@@ -85,7 +86,7 @@ export class Stream<D extends DType = DType> {
 
   /** The contents as they are now, in row-major order. In a browser the page keeps running meanwhile. */
   async read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
-    const { engine } = this.#home;
+    const { engine } = this.#runtime;
     const storage = this.#contentsFor(into);
     try {
       const [, array] = await Promise.all([engine.backend.finish(), into ?? engine.hostArray(storage)]);
@@ -97,13 +98,15 @@ export class Stream<D extends DType = DType> {
   }
 
   readSync(into?: ArrayOf<D>): ArrayOf<D> {
-    return holding((hold) => this.#home.engine.read(hold(this.#contentsFor(into)), into) as ArrayOf<D>);
+    return holding((hold) => this.#runtime.engine.read(hold(this.#contentsFor(into)), into) as ArrayOf<D>);
   }
 
   /** The one number in the stream. */
   async item(): Promise<number> {
     if (sizeOf(this.shape) !== 1)
-      throw new ShapeError(`item() needs a stream of one number, but this one is ${showShape(this.shape)}; use read()`);
+      throw new ShapeError(
+        `item() needs a stream of one number, but this one is ${formatShape(this.shape)}; use read()`,
+      );
     return (await this.read())[0];
   }
 
@@ -116,8 +119,8 @@ export class Stream<D extends DType = DType> {
   /** Replaces the contents. A flat host array needs only the right length. */
   write(data: HostArray | Stream<D>): void {
     const what = "the data for write()";
-    this.check(this.#home, "the stream");
-    const source = data instanceof Stream ? data.check(this.#home, what) : inspect(data, what, this.dtype);
+    this.check(this.#runtime, "the stream");
+    const source = data instanceof Stream ? data.check(this.#runtime, what) : inspect(data, what, this.dtype);
     if (source.dtype !== this.dtype)
       throw new ArgumentError(
         `${what} is ${source.dtype}, but the stream is ${this.dtype}; convert it with astype("${this.dtype}")`,
@@ -125,16 +128,16 @@ export class Stream<D extends DType = DType> {
     const isFlat = !(source instanceof Stream) && sameShape(source.shape, [sizeOf(this.shape)]);
     if (!isFlat && !sameShape(source.shape, this.shape)) {
       throw new ShapeError(
-        `${what} has the shape ${showShape(source.shape)}, but the stream has ${showShape(this.shape)}`,
+        `${what} has the shape ${formatShape(source.shape)}, but the stream has ${formatShape(this.shape)}`,
       );
     }
-    const node = Stream.nodeOf(this.#home, source);
+    const node = Stream.nodeOf(this.#runtime, source);
     holding((hold) => this.cell.replace(this.overwritten(this.cell.node as Node, hold(node))));
   }
 
   /** A view of the elements from `start` up to but not including `end`. Axes that are left off are whole. */
   domain(start: number | readonly number[], end: number | readonly number[]): Stream<D> {
-    const { shape } = this.check(this.#home, "the stream");
+    const { shape } = this.check(this.#runtime, "the stream");
     const [from, to] = [start, end].map((corner) =>
       checkShape(typeof corner === "number" ? [corner] : corner, "a corner of a domain"),
     );
@@ -142,7 +145,7 @@ export class Stream<D extends DType = DType> {
       from.length === to.length && to.every((limit, axis) => from[axis] <= limit && limit <= shape[axis]);
     if (!isInside || from.length === 0) {
       throw new ShapeError(
-        `the domain from ${showShape(from)} to ${showShape(to)} is not a box inside the shape ${showShape(shape)}`,
+        `the domain from ${formatShape(from)} to ${formatShape(to)} is not a box inside the shape ${formatShape(shape)}`,
       );
     }
     const box: Box = {
@@ -150,18 +153,18 @@ export class Stream<D extends DType = DType> {
       start: shape.map((_, axis) => (from[axis] ?? 0) + (this.#box?.start[axis] ?? 0)),
       shape: Object.freeze(shape.map((size, axis) => (to[axis] ?? size) - (from[axis] ?? 0))),
     };
-    return new Stream(this.#home, box.shape, this.cell, box);
+    return new Stream(this.#runtime, box.shape, this.cell, box);
   }
 
   /** A new stream with the same numbers in another shape. One size may be -1, for whatever is left. No data moves. */
   reshape(shape: readonly number[]): Stream<D> {
-    const length = sizeOf(this.check(this.#home, "the stream").shape);
+    const length = sizeOf(this.check(this.#runtime, "the stream").shape);
     const free = Array.isArray(shape) ? shape.indexOf(-1) : -1;
     const known = checkShape(free < 0 ? shape : shape.with(free, 1), "the new shape");
     const sizes = free < 0 ? known : Object.freeze(known.with(free, Math.floor(length / sizeOf(known))));
     if (sizeOf(sizes) !== length)
-      throw new ShapeError(`cannot reshape ${showShape(this.shape)} to ${showShape(shape)}`);
-    return new Stream(this.#home, sizes, Stream.nodeOf(this.#home, this));
+      throw new ShapeError(`cannot reshape ${formatShape(this.shape)} to ${formatShape(shape)}`);
+    return new Stream(this.#runtime, sizes, Stream.nodeOf(this.#runtime, this));
   }
 
   /** The same numbers in another dtype. Floats are truncated and saturate, and integers wrap. */
@@ -177,14 +180,14 @@ export class Stream<D extends DType = DType> {
     const sizes = Object.freeze([...given, ...this.shape.slice(given.length)]);
     if (given.length > this.shape.length || (sizeOf(this.shape) === 0 && sizeOf(sizes) > 0)) {
       const cure = given.length > this.shape.length ? "reshape it to as many axes first" : "it is empty";
-      throw new ShapeError(`cannot stretch ${showShape(this.shape)} to ${showShape(given)}; ${cure}`);
+      throw new ShapeError(`cannot stretch ${formatShape(this.shape)} to ${formatShape(given)}; ${cure}`);
     }
     return this.#lazy(this.dtype, (input) => stretched(input, sizes));
   }
 
   /** A copy that the caller owns, for drawing with the device's context: element i is texel (i % width, ⌊i / width⌋). */
   texture(options: { readonly width?: number } = {}): StreamTexture<D> {
-    return toTexture(this.#home, this, options);
+    return this.#runtime.device.textureOf(this, options);
   }
 
   /** Frees the memory at once. Reads that are pending still finish. Disposing a domain leaves its parent alone. */
@@ -197,11 +200,11 @@ export class Stream<D extends DType = DType> {
     this.dispose();
   }
 
-  /** Throws unless the stream is alive and belongs to `home`. @internal */
-  check(home: Home, what: string): this {
-    if (home !== this.#home)
+  /** Throws unless the stream is alive and belongs to `runtime`. @internal */
+  check(runtime: Runtime, what: string): this {
+    if (runtime !== this.#runtime)
       throw new ArgumentError(`${what} belongs to another device; move it with gpu.stream(await s.read(), s.shape)`);
-    home.engine.requireOpen();
+    runtime.engine.requireOpen();
     if (this.#isDisposed || !this.cell.node) {
       throw new DisposedError(
         `${what} has been disposed, by dispose() or at the end of a scope that did not return it`,
@@ -210,7 +213,7 @@ export class Stream<D extends DType = DType> {
     return this;
   }
 
-  /** Whether writing one of the two would change the other. @internal */
+  /** Whether passes one of the two would change the other. @internal */
   overlaps(other: Stream): boolean {
     return this.cell === other.cell && meet(this.#box, other.#box);
   }
@@ -221,18 +224,18 @@ export class Stream<D extends DType = DType> {
   }
 
   #lazy<To extends DType>(dtype: To, recipe: (input: View) => Recipe): Stream<To> {
-    const node = Stream.nodeOf(this.#home, this.check(this.#home, "the stream"));
-    return holding((hold) => Stream.from(this.#home, dtype, recipe({ node: hold(node), shape: this.shape })));
+    const node = Stream.nodeOf(this.#runtime, this.check(this.#runtime, "the stream"));
+    return holding((hold) => Stream.from(this.#runtime, dtype, recipe({ node: hold(node), shape: this.shape })));
   }
 
   #contentsFor(into: unknown): Storage {
-    this.check(this.#home, "the stream").#checkTarget(into);
-    return holding((hold) => hold(Stream.nodeOf(this.#home, this)).compute().retain());
+    this.check(this.#runtime, "the stream").#checkTarget(into);
+    return holding((hold) => compute(hold(Stream.nodeOf(this.#runtime, this))).retain());
   }
 
   #checkTarget(into: unknown): void {
     if (into === undefined) return;
-    const { name } = ARRAYS[this.dtype];
+    const { name } = TYPED_ARRAYS[this.dtype];
     const length = sizeOf(this.shape);
     const isRightKind = isTypedArray(into) && tagOf(into).replace("Clamped", "") === name;
     if (isRightKind && into.length === length) return;

@@ -1,28 +1,24 @@
 import { nextTurn } from "#platform";
+import type { ArrayOf, DType } from "../../base/dtype.js";
+import { TYPED_ARRAYS } from "../../base/dtype.js";
+import type { Shape } from "../../base/shape.js";
 import { BackendError } from "../../errors.js";
-import type { DType } from "../../ir/kernel.js";
-import { functions } from "../../ir/semantics.js";
-import {
-  ARRAYS,
-  type ArrayOf,
-  type Backend,
-  type Buffer,
-  type DeviceInfo,
-  type Launch,
-  type Outcome,
-  type Shape,
-} from "../backend.js";
-import type { Ledger } from "../ledger.js";
-import { Pool } from "../pool.js";
+import { functions } from "../../ir/core/semantics.js";
+import { Accounting } from "../accounting.js";
+import type { Backend, Budget, DeviceInfo } from "../backend.js";
+import { BufferPool } from "../buffer-pool.js";
+import type { DeviceBuffer, Launch, LaunchResult } from "../launch.js";
+import { bufferOf } from "../launch.js";
+import { LoopTable } from "../loop-table.js";
 import { Variants } from "../variants.js";
 import { toScript } from "./program.js";
 import { Reporter } from "./reporter.js";
 
-interface Memory extends Buffer {
+interface CpuBuffer extends DeviceBuffer {
   readonly data: ArrayOf;
 }
 
-type Run = (
+type CompiledKernel = (
   data: unknown[],
   shapes: Shape[],
   domain: Shape,
@@ -32,7 +28,7 @@ type Run = (
   report: Reporter["report"] | undefined,
 ) => number;
 
-function evaluate(source: string): Run {
+function evaluate(source: string): CompiledKernel {
   try {
     return new Function("functions", source)(functions);
   } catch (error) {
@@ -43,7 +39,7 @@ function evaluate(source: string): Run {
 }
 
 /** Runs kernels as generated JavaScript over typed arrays. */
-export class CpuBackend implements Backend<Memory> {
+export class CpuBackend implements Backend<CpuBuffer> {
   readonly name = "cpu";
   readonly info: DeviceInfo = {
     renderer: "JavaScript",
@@ -51,47 +47,51 @@ export class CpuBackend implements Backend<Memory> {
     limits: { maxTextureSize: 0, maxDrawBuffers: 0, floatTextures: false, floatBlend: false },
     maxLength: 2 ** 30,
   };
-  readonly room = { samplers: Infinity, uniforms: Infinity };
-  readonly reach = Infinity;
-  readonly #pool: Pool<Memory>;
-  readonly #programs = new Variants(({ kernel }, form) => {
-    const { source, loops } = toScript(kernel, form);
-    this.ledger.stats.compiles++;
-    return { run: evaluate(source), firstLoop: this.ledger.numberLoops(loops) };
+  readonly shaderLimits = { samplers: Infinity, uniforms: Infinity };
+  readonly scalarsPerTexture = Infinity;
+  readonly accounting: Accounting;
+  readonly loops: LoopTable;
+  readonly #pool: BufferPool<CpuBuffer>;
+  readonly #programs = new Variants(({ kernel }, specialisation) => {
+    const { source, loops } = toScript(kernel, specialisation);
+    this.accounting.stats.compiles++;
+    return { run: evaluate(source), firstLoop: this.loops.register(loops) };
   });
 
-  constructor(readonly ledger: Ledger) {
+  constructor({ maxBytes, maxIterations }: Budget) {
     evaluate("");
-    this.#pool = new Pool(ledger, () => {});
+    this.accounting = new Accounting(maxBytes);
+    this.loops = new LoopTable(maxIterations);
+    this.#pool = new BufferPool(this.accounting, () => {});
   }
 
-  zeros(dtype: DType, length: number): Memory {
-    const memory = this.#take(dtype, length);
-    memory.data.fill(0);
-    return memory;
+  zeros(dtype: DType, length: number): CpuBuffer {
+    const buffer = this.#take(dtype, length);
+    buffer.data.fill(0);
+    return buffer;
   }
 
-  upload(dtype: DType, data: ArrayOf): Memory {
-    const memory = this.#take(dtype, data.length);
-    memory.data.set(data);
-    return memory;
+  upload(dtype: DType, data: ArrayOf): CpuBuffer {
+    const buffer = this.#take(dtype, data.length);
+    buffer.data.set(data);
+    return buffer;
   }
 
-  run(launch: Launch<Memory>): Outcome<Memory> {
+  run(launch: Launch<CpuBuffer>): LaunchResult<CpuBuffer> {
     const { kernel, operands, shape, count } = launch;
     const { run, firstLoop } = this.#programs.get(launch);
-    const outputs: Memory[] = [];
+    const outputs: CpuBuffer[] = [];
     try {
       const data = kernel.slots.map(({ role, width }, slot) => {
-        const { dtype, buffer, numbers } = operands[slot];
-        if (role !== "output") return numbers ?? buffer?.data;
-        outputs.push(this.#take(dtype, count * width));
+        const operand = operands[slot];
+        if (role !== "output") return operand.kind === "constant" ? operand.numbers : bufferOf(operand)?.data;
+        outputs.push(this.#take(operand.dtype, count * width));
         return outputs[outputs.length - 1].data;
       });
       const shapes = operands.map((operand) => operand.shape);
       const reporter = kernel.reports && new Reporter(kernel.reports, shape);
-      const status = run(data, shapes, shape, count, firstLoop, this.ledger.maxIterations, reporter?.report);
-      this.ledger.stats.draws++;
+      const status = run(data, shapes, shape, count, firstLoop, this.loops.maxIterations, reporter?.report);
+      this.accounting.stats.draws++;
       reporter?.finish();
       const statuses = status === 0 ? [] : [{ buffer: this.upload("uint32", Uint32Array.of(status)), length: 1 }];
       return { outputs, statuses };
@@ -101,12 +101,12 @@ export class CpuBackend implements Backend<Memory> {
     }
   }
 
-  read({ data }: Memory, into: ArrayOf): void {
+  read({ data }: CpuBuffer, into: ArrayOf): void {
     into.set(data);
   }
 
-  release(memory: Memory): void {
-    this.#pool.give(memory);
+  release(buffer: CpuBuffer): void {
+    this.#pool.give(buffer);
   }
 
   flush(): void {}
@@ -119,12 +119,12 @@ export class CpuBackend implements Backend<Memory> {
     this.#pool.drain();
   }
 
-  #take(dtype: DType, length: number): Memory {
+  #take(dtype: DType, length: number): CpuBuffer {
     const key = `${dtype} ${length}`;
-    const bytes = length * ARRAYS[dtype].BYTES_PER_ELEMENT;
+    const bytes = length * TYPED_ARRAYS[dtype].BYTES_PER_ELEMENT;
     return this.#pool.take(key, bytes, () => {
       try {
-        return { key, bytes, data: new ARRAYS[dtype](length) };
+        return { key, bytes, data: new TYPED_ARRAYS[dtype](length) };
       } catch {
         return undefined;
       }

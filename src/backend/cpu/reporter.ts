@@ -1,6 +1,6 @@
+import type { Shape } from "../../base/shape.js";
 import { CheckError } from "../../errors.js";
-import type { Report } from "../../ir/kernel.js";
-import type { Shape } from "../backend.js";
+import type { Report } from "../../ir/core/kernel.js";
 
 /** Collects what one run of a kernel reports. */
 export class Reporter {

@@ -1,37 +1,34 @@
 import { nextTurn } from "#platform";
-import type { Shader } from "../../emit/glsl.js";
+import type { ArrayOf, DType } from "../../base/dtype.js";
+import { TYPED_ARRAYS } from "../../base/dtype.js";
+import type { Shader } from "../../emit/glsl/printer.js";
 import { type DeviceLostError, LimitError } from "../../errors.js";
-import type { DType } from "../../ir/kernel.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
-import {
-  ARRAYS,
-  type ArrayOf,
-  type DeviceInfo,
-  type Launch,
-  type Limits,
-  MAX_LENGTH,
-  type Outcome,
-  type Room,
-} from "../backend.js";
-import type { Ledger } from "../ledger.js";
-import { Pool } from "../pool.js";
-import { Bindings } from "./bindings.js";
-import { Loan } from "./borrow.js";
-import { withoutDoubles } from "./doubles.js";
-import { Drawer } from "./drawer.js";
-import { Trader } from "./exchange.js";
-import { type Extent, extentOf, geometryOf, MAX_PAGES } from "./extent.js";
-import { fence } from "./fence.js";
-import { formatsFor } from "./formats.js";
-import type { Target } from "./plan.js";
-import { probe } from "./probe.js";
-import { type Program, Programs } from "./programs.js";
-import { unstacked } from "./repack.js";
-import { type Resources, Runner } from "./runner.js";
-import { bytesOf, keyOf, ranOutOfMemory, type Texture, Textures } from "./textures.js";
-import { read, write } from "./transfer.js";
-import { trialOn } from "./trial.js";
+import { Accounting } from "../accounting.js";
+import type { Budget } from "../backend.js";
+import { type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
+import { BufferPool } from "../buffer-pool.js";
+import type { Launch, LaunchResult } from "../launch.js";
+import { LoopTable } from "../loop-table.js";
+import type { Dialect } from "./compile/dialect.js";
+import { withoutDoubles } from "./compile/doubles.js";
+import type { Target } from "./compile/plan.js";
+import { Launcher } from "./draw/launcher.js";
+import { QuadRenderer } from "./draw/quad.js";
+import { unstacked } from "./draw/repack.js";
+import { WebGlInterop } from "./interop.js";
+import { type Extent, extentOf, geometryOf, MAX_PAGES } from "./memory/extent.js";
+import { formatsFor } from "./memory/formats.js";
+import { bytesOf, keyOf, ranOutOfMemory, type Texture, Textures } from "./memory/textures.js";
+import { read, write } from "./memory/transfer.js";
+import { probe } from "./probe/capabilities.js";
+import { trialOn } from "./probe/trial.js";
+import type { Resources } from "./resources.js";
+import { GlStateCache } from "./state/cache.js";
+import { fence } from "./state/fence.js";
+import type { GlStateGuard } from "./state/guard.js";
+import { type Program, Programs } from "./state/programs.js";
 
 /** Doubles are stored as uint32. */
 const WORD_DTYPES = ["float32", "int32", "uint32", "uint8", "float16"] as const;
@@ -43,21 +40,33 @@ const CHECKED_TRANSFER = 2 ** 20;
 /** A float holds the number of a row exactly. */
 const MAX_ROWS = 2 ** 24;
 
+export interface WebGlOptions {
+  readonly dialect: Dialect;
+  /** Needed on a shared context. It is passed in, so that other pages do not load it. */
+  readonly Guard?: typeof GlStateGuard;
+  readonly budget: Budget;
+  /** The weaker GPU to behave as. */
+  readonly limits: Partial<Limits>;
+}
+
 /** Runs kernels as fragment shaders. */
 export class WebGlBackend implements Resources {
   readonly name: "webgl1" | "webgl2";
   readonly info: DeviceInfo;
-  readonly room: Room;
-  readonly reach: number;
+  readonly accounting: Accounting;
+  readonly loops: LoopTable;
+  readonly shaderLimits: ShaderLimits;
+  readonly scalarsPerTexture: number;
   readonly lost: Promise<DeviceLostError>;
-  readonly exchange: Trader;
-  readonly #bindings: Bindings;
+  readonly interop: WebGlInterop;
+  readonly #state: GlStateCache;
   readonly #textures: Textures;
   readonly #programs: Programs;
-  readonly #drawer: Drawer;
-  readonly #pool: Pool<Texture>;
+  readonly #renderer: QuadRenderer;
+  readonly #pool: BufferPool<Texture>;
   readonly #target: Target;
-  readonly #runner: Runner;
+  readonly #launcher: Launcher;
+  readonly #Guard?: typeof GlStateGuard;
   #isOpen = true;
   /** Once memory ran out in the middle of the work, no buffer can be trusted. */
   #ranOut = false;
@@ -65,30 +74,35 @@ export class WebGlBackend implements Resources {
 
   constructor(
     readonly surface: Surface,
-    readonly ledger: Ledger,
-    asked: Partial<Limits>,
+    { dialect, Guard, budget, limits: asked }: WebGlOptions,
   ) {
     const { gl, renderer, version } = surface;
+    const accounting = new Accounting(budget.maxBytes);
+    this.accounting = accounting;
+    this.loops = new LoopTable(budget.maxIterations);
+    this.#Guard = Guard;
     this.name = `webgl${version}`;
-    this.#bindings = new Bindings(gl, version);
-    this.#textures = new Textures(this.#bindings);
-    this.#programs = new Programs(this.#bindings, () => ledger.stats.compiles++);
-    this.#drawer = new Drawer(this.#textures);
-    this.#pool = new Pool(ledger, (texture) => surface.isLost() || this.#textures.destroy(texture));
+    this.#state = new GlStateCache(gl, version);
+    this.#textures = new Textures(this.#state);
+    this.#programs = new Programs(this.#state, () => accounting.stats.compiles++);
+    this.#renderer = new QuadRenderer(this.#textures);
+    this.#pool = new BufferPool(accounting, (texture) => surface.isLost() || this.#textures.destroy(texture));
     this.lost = surface.lost.then(lossError);
     const samplers: number = gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS);
-    this.room = { samplers, uniforms: 4 * gl.getParameter(gl.MAX_FRAGMENT_UNIFORM_VECTORS) - samplers };
+    this.shaderLimits = { samplers, uniforms: 4 * gl.getParameter(gl.MAX_FRAGMENT_UNIFORM_VECTORS) - samplers };
     if (!surface.isShared) {
       gl.disable(gl.DITHER);
-      this.#drawer.prepare();
+      this.#renderer.prepare();
     }
-    const { halfTextures, hasExactExp2, ...limits } = this.transfer(() => probe(this.#drawer, renderer, asked));
+    const { halfTextures, hasExactExp2, ...limits } = this.transfer(() =>
+      probe(this.#renderer, dialect, renderer, asked),
+    );
     const geometry = geometryOf(
       limits.maxTextureSize,
       version === 2 ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1,
     );
     const formats = formatsFor(version, limits.floatTextures, halfTextures);
-    const corrector = new Corrector(trialOn(this, ledger));
+    const corrector = new Corrector(trialOn(this));
     const isSoftware = SOFTWARE.test(renderer);
     this.#target = {
       version,
@@ -99,9 +113,9 @@ export class WebGlBackend implements Resources {
       hasExactExp2,
       isSoftware,
     };
-    this.#runner = new Runner(this, this.#drawer, this.#target);
-    this.reach = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
-    this.exchange = new Trader(this, this.#textures, formats);
+    this.#launcher = new Launcher(this, this.#renderer, this.#target, dialect);
+    this.scalarsPerTexture = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
+    this.interop = new WebGlInterop(this, this.#textures, formats);
     const texels = geometry.side * Math.min(MAX_PAGES * geometry.side, MAX_ROWS);
     const maxLength = Math.min(MAX_LENGTH, texels * formats.uint32.codec.scalars);
     this.info = { renderer, software: isSoftware, limits, maxLength };
@@ -124,16 +138,16 @@ export class WebGlBackend implements Resources {
     });
   }
 
-  run(launch: Launch<Texture>): Outcome<Texture> {
+  run(launch: Launch<Texture>): LaunchResult<Texture> {
     const made: Texture[] = [];
-    let outcome: Outcome<Texture> | undefined;
+    let result: LaunchResult<Texture> | undefined;
     try {
       const plain = withoutDoubles(launch, this.surface.version);
-      outcome = this.#using(() => this.#runner.run(plain, made));
-      return outcome;
+      result = this.#using(() => this.#launcher.run(plain, made));
+      return result;
     } finally {
       for (const texture of made) {
-        const isKept = outcome?.outputs.includes(texture) || outcome?.statuses.some(({ buffer }) => buffer === texture);
+        const isKept = result?.outputs.includes(texture) || result?.statuses.some(({ buffer }) => buffer === texture);
         if (!isKept) this.release(texture);
       }
     }
@@ -164,7 +178,7 @@ export class WebGlBackend implements Resources {
 
   async finish(): Promise<void> {
     const { gl, hasFences } = this.surface;
-    const { stats } = this.ledger;
+    const { stats } = this.accounting;
     if (hasFences) {
       for (let tries = 0, draws = -1; tries < MAX_FENCES && draws !== stats.draws && this.#isOpen; tries++) {
         draws = stats.draws;
@@ -184,7 +198,7 @@ export class WebGlBackend implements Resources {
     // To a restored context, the objects of the lost one are errors.
     if (!this.surface.isLost()) {
       this.#programs.trim(0);
-      this.#drawer.dispose();
+      this.#renderer.dispose();
       this.#textures.dispose();
     }
     this.surface.close();
@@ -217,17 +231,16 @@ export class WebGlBackend implements Resources {
     );
   }
 
-  /** Runs GL calls that make, write or read textures. */
   transfer<T>(work: () => T): T {
     return this.#using(() => {
-      if (this.#bindings.loan?.transfers()) this.#ranOut = true;
+      if (this.#state.guard?.transfers()) this.#ranOut = true;
       return work();
     });
   }
 
   #readStack(stack: Texture, into: ArrayOf): void {
     const dtype = WORD_DTYPES.find((each) => this.#target.formats[each] === stack.format) as DType;
-    const plain = unstacked(this, dtype, stack, into.byteLength / ARRAYS[dtype].BYTES_PER_ELEMENT);
+    const plain = unstacked(this, dtype, stack, into.byteLength / TYPED_ARRAYS[dtype].BYTES_PER_ELEMENT);
     try {
       this.read(plain, into);
     } finally {
@@ -243,22 +256,22 @@ export class WebGlBackend implements Resources {
   /** Runs GL calls. A lost context answers with nulls, so whatever fails on one fails for that reason. */
   #using<T>(work: () => T): T {
     const { surface } = this;
-    const bindings = this.#bindings;
+    const state = this.#state;
     this.#requireSound();
-    const loan = surface.isShared && !bindings.loan ? new Loan(surface) : undefined;
+    const guard = this.#Guard && !state.guard ? new this.#Guard(surface) : undefined;
     try {
-      if (loan) {
-        bindings.forget();
-        bindings.loan = loan;
-        loan.begin();
-        this.#drawer.prepare();
+      if (guard) {
+        state.forget();
+        state.guard = guard;
+        guard.begin();
+        this.#renderer.prepare();
       }
       return work();
     } catch (error) {
       throw surface.isLost(true) ? lossError() : error;
     } finally {
-      if (loan) bindings.loan = undefined;
-      if (loan && !surface.isLost()) loan.end();
+      if (guard) state.guard = undefined;
+      if (guard && !surface.isLost()) guard.end();
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Stream } from "brooklet";
-import { kernelsOf, TYPES } from "../kernels.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 
 const CHANGES = `kernel void changes(T x[], int stride, out int isNew<>) {
   T now = x[instance().x], before = x[max(instance().x - stride, 0)];

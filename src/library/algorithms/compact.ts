@@ -1,6 +1,6 @@
-import { type DType, ShapeError, type Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, show, startsWith } from "../checks.js";
-import { kernelsOf, TYPES } from "../kernels.js";
+import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
+import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 
 const NONZERO = `kernel void nonzero(T x<>, vout[1] int index<>) {
   index = instance().x;
@@ -26,7 +26,7 @@ export function compact<D extends DType>(
   const { axis: given } = checkOptions("compact", options, { axis: "number" });
   const axis = given === undefined ? 0 : checkAxis("compact", given, x.shape);
   if (!startsWith(x.shape.slice(axis), keep.shape)) {
-    const shapes = `'keep' has the shape ${show(keep.shape)}, but 'x' has ${show(x.shape)}`;
+    const shapes = `'keep' has the shape ${formatShape(keep.shape)}, but 'x' has ${formatShape(x.shape)}`;
     throw new ShapeError(`compact: ${shapes}; they must agree from axis ${axis} on`);
   }
   return x.device.scope(() =>

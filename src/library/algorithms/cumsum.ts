@@ -1,6 +1,6 @@
-import { type DType, ShapeError, type Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, show, startsWith } from "../checks.js";
-import { kernelsOf, TYPES } from "../kernels.js";
+import { type DType, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
+import { checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 import { type Wide, widen } from "./dtypes.js";
 
 export interface CumsumOptions {
@@ -16,10 +16,12 @@ const SUM = "reduce void cumsum(T x<>, reduce T sum<>) { sum += x; }";
 
 /** The segments for each element of `along`, which is `x` or `x` flattened. */
 function spread(segments: Stream, x: Stream, { shape }: Stream, axis: number): Stream {
-  if (segments.shape.length === x.shape.length && startsWith(x.shape, segments.shape)) return segments.reshape(shape);
+  if (sameShape(segments.shape, x.shape)) return segments.reshape(shape);
   if (segments.shape.length === 1 && segments.size === shape[axis])
     return segments.reshape(shape.map((size, i) => (i === axis ? size : 1))).broadcastTo(shape);
-  throw new ShapeError(`cumsum: 'segments' has the shape ${show(segments.shape)}, but 'x' has ${show(x.shape)}`);
+  throw new ShapeError(
+    `cumsum: 'segments' has the shape ${formatShape(segments.shape)}, but 'x' has ${formatShape(x.shape)}`,
+  );
 }
 
 /** The running sum. Integers wrap. */

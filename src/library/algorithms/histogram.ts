@@ -1,5 +1,5 @@
 import { ArgumentError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demand } from "../checks.js";
+import { checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { checkSortable, widen } from "./dtypes.js";
 import { MAX_RECORD, mergeSort } from "./merge-sort.js";
 import { searchPieces } from "./searchsorted.js";

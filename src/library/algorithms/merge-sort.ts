@@ -1,10 +1,9 @@
-import { type Device, type DType, type KernelArgument, Stream } from "brooklet";
-import { sizeOf } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { type Device, type DType, type KernelArgument, Stream, sizeOf } from "brooklet";
+import { kernelsOf } from "../shared/kernels.js";
 import { inDType, widen } from "./dtypes.js";
 import source from "./merge-sort.br";
 
-export interface Job {
+export interface SortRequest {
   readonly axis: number;
   readonly hasIndices?: boolean;
   readonly descending?: boolean;
@@ -46,7 +45,7 @@ function exchanged<D extends DType>(x: Stream<D>, outer: number, rows: number, c
 }
 
 /** Sorts along an axis in O(n log n) work. It must be called in a scope. */
-export function mergeSort<D extends DType>(x: Stream<D>, job: Job): Sorted<D> {
+export function mergeSort<D extends DType>(x: Stream<D>, job: SortRequest): Sorted<D> {
   const { axis, hasIndices = false, descending = false, count = x.shape[axis], piece = Infinity } = job;
   const [outer, length, inner] = [sizeOf(x.shape.slice(0, axis)), x.shape[axis], sizeOf(x.shape.slice(axis + 1))];
   const [rows, shape] = [outer * inner, x.shape.with(axis, count)];

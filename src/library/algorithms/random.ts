@@ -1,6 +1,6 @@
 import type { Device, Stream } from "brooklet";
-import { checkOptions, demand } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { checkOptions, demand } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { inDType } from "./dtypes.js";
 import source from "./random.br";
 

@@ -1,5 +1,5 @@
 import { ArgumentError, type Kernel, type KernelArgument, type ScanOptions, type Stream } from "brooklet";
-import { checkOptions, demand } from "../checks.js";
+import { checkOptions, demand } from "../shared/checks.js";
 
 interface Options extends ScanOptions {
   /** The kernel's constants and gathers, by name. */

@@ -1,6 +1,6 @@
-import { ArgumentError, type DType, ShapeError, type Stream } from "brooklet";
-import { checkStreams, show, startsWith } from "../checks.js";
-import { kernelsOf, TYPES } from "../kernels.js";
+import { ArgumentError, type DType, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
+import { checkStreams } from "../shared/checks.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 import { changes } from "./changes.js";
 import { cumsum } from "./cumsum.js";
 import { inDType, widen } from "./dtypes.js";
@@ -20,9 +20,9 @@ function check(target: Stream, indices: Stream, values: Stream): void {
     throw new ArgumentError(`scatterAdd: 'values' is ${values.dtype}, but 'target' is ${target.dtype}; use astype`);
   if (target.shape.length === 0) throw new ShapeError("scatterAdd: 'target' has the shape [], so no axis to index");
   const wanted = [...indices.shape, ...target.shape.slice(1)];
-  if (values.shape.length !== wanted.length || !startsWith(values.shape, wanted)) {
-    const needs = `indices of ${show(indices.shape)} into ${show(target.shape)} need ${show(wanted)}`;
-    throw new ShapeError(`scatterAdd: 'values' has the shape ${show(values.shape)}, but ${needs}`);
+  if (!sameShape(values.shape, wanted)) {
+    const needs = `indices of ${formatShape(indices.shape)} into ${formatShape(target.shape)} need ${formatShape(wanted)}`;
+    throw new ShapeError(`scatterAdd: 'values' has the shape ${formatShape(values.shape)}, but ${needs}`);
   }
 }
 

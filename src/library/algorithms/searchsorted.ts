@@ -1,6 +1,6 @@
-import { ArgumentError, type DType, ShapeError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demand, show } from "../checks.js";
-import { kernelsOf, TYPES } from "../kernels.js";
+import { ArgumentError, type DType, formatShape, ShapeError, type Stream } from "brooklet";
+import { checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 import source from "./search.br";
 
 /** Searches each `piece` of `sorted` for a row of values, and gives `[pieces, values]` counts. */
@@ -24,7 +24,7 @@ export function searchsorted<D extends DType>(
   demand(side === "left" || side === "right", "searchsorted", "side", '"left" or "right"', side);
   const { device, shape, size, dtype } = sorted;
   if (shape.length !== 1)
-    throw new ShapeError(`searchsorted: 'sorted' must have one axis, but its shape is ${show(shape)}`);
+    throw new ShapeError(`searchsorted: 'sorted' must have one axis, but its shape is ${formatShape(shape)}`);
   if (values.dtype !== dtype)
     throw new ArgumentError(`searchsorted: 'values' is ${values.dtype}, but 'sorted' is ${dtype}; use astype`);
   if (size === 0) return device.zeros(values.shape, "int32");

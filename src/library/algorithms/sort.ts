@@ -1,8 +1,8 @@
-import { type DType, ShapeError, type Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, show, sizeOf, startsWith } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { type DType, formatShape, ShapeError, type Stream, sizeOf } from "brooklet";
+import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { checkSortable } from "./dtypes.js";
-import { type Job, mergeSort } from "./merge-sort.js";
+import { mergeSort, type SortRequest } from "./merge-sort.js";
 
 export interface SortOptions {
   /** The last one, by default. */
@@ -17,7 +17,7 @@ const FLATTEN = `kernel void flatten(int index<>, out int flat<>) {
 }`;
 
 /** `streams` are the function's arguments by name, with the keys first. */
-export function checkSort(name: string, streams: Record<string, Stream>, options: SortOptions | number): Job {
+export function checkSort(name: string, streams: Record<string, Stream>, options: SortOptions | number): SortRequest {
   checkStreams(name, streams);
   const [keys] = Object.values(streams);
   checkSortable(name, keys);
@@ -45,7 +45,9 @@ export function sortByKey<K extends DType, V extends DType>(
   const job = checkSort("sortByKey", { keys, values }, options);
   const { shape, size, device } = keys;
   if (!startsWith(values.shape, shape))
-    throw new ShapeError(`sortByKey: 'values' has the shape ${show(values.shape)}, but 'keys' has ${show(shape)}`);
+    throw new ShapeError(
+      `sortByKey: 'values' has the shape ${formatShape(values.shape)}, but 'keys' has ${formatShape(shape)}`,
+    );
   return device.scope(() => {
     const items = values.reshape([size, ...values.shape.slice(shape.length)]);
     const sorted = mergeSort(keys, { ...job, hasIndices: true });

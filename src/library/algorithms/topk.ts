@@ -1,5 +1,5 @@
-import { type DType, ShapeError, type Stream } from "brooklet";
-import { checkOptions, demand, show } from "../checks.js";
+import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
+import { checkOptions, demand } from "../shared/checks.js";
 import { mergeSort } from "./merge-sort.js";
 import { checkSort } from "./sort.js";
 
@@ -20,7 +20,9 @@ export function topk<D extends DType>(
   const job = checkSort("topk", { x }, { axis, descending: largest });
   demand(Number.isInteger(k) && k >= 0, "topk", "k", "a whole number from 0 up", k);
   if (k > x.shape[job.axis])
-    throw new ShapeError(`topk: 'k' is ${k}, which is more than axis ${job.axis} of the shape ${show(x.shape)} holds`);
+    throw new ShapeError(
+      `topk: 'k' is ${k}, which is more than axis ${job.axis} of the shape ${formatShape(x.shape)} holds`,
+    );
   return x.device.scope(() => {
     const sorted = mergeSort(x, { ...job, hasIndices: true, count: k });
     return { values: sorted.values(), indices: sorted.indices() };

@@ -1,6 +1,6 @@
 import type { DType, Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
 import { flatnonzero } from "./compact.js";
 import { checkSortable } from "./dtypes.js";

@@ -1,7 +1,7 @@
 import { CheckError, type Device, Stream } from "brooklet";
-import { checkDevice, checkOptions } from "../checks.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { JOBS, type Job } from "./jobs.js";
+import { checkDevice, checkOptions } from "../shared/checks.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { JOBS, type Workload } from "./jobs.js";
 
 export interface BenchmarkOptions extends ProgressOptions {
   /** Uses a sixty-fourth of the data, for a slow device. */
@@ -20,7 +20,7 @@ export interface Timing {
 
 const ROUNDS = 3;
 
-function verify(name: string, { tolerance }: Job, actual: ArrayLike<number>, expected: ArrayLike<number>): void {
+function verify(name: string, { tolerance }: Workload, actual: ArrayLike<number>, expected: ArrayLike<number>): void {
   let largest = 0;
   for (let i = 0; i < expected.length; i++) largest = Math.max(largest, Math.abs(expected[i]));
   for (let i = 0; i < expected.length; i++)
@@ -28,7 +28,7 @@ function verify(name: string, { tolerance }: Job, actual: ArrayLike<number>, exp
       throw new CheckError(`${name} gave ${actual[i]} at ${i} on this device, and ${expected[i]} in JavaScript`);
 }
 
-async function time(gpu: Device, name: string, job: Job, afterRound: () => void): Promise<Timing> {
+async function time(gpu: Device, name: string, job: Workload, afterRound: () => void): Promise<Timing> {
   const upload = (): Stream[] => job.inputs.map(([data, shape]) => gpu.stream(data, shape));
   /** Reading one number waits for them all. */
   async function run(inputs: Stream[], readsAll: boolean): Promise<ArrayLike<number>> {

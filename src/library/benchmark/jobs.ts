@@ -2,10 +2,10 @@ import type { Device, Stream } from "brooklet";
 import { sort } from "brooklet/algorithms";
 import { matmul } from "brooklet/linalg";
 import { fft, findSignal } from "brooklet/signal";
-import { kernelsOf } from "../kernels.js";
+import { kernelsOf } from "../shared/kernels.js";
 import * as plain from "./plain.js";
 
-export interface Job {
+export interface Workload {
   readonly size: string;
   readonly inputs: readonly (readonly [data: Float32Array, shape: number[]])[];
   /** A stream is left on the device, and numbers have been read. */
@@ -27,7 +27,7 @@ const SAXPY = "kernel void saxpy(float a, float x<>, float y<>, out float r<>) {
 const counted = (n: number): string => n.toLocaleString("en-US");
 
 /** Each takes what its data is divided by: a power of four. */
-export const JOBS: Readonly<Record<string, (shrink: number) => Job>> = {
+export const JOBS: Readonly<Record<string, (shrink: number) => Workload>> = {
   saxpy(shrink) {
     const n = 2 ** 22 / shrink;
     const [x, y] = [noise(n, 1), noise(n, 2)];

@@ -1,7 +1,7 @@
 // The families of constants by name, so that an error can say which one it was given.
 
 import { ArgumentError } from "brooklet";
-import { demand } from "../checks.js";
+import { demand } from "../shared/checks.js";
 import {
   ADAPTIVE_THRESH_GAUSSIAN_C,
   ADAPTIVE_THRESH_MEAN_C,

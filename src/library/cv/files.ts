@@ -1,6 +1,6 @@
 import type { Device } from "brooklet";
 import { readImage, writeImage } from "#image-files";
-import { checkDevice, demand } from "../checks.js";
+import { checkDevice, demand } from "../shared/checks.js";
 import { checkChoice, READ_MODES } from "./choices.js";
 import { CV_8U, IMREAD_COLOR, IMREAD_GRAYSCALE } from "./constants.js";
 import { checkImage, type Image } from "./image.js";

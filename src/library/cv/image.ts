@@ -1,7 +1,7 @@
 // What an image is, and the checks of OpenCV's kinds of argument. `name` is the operator's, for messages.
 
-import { ArgumentError, type DType, type Shape, ShapeError, type Stream } from "brooklet";
-import { checkStreams, demand, show } from "../checks.js";
+import { ArgumentError, type DType, formatShape, type Shape, ShapeError, type Stream } from "brooklet";
+import { checkStreams, demand } from "../shared/checks.js";
 import { checkChoice, DEPTHS } from "./choices.js";
 import { CV_8S, CV_8U, CV_16S, CV_16U, CV_32F, CV_32S } from "./constants.js";
 
@@ -41,7 +41,7 @@ export function checkImage(name: string, what: string, image: Image, accepted: A
   checkStreams(name, { [what]: image });
   const { shape, dtype } = image;
   const refuse = (wanted: string): ShapeError =>
-    new ShapeError(`${name}: '${what}' must ${wanted}, but its shape is ${show(shape)}`);
+    new ShapeError(`${name}: '${what}' must ${wanted}, but its shape is ${formatShape(shape)}`);
   if (shape.length < 2 || shape.length > 3) throw refuse("be [height, width] or [height, width, channels]");
   if (image.size === 0) throw refuse("not be empty");
   const layout = layoutOf(image);
@@ -56,7 +56,9 @@ export function checkImage(name: string, what: string, image: Image, accepted: A
 export function checkSameSize(name: string, what: string, image: Image, src: Image): void {
   checkStreams(name, { src, [what]: image });
   if (image.shape[0] !== src.shape[0] || image.shape[1] !== src.shape[1])
-    throw new ShapeError(`${name}: '${what}' is ${show(image.shape)}, which is not the size of ${show(src.shape)}`);
+    throw new ShapeError(
+      `${name}: '${what}' is ${formatShape(image.shape)}, which is not the size of ${formatShape(src.shape)}`,
+    );
 }
 
 /** A mask may be left out. Otherwise it is one channel of uint8 in the size of `src`, and is given as `[height, width]`. */

@@ -1,5 +1,5 @@
 import type { DType, Kernel, Kernels, Stream } from "brooklet";
-import { type Defines, kernelsOf } from "../kernels.js";
+import { type Defines, kernelsOf } from "../shared/kernels.js";
 import border from "./border.br";
 import { BORDER_REPLICATE } from "./constants.js";
 import { type Image, layoutOf } from "./image.js";

@@ -1,7 +1,7 @@
 // Crossing to and from OpenCV.js.
 
 import { ArgumentError, type Device, type DType, type Stream } from "brooklet";
-import { checkStreams, demand } from "../checks.js";
+import { checkStreams, demand } from "../shared/checks.js";
 import { CV_8U, CV_32F, CV_32S, CV_64F } from "./constants.js";
 import { checkImage, type Image, shapeOf } from "./image.js";
 

@@ -1,5 +1,5 @@
 import { type HostArray, Stream } from "brooklet";
-import { demand } from "../checks.js";
+import { demand } from "../shared/checks.js";
 
 /** A few numbers that steer an operator, such as a kernel: rows of numbers, one flat row, or a stream, which is read. */
 export type Matrix = readonly (readonly number[])[] | ArrayLike<number> | Stream;

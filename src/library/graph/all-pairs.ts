@@ -1,11 +1,11 @@
 import { LimitError, type Stream } from "brooklet";
 import { sortByKey } from "brooklet/algorithms";
-import { checkOptions } from "../checks.js";
-import { NegativeCycleError } from "../faults.js";
-import { kernelsOf } from "../kernels.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { foldRanges, LEAST, ownersOf } from "../ranges.js";
-import { copyOf, measure, withState } from "../state.js";
+import { checkOptions } from "../shared/checks.js";
+import { NegativeCycleError } from "../shared/errors.js";
+import { kernelsOf } from "../shared/kernels.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { foldRanges, LEAST, ownersOf } from "../shared/segments.js";
+import { copyOf, measure, withState } from "../shared/state.js";
 import { checkGraph, checkWeights, type Graph, rangesOf } from "./graph.js";
 import source from "./paths.br";
 

@@ -1,9 +1,9 @@
 import type { Stream } from "brooklet";
 import { cumsum } from "brooklet/algorithms";
-import { checkOptions } from "../checks.js";
-import { linkRound, pairsApart } from "../link.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { measure, withState } from "../state.js";
+import { checkOptions } from "../shared/checks.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { copyOf, measure, withState } from "../shared/state.js";
+import { linkRound, pairsApart } from "../shared/union-find.js";
 import { checkGraph, type Graph } from "./graph.js";
 
 export interface Components {
@@ -18,7 +18,7 @@ export async function components(graph: Graph, options: ProgressOptions = {}): P
   const report = reporter("components", checkOptions("components", options, PROGRESS_KINDS));
   const { vertices, edges } = graph;
   if (vertices === 0) return { labels: gpu.zeros([0], "int32"), count: 0 };
-  const state = { roots: gpu.arange(vertices), pairs: edges.reshape(edges.shape) };
+  const state = { roots: gpu.arange(vertices), pairs: copyOf(edges) };
   return withState(
     gpu,
     () => state,

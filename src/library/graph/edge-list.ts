@@ -1,6 +1,6 @@
 import type { Device } from "brooklet";
-import { checkOptions } from "../checks.js";
-import { linesOf, numbersOf } from "../lines.js";
+import { checkOptions } from "../shared/checks.js";
+import { linesOf, numbersOf } from "../shared/lines.js";
 import { fromEdges, type Graph, type GraphOptions } from "./graph.js";
 
 /** Reads the text or bytes of a file with a line `from to` or `from to weight` for each edge. */

@@ -1,7 +1,7 @@
 import { type Device, LimitError, type Stream } from "brooklet";
 import { compact, flatnonzero, random, unique } from "brooklet/algorithms";
-import { checkDevice, checkOptions, demand, demandWhole } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { checkDevice, checkOptions, demand, demandWhole } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { build, type Graph, requireVertices } from "./graph.js";
 
 const SOURCE = `

@@ -1,9 +1,18 @@
-import { ArgumentError, type Device, type HostArray, LimitError, ShapeError, Stream } from "brooklet";
+import {
+  ArgumentError,
+  type Device,
+  formatShape,
+  type HostArray,
+  LimitError,
+  ShapeError,
+  Stream,
+  sameShape,
+} from "brooklet";
 import { argsort, searchsorted } from "brooklet/algorithms";
-import { checkDevice, checkOptions, checkStreams, demand, demandWhole, inFloats, show } from "../checks.js";
-import { VertexRangeError } from "../faults.js";
-import type { Ranges } from "../ranges.js";
-import { measure } from "../state.js";
+import { checkDevice, checkOptions, checkStreams, demand, demandWhole, inFloats } from "../shared/checks.js";
+import { VertexRangeError } from "../shared/errors.js";
+import type { Ranges } from "../shared/segments.js";
+import { measure } from "../shared/state.js";
 
 type Ints = Stream<"int32">;
 
@@ -97,7 +106,9 @@ export function fromEdges(gpu: Device, edges: Stream | HostArray, options: Graph
     const list = upload(edges);
     checkStreams(NAME, { gpu: gpu.zeros([0]), edges: list });
     if (!(list.shape.length === 1 ? list.size % 2 === 0 : list.shape.length === 2 && list.shape[1] === 2))
-      throw new ShapeError(`${NAME}: 'edges' must be pairs, as [count, 2], but its shape is ${show(list.shape)}`);
+      throw new ShapeError(
+        `${NAME}: 'edges' must be pairs, as [count, 2], but its shape is ${formatShape(list.shape)}`,
+      );
     const [ends, count] = [list.flatten().astype("float32"), list.size / 2];
     const end = vertices ?? MAX_VERTICES;
     requireVertices(NAME, end);
@@ -113,8 +124,8 @@ export function fromEdges(gpu: Device, edges: Stream | HostArray, options: Graph
       );
     }
     const lengths = weights === undefined ? undefined : inFloats(NAME, "weights", upload(weights));
-    if (lengths && `${lengths.shape}` !== `${count}`)
-      throw new ShapeError(`${NAME}: 'weights' must have the shape [${count}], but has ${show(lengths.shape)}`);
+    if (lengths && !sameShape(lengths.shape, [count]))
+      throw new ShapeError(`${NAME}: 'weights' must have the shape [${count}], but has ${formatShape(lengths.shape)}`);
     if (lengths?.isfinite().all().readSync()[0] === 0)
       throw new ArgumentError(`${NAME}: 'weights' holds NaN or an infinity`);
     const total = vertices ?? (count > 0 ? ends.max().readSync()[0] + 1 : 0);

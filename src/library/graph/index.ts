@@ -1,5 +1,5 @@
-export { ConvergenceError, FormatError, NegativeCycleError, VertexRangeError } from "../faults.js";
-export type { Progress, ProgressOptions } from "../progress.js";
+export { ConvergenceError, FormatError, NegativeCycleError, VertexRangeError } from "../shared/errors.js";
+export type { Progress, ProgressOptions } from "../shared/progress.js";
 export { type Components, components } from "./components.js";
 export { readEdgeList } from "./edge-list.js";
 export { erdosRenyi, grid, type RandomGraphOptions, type RmatOptions, rmat } from "./generators.js";

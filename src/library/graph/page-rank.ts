@@ -1,10 +1,10 @@
 import { ArgumentError, type Stream } from "brooklet";
 import { scatterAdd } from "brooklet/algorithms";
-import { checkOptions, demand, demandPositive, demandWhole } from "../checks.js";
-import { ConvergenceError } from "../faults.js";
-import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { foldRanges, SUM } from "../ranges.js";
-import { copyOf, measure, store, withState } from "../state.js";
+import { checkOptions, demand, demandPositive, demandWhole } from "../shared/checks.js";
+import { ConvergenceError } from "../shared/errors.js";
+import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { foldRanges, SUM } from "../shared/segments.js";
+import { copyOf, measure, store, withState } from "../shared/state.js";
 import { checkGraph, checkWeights, type Graph } from "./graph.js";
 
 export interface PageRankOptions extends ProgressOptions {

@@ -1,11 +1,11 @@
 import type { Stream } from "brooklet";
-import { checkOptions } from "../checks.js";
-import { NegativeCycleError } from "../faults.js";
-import { kernelsOf } from "../kernels.js";
-import { chainEnds } from "../link.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { foldRanges } from "../ranges.js";
-import { measure, withState } from "../state.js";
+import { checkOptions } from "../shared/checks.js";
+import { NegativeCycleError } from "../shared/errors.js";
+import { kernelsOf } from "../shared/kernels.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { foldRanges } from "../shared/segments.js";
+import { measure, withState } from "../shared/state.js";
+import { chainEnds } from "../shared/union-find.js";
 import { allPairs } from "./all-pairs.js";
 import { checkGraph, checkVertex, checkWeights, type Graph } from "./graph.js";
 import source from "./paths.br";

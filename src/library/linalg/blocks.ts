@@ -1,6 +1,7 @@
-import { ArgumentError, type Device, type Kernels, ShapeError, type Stream } from "brooklet";
-import { checkStreams, inFloats, show } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { ArgumentError, type Device, formatShape, type Kernels, ShapeError, type Stream } from "brooklet";
+import { checkStreams, inFloats } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
+import { copyOf } from "../shared/state.js";
 import source from "./blocks.br";
 import { tileOf } from "./matmul.js";
 import { packMatrix, runsOf } from "./pack.js";
@@ -18,7 +19,7 @@ export function square(name: string, a: Stream): Stream<"float32"> {
   checkStreams(name, { a });
   const { shape } = a;
   if (shape.length !== 2 || shape[0] !== shape[1])
-    throw new ShapeError(`${name}: 'a' must be a square matrix, but its shape is ${show(shape)}`);
+    throw new ShapeError(`${name}: 'a' must be a square matrix, but its shape is ${formatShape(shape)}`);
   return inFloats(name, "a", a);
 }
 
@@ -44,7 +45,7 @@ export function packSquare(a: Stream): Stream {
 /** Solves with the triangle from `[at, at]` of `l` that has as many rows as `b`, four rows a pass. */
 export function substituteBlock(l: Stream, at: number, b: Stream, isUnit: boolean): Stream {
   const { substitute } = blockKernels(l.device);
-  const x = b.reshape(b.shape);
+  const x = copyOf(b);
   for (let k = 0; k < b.shape[0]; k += 4) substitute(x, l, at, k, isUnit, x);
   return x;
 }
@@ -57,7 +58,7 @@ export function solveLower(l: Stream, b: Stream, isUnit: boolean): Stream {
   // With few sides, a pass costs more than the work in it.
   const block = runs > 4 ? BLOCK : 4 * BLOCK;
   const parts: Stream[] = [];
-  let rest = b.reshape(b.shape);
+  let rest = copyOf(b);
   for (let at = 0; at < n; at += block) {
     const rows = Math.min(block, n - at);
     const above = rest;

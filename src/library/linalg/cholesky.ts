@@ -1,7 +1,7 @@
 import type { Stream } from "brooklet";
-import { checkStreams } from "../checks.js";
-import { NotPositiveDefiniteError } from "../faults.js";
-import { kernelsOf } from "../kernels.js";
+import { checkStreams } from "../shared/checks.js";
+import { NotPositiveDefiniteError } from "../shared/errors.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { BLOCK, blockKernels, diagonalOf, packSquare, requireFinite, square, UP_TO } from "./blocks.js";
 import source from "./cholesky.br";
 import { tileOf } from "./matmul.js";

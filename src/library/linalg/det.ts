@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
-import { checkStreams } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { checkStreams } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { diagonalOf, square } from "./blocks.js";
 import { factor, luKernels } from "./factor.js";
 

@@ -1,5 +1,5 @@
 import type { Device, Kernels, Stream } from "brooklet";
-import { kernelsOf } from "../kernels.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { BLOCK, blockKernels, packSquare, substituteBlock, UP_TO } from "./blocks.js";
 import source from "./lu.br";
 import { tileOf } from "./matmul.js";

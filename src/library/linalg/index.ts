@@ -1,5 +1,5 @@
-export { ConvergenceError, FormatError, NotPositiveDefiniteError, SingularMatrixError } from "../faults.js";
-export type { Progress, ProgressOptions } from "../progress.js";
+export { ConvergenceError, FormatError, NotPositiveDefiniteError, SingularMatrixError } from "../shared/errors.js";
+export type { Progress, ProgressOptions } from "../shared/progress.js";
 export { cholesky } from "./cholesky.js";
 export { det, slogdet } from "./det.js";
 export type { Factors } from "./factor.js";

@@ -1,8 +1,8 @@
 // The numbers of a step stay on the GPU, so each is masked: a run that has ended takes steps of 0.
 
 import type { Stream } from "brooklet";
-import { ConvergenceError, NotPositiveDefiniteError } from "../faults.js";
-import { store } from "../state.js";
+import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
+import { store } from "../shared/state.js";
 import { type IterativeOptions, type IterativeResult, iterate, type Method, type State } from "./krylov.js";
 import type { SparseMatrix } from "./sparse.js";
 

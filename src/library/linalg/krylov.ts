@@ -1,11 +1,11 @@
 // What the iterative solvers share: checks, scaling, restarts, and when to stop.
 
-import { ArgumentError, ShapeError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demandPositive, demandWhole, inFloats, show } from "../checks.js";
-import { ConvergenceError } from "../faults.js";
-import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { foldRanges, ownersOf, SUM } from "../ranges.js";
-import { measure, store, withState } from "../state.js";
+import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
+import { checkOptions, checkStreams, demandPositive, demandWhole, inFloats } from "../shared/checks.js";
+import { ConvergenceError } from "../shared/errors.js";
+import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { foldRanges, ownersOf, SUM } from "../shared/segments.js";
+import { measure, store, withState } from "../shared/state.js";
 import { diagonalOf } from "./blocks.js";
 import { matmul } from "./matmul.js";
 import { isSparse, type SparseMatrix, spmv } from "./sparse.js";
@@ -69,12 +69,12 @@ export async function iterate(
   const { maxIterations = Math.max(100, 10 * n) } = rest;
   demandPositive(name, "tolerance", tolerance);
   demandWhole(name, "maxIterations", maxIterations);
-  if (`${a.shape}` !== `${[n, n]}` || b.shape.length !== 1)
+  if (!sameShape(a.shape, [n, n]) || b.shape.length !== 1)
     throw new ShapeError(
-      `${name} needs a square matrix and a vector to match, not ${show(a.shape)} and ${show(b.shape)}`,
+      `${name} needs a square matrix and a vector to match, not ${formatShape(a.shape)} and ${formatShape(b.shape)}`,
     );
-  if (initial && `${initial.shape}` !== `${n}`)
-    throw new ShapeError(`${name}: 'initial' has the shape ${show(initial.shape)}, but 'b' has [${n}]`);
+  if (initial && !sameShape(initial.shape, [n]))
+    throw new ShapeError(`${name}: 'initial' has the shape ${formatShape(initial.shape)}, but 'b' has [${n}]`);
   const report = reporter(name, options);
 
   const make = (): State & Record<"side" | "entries", Stream> => ({

@@ -1,6 +1,16 @@
-import { type Device, type Kernels, type Shape, ShapeError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, show, sizeOf } from "../checks.js";
-import { kernelsOf, TYPES } from "../kernels.js";
+import {
+  broadcastShapes,
+  type Device,
+  formatShape,
+  type Kernels,
+  promoteTypes,
+  type Shape,
+  ShapeError,
+  type Stream,
+  sizeOf,
+} from "brooklet";
+import { checkOptions, checkStreams } from "../shared/checks.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 import source from "./matmul.br";
 import { pack, runsOf, unpack } from "./pack.js";
 
@@ -26,12 +36,6 @@ export const tileOf = (gpu: Device, rows: number): [number, number] => [rows < 4
 
 function kernelsFor({ device, dtype }: Stream, hasPanels = false): Kernels {
   return kernelsOf(device, source, { T4: `${TYPES[dtype]}4`, PANELS: Number(hasPanels) });
-}
-
-function broadcast(a: Shape, b: Shape): Shape | undefined {
-  const rank = Math.max(a.length, b.length);
-  const pairs = Array.from({ length: rank }, (_, i) => [a.at(i - rank) ?? 1, b.at(i - rank) ?? 1]);
-  return pairs.every(([x, y]) => x === y || x === 1 || y === 1) ? pairs.map(([x, y]) => (x === 1 ? y : x)) : undefined;
 }
 
 /** As `[batch, rows, columns]`, where one matrix stays one. */
@@ -80,16 +84,18 @@ export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Strea
   const matrixOf = (shape: Shape, isSwapped?: boolean): Shape => (isSwapped ? shape.toReversed() : shape);
   const [m, k] = isRow ? [1, a.size] : matrixOf(a.shape.slice(-2), transposeA);
   const [inner, n] = isColumn ? [b.size, 1] : matrixOf(b.shape.slice(-2), transposeB);
-  const batch = broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2));
+  const batch = broadcastShapes(a.shape.slice(0, -2), b.shape.slice(0, -2));
   if (k === undefined || n === undefined || k !== inner || !batch) {
-    const [left, right] = [transposeA, transposeB].map((is, i) => show([a, b][i].shape) + (is ? " transposed" : ""));
+    const [left, right] = [transposeA, transposeB].map(
+      (is, i) => formatShape([a, b][i].shape) + (is ? " transposed" : ""),
+    );
     const cause = !batch ? "their batches do not broadcast" : k && n ? `${k} columns meet ${inner} rows` : "";
     throw new ShapeError(`matmul cannot multiply ${left} by ${right}${cause && `: ${cause}`}`);
   }
   const shape = [...batch, ...(isRow ? [] : [m]), ...(isColumn ? [] : [n])];
   const gpu = a.device;
   return gpu.scope(() => {
-    const common = gpu.zeros([0], a.dtype).add(gpu.zeros([0], b.dtype)).dtype;
+    const common = promoteTypes(a.dtype, b.dtype);
     const dtype = common === "uint8" ? "uint32" : common === "float16" ? "float32" : common;
     if (k === 0 || sizeOf(shape) === 0) return gpu.zeros(shape, dtype);
     const left = stacked((isRow ? a.expandDims(0) : a).astype(dtype), batch);

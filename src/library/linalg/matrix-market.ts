@@ -1,7 +1,7 @@
 import type { Device } from "brooklet";
-import { checkDevice } from "../checks.js";
-import { FormatError } from "../faults.js";
-import { type Line, linesOf, numbersOf } from "../lines.js";
+import { checkDevice } from "../shared/checks.js";
+import { FormatError } from "../shared/errors.js";
+import { type Line, linesOf, numbersOf } from "../shared/lines.js";
 import { requireRoom, type SparseMatrix, sparseMatrix } from "./sparse.js";
 
 const NAME = "readMatrixMarket";

@@ -1,5 +1,5 @@
 import type { Kernels, Stream } from "brooklet";
-import { kernelsOf } from "../kernels.js";
+import { kernelsOf } from "../shared/kernels.js";
 import source from "./multigrid.br";
 
 export interface Grid {

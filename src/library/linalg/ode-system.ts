@@ -1,8 +1,8 @@
 // What the integrators share: their arguments, and how the user's right-hand side is called.
 
-import { ArgumentError, type Kernel, type KernelArgument, ShapeError, Stream } from "brooklet";
-import { checkStreams, demand, show } from "../checks.js";
-import type { ProgressOptions } from "../progress.js";
+import { ArgumentError, formatShape, type Kernel, type KernelArgument, ShapeError, Stream, sameShape } from "brooklet";
+import { checkStreams, demand } from "../shared/checks.js";
+import type { ProgressOptions } from "../shared/progress.js";
 
 /** Gives dy/dt from `(t, y, ...args)`: a kernel, or a function of streams. */
 // biome-ignore lint/suspicious/noExplicitAny: the further arguments are the user's own.
@@ -36,7 +36,9 @@ export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to
   const isVector = (parameters.findLast(({ role }) => role === "output")?.width ?? 1) > 1;
   const domain = isVector ? shape.slice(0, -1) : shape;
   if (domain.length === 0 || y0.size === 0)
-    throw new ShapeError(`${name}: the first axis of 'y' counts the systems, so its shape cannot be ${show(shape)}`);
+    throw new ShapeError(
+      `${name}: the first axis of 'y' counts the systems, so its shape cannot be ${formatShape(shape)}`,
+    );
   const perSystem = (sizes: readonly number[]): number[] => sizes.map((size, axis) => (axis === 0 ? size : 1));
   const hasOneTime = parameters[0]?.role === "constant";
   const call = ("over" in f ? f.over(domain) : f) as (...args: unknown[]) => unknown;
@@ -44,8 +46,10 @@ export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to
     const time = typeof t !== "number" ? t.reshape(perSystem(domain)) : hasOneTime ? t : gpu.full(perSystem(domain), t);
     const result = call(time, y, ...args);
     if (!(result instanceof Stream)) throw new ArgumentError(`${name}: 'f' must give one stream, the slope of 'y'`);
-    if (`${result.shape}` === `${shape}`) return result.astype("float32").compute();
-    throw new ShapeError(`${name}: 'f' gives the shape ${show(result.shape)}, but 'y' has ${show(shape)}`);
+    if (sameShape(result.shape, shape)) return result.astype("float32").compute();
+    throw new ShapeError(
+      `${name}: 'f' gives the shape ${formatShape(result.shape)}, but 'y' has ${formatShape(shape)}`,
+    );
   };
   return { each: perSystem(shape), hasOneTime, slope };
 }

@@ -1,5 +1,5 @@
 import type { Stream } from "brooklet";
-import { kernelsOf, TYPES } from "../kernels.js";
+import { kernelsOf, TYPES } from "../shared/kernels.js";
 import source from "./pack.br";
 
 /** How many runs of four hold this many numbers. */

@@ -1,4 +1,4 @@
-import { ArgumentError, ShapeError, type Stream } from "brooklet";
+import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import {
   checkOptions,
   checkStreams,
@@ -7,11 +7,10 @@ import {
   demandPositive,
   demandWhole,
   inFloats,
-  show,
-} from "../checks.js";
-import { ConvergenceError } from "../faults.js";
-import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { copyOf, measure, store, withState } from "../state.js";
+} from "../shared/checks.js";
+import { ConvergenceError } from "../shared/errors.js";
+import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { copyOf, measure, store, withState } from "../shared/state.js";
 import { cycle, type Grid, residualOf } from "./multigrid.js";
 
 type Floats = Stream<"float32">;
@@ -38,7 +37,7 @@ const GRID_KINDS = { spacing: "any", boundary: "string", border: "any", initial:
 function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid): Grid {
   checkStreams(name, { f, ...(border !== undefined && { border }), ...(initial !== undefined && { initial }) });
   if (f.shape.length !== 2 || f.size === 0)
-    throw new ShapeError(`${name}: 'f' must be a grid, [height, width], but its shape is ${show(f.shape)}`);
+    throw new ShapeError(`${name}: 'f' must be a grid, [height, width], but its shape is ${formatShape(f.shape)}`);
   const steps = typeof spacing === "number" ? [spacing, spacing] : spacing;
   demand(Array.isArray(steps) && steps.length === 2, name, "spacing", "a number, or two", spacing);
   for (const step of steps) demandPositive(name, "spacing", step);
@@ -49,8 +48,10 @@ function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", 
     ["initial", initial, 0],
   ] as const) {
     const shape = f.shape.map((size) => size + more);
-    if (stream && `${stream.shape}` !== `${shape}`)
-      throw new ShapeError(`${name}: '${what}' must have the shape ${show(shape)}, but has ${show(stream.shape)}`);
+    if (stream && !sameShape(stream.shape, shape))
+      throw new ShapeError(
+        `${name}: '${what}' must have the shape ${formatShape(shape)}, but has ${formatShape(stream.shape)}`,
+      );
   }
   return { spacing: steps, isNeumann: boundary === "neumann" };
 }

@@ -1,8 +1,8 @@
 import type { Stream } from "brooklet";
-import { checkOptions, demandWhole, inFloats } from "../checks.js";
-import { ConvergenceError } from "../faults.js";
-import { PROGRESS_KINDS, reporter } from "../progress.js";
-import { copyOf, measure, store, withState } from "../state.js";
+import { checkOptions, demandWhole, inFloats } from "../shared/checks.js";
+import { ConvergenceError } from "../shared/errors.js";
+import { PROGRESS_KINDS, reporter } from "../shared/progress.js";
+import { copyOf, measure, store, withState } from "../shared/state.js";
 import { type Derivative, type OdeOptions, systemOf, weighted } from "./ode-system.js";
 
 export interface Rk4Options extends OdeOptions {

@@ -1,9 +1,9 @@
 import { ArgumentError, type Stream } from "brooklet";
-import { checkOptions, demandPositive, demandWhole, inFloats } from "../checks.js";
-import { ConvergenceError } from "../faults.js";
-import { kernelsOf } from "../kernels.js";
-import { PROGRESS_KINDS, reporter } from "../progress.js";
-import { copyOf, measure, store, withState } from "../state.js";
+import { checkOptions, demandPositive, demandWhole, inFloats } from "../shared/checks.js";
+import { ConvergenceError } from "../shared/errors.js";
+import { kernelsOf } from "../shared/kernels.js";
+import { PROGRESS_KINDS, reporter } from "../shared/progress.js";
+import { copyOf, measure, store, withState } from "../shared/state.js";
 import { type Derivative, type OdeOptions, systemOf, weighted } from "./ode-system.js";
 
 export interface Rk45Options extends OdeOptions {

@@ -1,6 +1,6 @@
-import { ShapeError, Stream } from "brooklet";
-import { checkOptions, checkStreams, inFloats, show } from "../checks.js";
-import { SingularMatrixError } from "../faults.js";
+import { formatShape, ShapeError, Stream } from "brooklet";
+import { checkOptions, checkStreams, inFloats } from "../shared/checks.js";
+import { SingularMatrixError } from "../shared/errors.js";
 import { diagonalOf, packSquare, requireFinite, solveLower, square } from "./blocks.js";
 import { type Factors, factor } from "./factor.js";
 import { matmul } from "./matmul.js";
@@ -42,7 +42,7 @@ function sidesOf(name: string, a: Stream, b: Stream): Floats {
   checkStreams(name, { a, b });
   const [n] = a.shape;
   if (b.shape[0] === n && b.shape.length <= 2) return inFloats(name, "b", b).reshape([n, b.shape[1] ?? 1]);
-  throw new ShapeError(`${name}: 'b' must have the shape [${n}] or [${n}, sides], but has ${show(b.shape)}`);
+  throw new ShapeError(`${name}: 'b' must have the shape [${n}] or [${n}, sides], but has ${formatShape(b.shape)}`);
 }
 
 /**

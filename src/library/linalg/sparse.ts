@@ -1,6 +1,6 @@
-import { ArgumentError, type Device, LimitError, ShapeError, Stream } from "brooklet";
-import { checkDevice, checkStreams, demand, inFloats, show } from "../checks.js";
-import { foldRanges, type Ranges, SUM } from "../ranges.js";
+import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
+import { checkDevice, checkStreams, demand, inFloats } from "../shared/checks.js";
+import { foldRanges, type Ranges, SUM } from "../shared/segments.js";
 
 /** A matrix in compressed sparse rows. Row `i` has the entries from `starts[i]` up to `starts[i + 1]`. */
 export interface SparseMatrix extends Ranges {
@@ -82,7 +82,7 @@ export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
   demand(isSparse(a), "spmv", "a", "a sparse matrix, such as sparseMatrix() makes", a);
   checkStreams("spmv", { a: a.values, x });
   if (x.shape.length !== 1 || x.size !== a.shape[1])
-    throw new ShapeError(`spmv cannot multiply ${show(a.shape)} by ${show(x.shape)}`);
+    throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(x.shape)}`);
   return x.device.scope(() => {
     const factors = inFloats("spmv", "x", x).compute();
     return foldRanges(a.values.size > 0 ? a.values.mul(factors.take(a.columns)) : a.values, a, SUM);

@@ -1,5 +1,5 @@
-import { ShapeError, type Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, demand, show } from "../checks.js";
+import { formatShape, ShapeError, type Stream } from "brooklet";
+import { checkAxis, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { matmul } from "./matmul.js";
 
 /** Bytes would wrap, and halves overflow, before they are added. */
@@ -11,7 +11,7 @@ export function dot(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32
 export function dot(a: Stream, b: Stream): Stream;
 export function dot(a: Stream, b: Stream): Stream {
   checkStreams("dot", { a, b });
-  const shapes = `${show(a.shape)} and ${show(b.shape)}`;
+  const shapes = `${formatShape(a.shape)} and ${formatShape(b.shape)}`;
   if (b.shape.length > 2) throw new ShapeError(`dot takes vectors and matrices, not ${shapes}; matmul takes batches`);
   if (a.shape.length !== 1 || b.shape.length !== 1) return matmul(a, b);
   if (a.size !== b.size) throw new ShapeError(`dot needs vectors of one length, not ${shapes}`);
@@ -54,7 +54,7 @@ export function norm(x: Stream, options: NormOptions = {}): Stream {
     const sizes = (x.dtype === "float64" ? x : x.astype("float32")).abs();
     if (ord === "fro") return vectorNorm(sizes, 2, along).compute();
     if (along !== undefined || x.shape.length < 2) return vectorNorm(sizes, ord, along).compute();
-    if (x.shape.length > 2) throw new ShapeError(`norm: with 'ord', the shape ${show(x.shape)} needs an 'axis'`);
+    if (x.shape.length > 2) throw new ShapeError(`norm: with 'ord', the shape ${formatShape(x.shape)} needs an 'axis'`);
     demand(ord === 1 || ord === Infinity, "norm", "ord", '1, Infinity or "fro" for a matrix', ord);
     return vectorNorm(sizes.sum(ord === 1 ? 0 : 1), Infinity);
   });

@@ -1,6 +1,6 @@
-import { ShapeError, type Stream } from "brooklet";
-import { checkStreams, inFloats, show } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { formatShape, ShapeError, type Stream } from "brooklet";
+import { checkStreams, inFloats } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import type { Floats } from "./transform.js";
 
 const PARTS = `
@@ -13,7 +13,7 @@ export function asComplex(name: string, z: Stream, axes = 0): Floats {
   if (z.shape.length > axes && z.shape.at(-1) === 2) return inFloats(name, "x", z);
   const wanted = `[${[...["height", "n"].slice(2 - axes), 2].join(", ")}]`;
   throw new ShapeError(
-    `${name} takes complex numbers, as a shape that ends in ${wanted}, not ${show(z.shape)}; complex(x) makes them`,
+    `${name} takes complex numbers, as a shape that ends in ${wanted}, not ${formatShape(z.shape)}; complex(x) makes them`,
   );
 }
 

@@ -1,6 +1,6 @@
-import { ShapeError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demandOneOf, inFloats, show } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { formatShape, ShapeError, type Stream } from "brooklet";
+import { checkOptions, checkStreams, demandOneOf, inFloats } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { irfft, rfft } from "./fft.js";
 import { type Floats, fastLength, multiply } from "./transform.js";
 
@@ -59,9 +59,11 @@ export function convolved(x: Floats, taps: Floats, start: number, length: number
 /** Checks signals along the last axis, and one row of taps. */
 export function checkFilter(name: string, x: Stream, taps: Stream): [Floats, Floats] {
   if (taps.shape.length !== 1 || taps.size === 0)
-    throw new ShapeError(`${name}: 'taps' must have one axis, and not be empty, but its shape is ${show(taps.shape)}`);
+    throw new ShapeError(
+      `${name}: 'taps' must have one axis, and not be empty, but its shape is ${formatShape(taps.shape)}`,
+    );
   if (!x.shape.at(-1))
-    throw new ShapeError(`${name}: 'x' has the shape ${show(x.shape)}, so no samples on its last axis`);
+    throw new ShapeError(`${name}: 'x' has the shape ${formatShape(x.shape)}, so no samples on its last axis`);
   return [inFloats(name, "x", x), inFloats(name, "taps", taps)];
 }
 

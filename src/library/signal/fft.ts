@@ -1,15 +1,5 @@
-import { ShapeError, type Stream } from "brooklet";
-import {
-  checkAxis,
-  checkOptions,
-  checkStreams,
-  demand,
-  demandOneOf,
-  demandWhole,
-  inFloats,
-  show,
-  sizeOf,
-} from "../checks.js";
+import { formatShape, ShapeError, type Stream, sizeOf } from "brooklet";
+import { checkAxis, checkOptions, checkStreams, demand, demandOneOf, demandWhole, inFloats } from "../shared/checks.js";
 import { asComplex, complex } from "./complex.js";
 import real from "./real.br";
 import { type Floats, transform, withComplex } from "./transform.js";
@@ -41,7 +31,7 @@ function planOf(name: string, shape: readonly number[], options: FftOptions, len
   } = checkOptions(name, options, { axis: "number", n: "number", norm: "string" });
   const axis = checkAxis(name, given, shape);
   const n = wanted ?? lengthOf(shape[axis]);
-  if (wanted === undefined && n < 1) throw new ShapeError(`${name}: the shape ${show(shape)} leaves no samples`);
+  if (wanted === undefined && n < 1) throw new ShapeError(`${name}: the shape ${formatShape(shape)} leaves no samples`);
   demandWhole(name, "n", n);
   demandOneOf(name, "norm", norm, NORMS);
   const power = NORMS.indexOf(norm) / 2;

@@ -1,8 +1,8 @@
-import { ArgumentError, ShapeError, type Stream } from "brooklet";
+import { ArgumentError, formatShape, ShapeError, type Stream } from "brooklet";
 import { topk } from "brooklet/algorithms";
-import { checkOptions, checkStreams, demand, demandPositive, demandWhole, inFloats, show } from "../checks.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../progress.js";
-import { measure, store, withState } from "../state.js";
+import { checkOptions, checkStreams, demand, demandPositive, demandWhole, inFloats } from "../shared/checks.js";
+import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { measure, store, withState } from "../shared/state.js";
 import { complex } from "./complex.js";
 import { fft, ifft } from "./fft.js";
 import source from "./search.br";
@@ -40,7 +40,9 @@ const SEARCHES_A_FALSE_ALARM = 1000;
 function samplesOf(what: string, x: Stream): Stream {
   const isComplex = x.shape.length === 2 && x.shape[1] === 2;
   if (x.size === 0 || (x.shape.length !== 1 && !isComplex))
-    throw new ShapeError(`${NAME}: '${what}' must have the shape [n], or [n, 2] if complex, but has ${show(x.shape)}`);
+    throw new ShapeError(
+      `${NAME}: '${what}' must have the shape [n], or [n, 2] if complex, but has ${formatShape(x.shape)}`,
+    );
   const floats = inFloats(NAME, what, x);
   return isComplex ? floats : complex(floats);
 }

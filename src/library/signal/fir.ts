@@ -1,4 +1,4 @@
-import { ArgumentError, type Device, ShapeError, type Stream } from "brooklet";
+import { ArgumentError, type Device, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import {
   checkDevice,
   checkOptions,
@@ -7,8 +7,7 @@ import {
   demandOneOf,
   demandPositive,
   demandWhole,
-  show,
-} from "../checks.js";
+} from "../shared/checks.js";
 import { checkFilter, convolved } from "./convolve.js";
 import type { Floats } from "./transform.js";
 import { type WindowName, windowOf } from "./windows.js";
@@ -75,8 +74,10 @@ export function firFilter(x: Stream, taps: Stream, options: { readonly history?:
     const n = x.shape[x.shape.length - 1];
     if (!history) return convolved(signals, weights, 0, n);
     const shape = x.shape.with(-1, taps.size - 1);
-    if (`${history.shape}` !== `${shape}`)
-      throw new ShapeError(`${name}: 'history' must have the shape ${show(shape)}, but has ${show(history.shape)}`);
+    if (!sameShape(history.shape, shape))
+      throw new ShapeError(
+        `${name}: 'history' must have the shape ${formatShape(shape)}, but has ${formatShape(history.shape)}`,
+      );
     demand(history.dtype === "float32", name, "history", "float32", history.dtype);
     const joined = (history.concatenate(signals, -1) as Floats).compute();
     const result = convolved(joined, weights, taps.size - 1, n);

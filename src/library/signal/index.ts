@@ -1,4 +1,4 @@
-export type { Progress, ProgressOptions } from "../progress.js";
+export type { Progress, ProgressOptions } from "../shared/progress.js";
 export { complex, magnitude, phase } from "./complex.js";
 export { type ConvolveOptions, convolve, correlate } from "./convolve.js";
 export { type FftOptions, fft, fft2, ifft, ifft2, irfft, rfft } from "./fft.js";

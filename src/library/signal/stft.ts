@@ -1,6 +1,6 @@
-import { ArgumentError, ShapeError, Stream } from "brooklet";
-import { checkOptions, checkStreams, demand, demandWhole, inFloats, show, sizeOf } from "../checks.js";
-import { kernelsOf } from "../kernels.js";
+import { ArgumentError, formatShape, ShapeError, Stream, sameShape, sizeOf } from "brooklet";
+import { checkOptions, checkStreams, demand, demandWhole, inFloats } from "../shared/checks.js";
+import { kernelsOf } from "../shared/kernels.js";
 import { asComplex } from "./complex.js";
 import { irfft, rfft } from "./fft.js";
 import type { Floats } from "./transform.js";
@@ -48,7 +48,7 @@ function framing(
   if (!(window instanceof Stream))
     return { size, hop, window: x.device.stream(Float32Array.from(windowOf(name, window, size, {}))) };
   checkStreams(name, { x, window });
-  demand(`${window.shape}` === `${size}`, name, "window", `of the shape [${size}]`, window.shape);
+  demand(sameShape(window.shape, [size]), name, "window", `of the shape [${size}]`, window.shape);
   return { size, hop, window: inFloats(name, "window", window) };
 }
 
@@ -56,7 +56,7 @@ function framing(
 export function stft(x: Stream, options: StftOptions = {}): Floats {
   checkStreams("stft", { x });
   const [outer, n] = [x.shape.slice(0, -1), x.shape.at(-1)];
-  if (!n) throw new ShapeError(`stft: 'x' has the shape ${show(x.shape)}, so no samples on its last axis`);
+  if (!n) throw new ShapeError(`stft: 'x' has the shape ${formatShape(x.shape)}, so no samples on its last axis`);
   return x.device.scope(() => {
     const { size, hop, window } = framing("stft", x, checkOptions("stft", options, KINDS), 256);
     const [rows, count] = [sizeOf(outer), Math.ceil(n / hop) + 1];

@@ -1,7 +1,8 @@
 // The unscaled transform of `[batch, n, inner]` complex numbers along their middle axis.
 
 import type { Device, Kernels, Stream } from "brooklet";
-import { type Defines, kernelsOf } from "../kernels.js";
+import { type Defines, kernelsOf } from "../shared/kernels.js";
+import { copyOf } from "../shared/state.js";
 import bluestein from "./bluestein.br";
 import complex from "./complex.br";
 import pass from "./pass.br";
@@ -54,7 +55,7 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
   return gpu.scope(() => {
     if (x.size === 0 || n === 1) return x.mul(scale) as Floats;
     if (!radices) return byChirp(x, sign, scale);
-    let [data, m, wasRowsLast] = [x.reshape(x.shape), 1, false];
+    let [data, m, wasRowsLast] = [copyOf(x), 1, false];
     for (const [i, radix] of radices.entries()) {
       const stride = (n / m / radix) * inner;
       const width = stride % 2 === 0 ? 2 : 1;

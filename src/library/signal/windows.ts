@@ -1,5 +1,5 @@
 import type { Device } from "brooklet";
-import { checkDevice, checkOptions, demand, demandOneOf, demandWhole } from "../checks.js";
+import { checkDevice, checkOptions, demand, demandOneOf, demandWhole } from "../shared/checks.js";
 import type { Floats } from "./transform.js";
 
 function besselI0(x: number): number {

@@ -2,62 +2,38 @@
 
 import { LimitError } from "../../errors.js";
 import type { Device } from "../device.js";
-import { MAX_RANK } from "../host.js";
-import { holding } from "../storage.js";
-import { type Home, Stream } from "../stream.js";
-import { Call, type Method } from "./call.js";
-import { CREATORS } from "./create.js";
-import { EACH } from "./elementwise.js";
+import { MAX_RANK } from "../host/data.js";
+import { holding } from "../memory/storage.js";
+import { type Runtime, Stream } from "../stream.js";
+import { CREATORS } from "./creation.js";
+import { ELEMENTWISE, where } from "./elementwise.js";
+import { type ArrayMethod, MethodCall } from "./method-call.js";
 import { REDUCTIONS } from "./reductions.js";
 import { joined, VIEWS } from "./views.js";
 
-/** NumPy's name for each method that has a shorter one. */
-export const ALIASES = {
-  subtract: "sub",
-  multiply: "mul",
-  divide: "div",
-  power: "pow",
-  negative: "neg",
-  greater: "gt",
-  greaterEqual: "ge",
-  less: "lt",
-  lessEqual: "le",
-  equal: "eq",
-  notEqual: "ne",
-  logicalNot: "not",
-  bitwiseAnd: "and",
-  bitwiseOr: "or",
-  bitwiseXor: "xor",
-  arcsin: "asin",
-  arccos: "acos",
-  arctan: "atan",
-  arctan2: "atan2",
-} as const;
-
 /** @internal */
-export function installArrays(devices: Device, homeOf: (device: Device) => Home): void {
-  const install = (prototype: object, methods: Record<string, Method>): void => {
+export function installArrays(devices: Device, runtimeOf: (device: Device) => Runtime): void {
+  const install = (prototype: object, methods: Record<string, ArrayMethod>): void => {
     for (const [name, method] of Object.entries(methods)) {
       function value(this: Stream | Device, ...args: unknown[]): Stream {
-        const home = homeOf(this instanceof Stream ? this.device : this);
-        home.engine.requireOpen();
+        const runtime = runtimeOf(this instanceof Stream ? this.device : this);
+        runtime.engine.requireOpen();
         return holding((hold) => {
-          const call = new Call(home, name, hold);
+          const call = new MethodCall(runtime, name, hold);
           if (this instanceof Stream) args.unshift(call.operand(this));
           const { node, shape } = method(call, ...(args as never[]));
           if (shape.length > MAX_RANK)
             call.fail(`would make ${shape.length} axes, and the limit is ${MAX_RANK}`, LimitError);
-          return new Stream(home, Object.freeze(shape), node.retain());
+          return new Stream(runtime, Object.freeze(shape), node.retain());
         });
       }
       Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
     }
   };
-  const aliases = Object.fromEntries(Object.entries(ALIASES).map(([alias, name]) => [alias, EACH[name]]));
-  install(Stream.prototype, { ...EACH, ...aliases, ...VIEWS, ...REDUCTIONS });
+  install(Stream.prototype, { ...ELEMENTWISE, where, ...VIEWS, ...REDUCTIONS });
   install(devices, {
     ...CREATORS,
-    where: EACH.where,
+    where,
     concatenate: (call, list, axis) => joined(call, list, axis, false),
     stack: (call, list, axis) => joined(call, list, axis, true),
   });

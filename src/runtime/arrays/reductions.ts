@@ -1,19 +1,23 @@
 // NumPy's reductions over any axes. The expression that is reduced fuses into the first pass.
 
-import type { Shape } from "../../backend/backend.js";
+import { shapeOperand } from "../../backend/launch.js";
+import type { DType } from "../../base/dtype.js";
+import { floatOf } from "../../base/dtype.js";
+import { memo } from "../../base/memo.js";
+import type { Shape } from "../../base/shape.js";
+import { formatShape, sizeOf } from "../../base/shape.js";
 import { ShapeError } from "../../errors.js";
-import { Builder } from "../../ir/builder.js";
-import type { ReducerIR } from "../../ir/fold.js";
-import { type DType, makeSlot, STORED_AS, sizeOf } from "../../ir/kernel.js";
-import { memo } from "../../ir/memo.js";
-import { isReal, type Value } from "../../ir/nodes.js";
-import { plainArgument } from "../engine.js";
-import { describe, showShape } from "../host.js";
+import { Builder } from "../../ir/core/builder.js";
+import { makeSlot, STORED_AS } from "../../ir/core/kernel.js";
+import { isReal, type Value } from "../../ir/core/nodes.js";
+import type { ReducerIR } from "../../ir/kernels/fold.js";
+import { extreme } from "../../ops/formulas.js";
+import { foldAxis } from "../collectives/reduce.js";
+import { describe } from "../host/data.js";
 import type { View } from "../lazy/node.js";
-import { foldAxis } from "../reduce.js";
-import { type Call, floated, type Method } from "./call.js";
-import { sequence } from "./create.js";
-import { EACH, extreme } from "./elementwise.js";
+import { sequence } from "./creation.js";
+import { ELEMENTWISE } from "./elementwise.js";
+import type { ArrayMethod, MethodCall } from "./method-call.js";
 import { broadcast, cast, shaped } from "./views.js";
 
 /** From the scalars of the accumulator and then those of an element, the new accumulator. */
@@ -61,11 +65,11 @@ const kept = (shape: Shape, axes: readonly number[]): Shape =>
 const countOf = ({ shape }: View, axes: readonly number[]): number => sizeOf(axes.map((axis) => shape[axis]));
 
 /** Reduces `axes` to size 1, and gives the last of the reducer's results, as `dtype`. `empty` is that of no numbers. */
-function fold(call: Call, name: Name, inputs: View[], axes: number[], dtype: DType, empty?: number): View {
+function fold(call: MethodCall, name: Name, inputs: View[], axes: number[], dtype: DType, empty?: number): View {
   const { shape } = inputs[0];
   if (sizeOf(shape) === 0) {
     if (empty === undefined && countOf(inputs[0], axes) === 0)
-      call.fail(`has no result for an empty axis of the shape ${showShape(shape)}`, ShapeError);
+      call.fail(`has no result for an empty axis of the shape ${formatShape(shape)}`, ShapeError);
     return call.full(kept(shape, axes), empty ?? 0, dtype);
   }
   // Neighbouring axes are one run of memory. The longest run goes first, which leaves the least behind.
@@ -81,14 +85,14 @@ function fold(call: Call, name: Name, inputs: View[], axes: number[], dtype: DTy
 
   const dtypes = inputs.map(({ node }) => node.dtype);
   const merged = shape.toSpliced(run[0], run.length, countOf(inputs[0], run));
-  const outputs = dtypes.with(-1, dtype).map((output) => plainArgument(output, []));
+  const outputs = dtypes.with(-1, dtype).map((output) => shapeOperand(output));
   const operands = [...inputs.map(({ node }) => node.as(merged)), ...outputs];
-  const storages = foldAxis(call.home.engine, reducerOf(name, dtypes), operands, merged, run[0], rest.length === 0);
+  const storages = foldAxis(call.runtime.engine, reducerOf(name, dtypes), operands, merged, run[0], rest.length === 0);
   const results = storages.map((storage) => call.stored(storage, kept(shape, run)));
   return fold(call, name, results, rest.flat(), dtype);
 }
 
-type Reduce = (call: Call, x: View, axes: number[], ddof: number) => View;
+type Reduce = (call: MethodCall, x: View, axes: number[], ddof: number) => View;
 
 const total =
   (name: Name, empty: number): Reduce =>
@@ -103,7 +107,7 @@ const best =
 const truths =
   (name: Name, empty: number): Reduce =>
   (call, x, axes) =>
-    fold(call, name, [EACH.ne(call, x, 0)], axes, "uint8", empty);
+    fold(call, name, [ELEMENTWISE.ne(call, x, 0)], axes, "uint8", empty);
 
 const position =
   (name: Name): Reduce =>
@@ -114,21 +118,21 @@ const position =
   };
 
 const average: Reduce = (call, x, axes, ddof) =>
-  EACH.div(call, total("sum", 0)(call, x, axes, 0), Math.max(countOf(x, axes) - ddof, 0));
+  ELEMENTWISE.div(call, total("sum", 0)(call, x, axes, 0), Math.max(countOf(x, axes) - ddof, 0));
 
 /** Two passes, so that a large mean cancels before anything is squared. */
 const variance: Reduce = (call, x, axes, ddof) =>
-  average(call, EACH.square(call, EACH.sub(call, x, average(call, x, axes, 0))), axes, ddof);
+  average(call, ELEMENTWISE.square(call, ELEMENTWISE.sub(call, x, average(call, x, axes, 0))), axes, ddof);
 
 /** Works in float32 at least, where a sum neither wraps nor overflows early. */
 const statistic =
   (reduce: Reduce): Reduce =>
   (call, x, axes, ddof) => {
     const { dtype } = x.node;
-    return cast(call, reduce(call, cast(call, x, dtype === "float64" ? dtype : "float32"), axes, ddof), floated(dtype));
+    return cast(call, reduce(call, cast(call, x, dtype === "float64" ? dtype : "float32"), axes, ddof), floatOf(dtype));
   };
 
-function method(reduce: Reduce, names = ["keepdims"]): Method {
+function method(reduce: Reduce, names = ["keepdims"]): ArrayMethod {
   return (call, x: View, axis: unknown, given: unknown = {}) => {
     const options = typeof given === "boolean" ? { keepdims: given } : given;
     const { keepdims = false, ddof = 0 }: Record<string, unknown> = Object(options);
@@ -159,7 +163,7 @@ export const REDUCTIONS = {
   mean: method(statistic(average)),
   var: method(statistic(variance), SPREAD),
   std: method(
-    statistic((call, ...args) => EACH.sqrt(call, variance(call, ...args))),
+    statistic((call, ...args) => ELEMENTWISE.sqrt(call, variance(call, ...args))),
     SPREAD,
   ),
 };

@@ -1,9 +1,10 @@
-// The array methods as TypeScript sees them. The dtypes follow `promote` in call.ts.
+// The array methods as TypeScript sees them. The dtypes follow `promote` in method-call.ts.
 
-import type { DType } from "../../ir/kernel.js";
-import type { DTypeOf, HostArray, TypedArray } from "../host.js";
+import type { DType } from "../../base/dtype.js";
+import type { MethodName, OperationsByMethod } from "../../ops/methods.js";
+import type { PROMOTIONS, PromotionName } from "../../ops/operation.js";
+import type { DTypeOf, HostArray, TypedArray } from "../host/data.js";
 import type { Stream } from "../stream.js";
-import type { ALIASES } from "./install.js";
 
 /** What an array method takes. Numbers and plain arrays are weak: they take the dtype of the streams beside them. */
 export type Operand = Stream | HostArray | number | boolean;
@@ -54,11 +55,31 @@ interface Self<A> {
   readonly dtype: A;
 }
 
-type Unary = <A extends DType>(this: Self<A>) => Stream<A>;
-type RealUnary = <A extends DType>(this: Self<A>) => Of<Floated<A>>;
-type Binary = <A extends DType, B extends Operand>(this: Self<A>, other: B) => Of<With<A, B>>;
-type RealBinary = <A extends DType, B extends Operand>(this: Self<A>, other: B) => Of<Floated<With<A, B>>>;
-type Bitwise = <A extends DType, B extends Operand>(this: Self<A>, other: B) => Of<Exclude<With<A, B>, Float>>;
+/** The dtype of an operation's result, by its promotion, where its operands have the common dtype `A`. */
+type ResultOf<Rule extends PromotionName, A> = (typeof PROMOTIONS)[Rule] extends { readonly givesBool: true }
+  ? "uint8"
+  : (typeof PROMOTIONS)[Rule] extends { readonly takesFloats: false }
+    ? Exclude<A, Float>
+    : (typeof PROMOTIONS)[Rule] extends { readonly least: "float" }
+      ? Floated<A>
+      : A;
+
+/** The method of an operation, by how many operands it has. */
+interface ElementwiseMethod<Rule extends PromotionName> {
+  1: <A extends DType>(this: Self<A>) => Rule extends "arithmetic" | "integer" ? Stream<A> : Of<ResultOf<Rule, A>>;
+  2: <A extends DType, B extends Operand>(this: Self<A>, other: B) => Of<ResultOf<Rule, With<A, B>>>;
+  3: <A extends DType, B extends Operand, C extends Operand>(
+    this: Self<A>,
+    second: B,
+    third: C,
+  ) => Of<ResultOf<Rule, With<With<A, B>, C>>>;
+}
+
+type Elementwise = {
+  [Name in Exclude<MethodName, "clip">]: ElementwiseMethod<
+    OperationsByMethod[Name]["promotion"]
+  >[OperationsByMethod[Name]["arity"]];
+};
 
 /** `true` is short for `{ keepdims: true }`, which leaves the reduced axes in the shape, with size 1. */
 type Reducing<More = unknown> = [axis?: Axes | null, options?: boolean | ({ readonly keepdims?: boolean } & More)];
@@ -72,18 +93,9 @@ type Joining = <A extends DType, B extends Operand>(
   axis?: number,
 ) => Of<With<A, B>>;
 
-interface Methods
-  extends Record<"neg" | "abs" | "sign" | "square" | "invert" | "flatten", Unary>,
-    Record<"floor" | "ceil" | "trunc" | "round" | "rint", Unary>,
-    Record<"sqrt" | "rsqrt" | "exp" | "exp2" | "log" | "log2" | "log10" | "degrees" | "radians", RealUnary>,
-    Record<"sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh", RealUnary>,
-    Record<"add" | "mul" | `${"" | "r"}${"sub" | "mod" | "floorDivide" | "pow"}`, Binary>,
-    Record<"fmod" | "minimum" | "maximum" | "fmin" | "fmax", Binary>,
-    Record<"div" | "rdiv" | "atan2", RealBinary>,
-    Record<"and" | "or" | "xor" | "leftShift" | "rightShift", Bitwise>,
-    Record<"not" | "isnan" | "isinf" | "isfinite", () => Stream<"uint8">>,
-    Record<"gt" | "ge" | "lt" | "le" | "eq" | "ne", (other: Operand) => Stream<"uint8">>,
-    Record<"logicalAnd" | "logicalOr" | "logicalXor", (other: Operand) => Stream<"uint8">>,
+/** NumPy's operations on a stream. All but the reductions are lazy, and fuse. */
+export interface StreamArrays
+  extends Elementwise,
     Record<"concatenate" | "stack", Joining>,
     Record<"sum" | "prod", <A extends DType>(this: Self<A>, ...args: Reducing) => Of<Summed<A>>>,
     Record<"min" | "max", <A extends DType>(this: Self<A>, ...args: Reducing) => Stream<A>>,
@@ -115,15 +127,11 @@ interface Methods
   ): Stream<A>;
   /** A negative index counts from the end, and one that is still out of range gives the nearest element. */
   take<A extends DType>(this: Self<A>, indices: Stream | HostArray | number, axis?: number | null): Stream<A>;
+  flatten<A extends DType>(this: Self<A>): Stream<A>;
   broadcastTo<A extends DType>(this: Self<A>, shape: readonly number[]): Stream<A>;
   squeeze<A extends DType>(this: Self<A>, axis?: Axes | null): Stream<A>;
   expandDims<A extends DType>(this: Self<A>, axis: Axes): Stream<A>;
 }
-
-type Aliases = { [Name in keyof typeof ALIASES]: Methods[(typeof ALIASES)[Name]] };
-
-/** NumPy's operations on a stream. All but the reductions are lazy, and fuse. */
-export interface StreamArrays extends Methods, Aliases {}
 
 type UpToThree<Last extends unknown[]> =
   [number, ...Last] | [number, number, ...Last] | [number, number, number, ...Last];

@@ -1,85 +1,81 @@
 // Operations that only move numbers. Each maps the indices of its result to those of its input, so they all fuse.
 
-import type { Shape } from "../../backend/backend.js";
+import type { DType } from "../../base/dtype.js";
+import { isFloat } from "../../base/dtype.js";
+import type { Shape } from "../../base/shape.js";
+import { broadcastShapes, formatShape, sizeAt, sizeOf } from "../../base/shape.js";
+import { times } from "../../base/times.js";
 import { ShapeError } from "../../errors.js";
-import { clampIndex, isInside } from "../../ir/address.js";
-import { type DType, sizeOf } from "../../ir/kernel.js";
-import { times, type Value } from "../../ir/nodes.js";
-import { checkShape, describe, showShape } from "../host.js";
-import type { Site, View } from "../lazy/node.js";
+import { clampIndex, isInside } from "../../ir/core/address.js";
+import type { Value } from "../../ir/core/nodes.js";
+import { checkShape, describe } from "../host/data.js";
+import type { ElementContext, View } from "../lazy/node.js";
 import { converted } from "../lazy/recipes.js";
-import { type Call, type Given, isFloat, listOf, promote } from "./call.js";
+import { type ArrayOperand, listOf, type MethodCall, promote } from "./method-call.js";
 
 export const shaped = ({ node }: View, shape: Shape): View => ({ node, shape });
 
 const flatten = (x: View): View => shaped(x, [sizeOf(x.shape)]);
 
-export function cast(call: Call, x: View, dtype: DType): View {
+export function cast(call: MethodCall, x: View, dtype: DType): View {
   return x.node.dtype === dtype ? x : call.make(dtype, x.shape, converted(x, dtype).operation, [x]);
 }
 
 /** `key` must hold all that `build` depends on, but for ranks and `numbers`. */
 function move(
-  call: Call,
+  call: MethodCall,
   inputs: View[],
   shape: Shape,
   key: string,
   numbers: number[],
-  build: (site: Site, indices: readonly Value[]) => Value,
+  build: (cx: ElementContext, indices: readonly Value[]) => Value,
 ): View {
   const isFree = key.startsWith("broadcast");
-  const operation = { key, isPointwise: false, isFree, build: (site: Site) => build(site, site.indices()) };
+  const operation = { key, isPointwise: false, isFree, build: (cx: ElementContext) => build(cx, cx.indices()) };
   return call.make(inputs[0].node.dtype, shape, operation, inputs, numbers);
 }
 
-const sizeAt = (shape: Shape, axis: number, rank: number): number => shape[axis + shape.length - rank] ?? 1;
-
-export function commonShape(call: Call, operands: readonly Given[]): Shape {
+export function commonShape(call: MethodCall, operands: readonly ArrayOperand[]): Shape {
   const shapes = operands.map(({ shape }) => shape);
-  const rank = Math.max(...shapes.map(({ length }) => length));
-  return times(rank, (axis) =>
-    shapes.reduce((common, shape) => {
-      const size = sizeAt(shape, axis, rank);
-      if (size !== 1 && common !== 1 && size !== common)
-        call.fail(`cannot broadcast the shapes ${shapes.map(showShape).join(" and ")} together`, ShapeError);
-      return size === 1 ? common : size;
-    }, 1),
+  return (
+    broadcastShapes(...shapes) ??
+    call.fail(`cannot broadcast the shapes ${shapes.map(formatShape).join(" and ")} together`, ShapeError)
   );
 }
 
 /** To a shape that is known to suit. */
-export function broadcast(call: Call, x: View, shape: Shape): View {
+export function broadcast(call: MethodCall, x: View, shape: Shape): View {
   if (sizeOf(x.shape) === sizeOf(shape)) return shaped(x, shape);
-  const kept = [...shape.keys()].filter((axis) => sizeAt(x.shape, axis, shape.length) !== 1);
+  const kept = [...shape.keys()].filter((axis) => sizeAt(x.shape, shape.length - 1 - axis) !== 1);
   const input = shaped(
     x,
     kept.map((axis) => shape[axis]),
   );
-  return move(call, [input], shape, `broadcast ${kept}`, [], (site, indices) =>
-    site.read(
+  return move(call, [input], shape, `broadcast ${kept}`, [], (cx, indices) =>
+    cx.read(
       0,
       kept.map((axis) => indices[axis]),
     ),
   );
 }
 
-function broadcastTo(call: Call, x: View, given: unknown): View {
+function broadcastTo(call: MethodCall, x: View, given: unknown): View {
   const shape = checkShape(given, "the shape for broadcastTo()");
   if (
     x.shape.some((size, axis) => size !== 1 && size !== shape.at(axis - x.shape.length)) ||
     x.shape.length > shape.length
   )
-    call.fail(`cannot broadcast the shape ${showShape(x.shape)} to ${showShape(shape)}`, ShapeError);
+    call.fail(`cannot broadcast the shape ${formatShape(x.shape)} to ${formatShape(shape)}`, ShapeError);
   return broadcast(call, x, shape);
 }
 
-function transpose(call: Call, x: View, given?: unknown): View {
+function transpose(call: MethodCall, x: View, given?: unknown): View {
   const axes = call.axes(given ?? [...x.shape.keys()].reverse(), x.shape);
   if (axes.length < x.shape.length)
-    call.fail(`needs every axis of the shape ${showShape(x.shape)}, but is given ${showShape(axes)}`, ShapeError);
+    call.fail(`needs every axis of the shape ${formatShape(x.shape)}, but is given ${formatShape(axes)}`, ShapeError);
   const shape = axes.map((axis) => x.shape[axis]);
-  return move(call, [x], shape, `transpose ${axes}`, [], (site, indices) =>
-    site.read(
+  return move(call, [x], shape, `transpose ${axes}`, [], (cx, indices) =>
+    cx.read(
       0,
       axes.map((_, axis) => indices[axes.indexOf(axis)]),
     ),
@@ -87,13 +83,13 @@ function transpose(call: Call, x: View, given?: unknown): View {
 }
 
 /** Python's rules, on each axis. */
-function slice(call: Call, x: View, ...given: unknown[]): View {
+function slice(call: MethodCall, x: View, ...given: unknown[]): View {
   const [starts, ends, steps] = times(3, (i) => listOf(given[i] ?? []));
   if (Math.max(starts.length, ends.length, steps.length) > x.shape.length)
-    call.fail(`is given more axes than the shape ${showShape(x.shape)} has`, ShapeError);
+    call.fail(`is given more axes than the shape ${formatShape(x.shape)} has`, ShapeError);
   const numbers: number[] = [];
   // Steps of one are part of the code, so that neighbours share their fetches.
-  const ways: number[] = [];
+  const kinds: ("whole" | "forward" | "backward" | "strided")[] = [];
   const shape = x.shape.map((size, axis) => {
     const step = call.whole(steps[axis] ?? 1, "a step") || call.fail("needs a step other than 0");
     const [low, high] = step > 0 ? [0, size] : [-1, size - 1];
@@ -105,24 +101,25 @@ function slice(call: Call, x: View, ...given: unknown[]): View {
     const start = bound(starts[axis], step > 0 ? low : high);
     const count = Math.max(0, Math.ceil((bound(ends[axis], step > 0 ? high : low) - start) / step));
     numbers.push(start, step | 0);
-    ways.push(step === 1 && count === size ? 0 : Math.abs(step) === 1 ? step : 2);
+    if (step === 1) kinds.push(count === size ? "whole" : "forward");
+    else kinds.push(step === -1 ? "backward" : "strided");
     return count;
   });
-  if (!ways.some(Boolean)) return x;
-  return move(call, [x], shape, `slice ${ways}`, numbers, ({ b, read, number }, indices) =>
+  if (kinds.every((kind) => kind === "whole")) return x;
+  return move(call, [x], shape, `slice ${kinds}`, numbers, ({ b, read, number }, indices) =>
     read(
       0,
       indices.map((index, axis) => {
-        const way = ways[axis];
-        if (way === 0) return index;
-        const distance = way === 2 ? b.op("mul", index, number(2 * axis + 1, "int")) : index;
-        return b.op(way < 0 ? "sub" : "add", number(2 * axis, "int"), distance);
+        const kind = kinds[axis];
+        if (kind === "whole") return index;
+        const distance = kind === "strided" ? b.op("mul", index, number(2 * axis + 1, "int")) : index;
+        return b.op(kind === "backward" ? "sub" : "add", number(2 * axis, "int"), distance);
       }),
     ),
   );
 }
 
-function flip(call: Call, x: View, given?: unknown): View {
+function flip(call: MethodCall, x: View, given?: unknown): View {
   const axes = call.axes(given, x.shape);
   return slice(
     call,
@@ -135,12 +132,12 @@ function flip(call: Call, x: View, given?: unknown): View {
 
 const modulo = (x: number, size: number): number => ((x % size) + size) % size;
 
-function roll(call: Call, x: View, shift: unknown, given?: unknown): View {
+function roll(call: MethodCall, x: View, shift: unknown, given?: unknown): View {
   if (given === undefined || given === null) return shaped(roll(call, flatten(x), shift, 0), x.shape);
   const axes = call.axes(given, x.shape);
   const shifts = listOf(shift);
   if (shifts.length !== 1 && shifts.length !== axes.length)
-    call.fail(`is given ${shifts.length} shifts for the axes ${showShape(axes)}`);
+    call.fail(`is given ${shifts.length} shifts for the axes ${formatShape(axes)}`);
   const numbers = axes.map((axis, i) => modulo(call.whole(shifts[i % shifts.length], "a shift"), x.shape[axis]));
   return move(call, [x], x.shape, `roll ${axes}`, numbers, ({ b, read, number, sizes }, indices) =>
     read(
@@ -156,19 +153,19 @@ function roll(call: Call, x: View, shift: unknown, given?: unknown): View {
 
 const MODES = ["constant", "edge", "wrap", "symmetric", "reflect"];
 
-function pad(call: Call, x: View, width: unknown, mode = "constant", value: unknown = 0): View {
+function pad(call: MethodCall, x: View, width: unknown, mode = "constant", value: unknown = 0): View {
   if (!MODES.includes(mode)) call.fail(`needs one of the modes ${MODES.join(", ")}, but is given ${describe(mode)}`);
   const pairs = Array.isArray(listOf(width)[0]) ? listOf(width) : [width];
   if (pairs.length !== 1 && pairs.length !== x.shape.length)
-    call.fail(`is given widths for ${pairs.length} axes, but the shape is ${showShape(x.shape)}`, ShapeError);
+    call.fail(`is given widths for ${pairs.length} axes, but the shape is ${formatShape(x.shape)}`, ShapeError);
   const numbers: number[] = [];
   const shape = x.shape.map((size, axis) => {
     const pair = checkShape(listOf(pairs[axis % pairs.length]), "the widths for pad()");
     const [before, after = before] = pair;
     if (pair.length < 1 || pair.length > 2)
-      call.fail(`needs widths as [before, after], but is given ${showShape(pair)}`);
+      call.fail(`needs widths as [before, after], but is given ${formatShape(pair)}`);
     if (size === 0 && before + after > 0 && mode !== "constant")
-      call.fail(`cannot extend an empty axis of the shape ${showShape(x.shape)} in the mode "${mode}"`, ShapeError);
+      call.fail(`cannot extend an empty axis of the shape ${formatShape(x.shape)} in the mode "${mode}"`, ShapeError);
     const period = mode === "wrap" ? size : mode === "reflect" ? Math.max(2 * size - 2, 1) : 2 * size;
     numbers.push(before, period, modulo(-before, period));
     return before + size + after;
@@ -201,13 +198,13 @@ function pad(call: Call, x: View, width: unknown, mode = "constant", value: unkn
   });
 }
 
-function take(call: Call, x: View, given: unknown, along?: unknown): View {
+function take(call: MethodCall, x: View, given: unknown, along?: unknown): View {
   if (along === undefined || along === null) return take(call, flatten(x), given, 0);
   const axis = call.axis(along, x.shape);
   const picks = call.view(call.operand(given), "int32");
   if (isFloat(picks.node.dtype)) call.fail(`needs integers as indices, but they are ${picks.node.dtype}; use astype()`);
   if (x.shape[axis] === 0 && sizeOf(picks.shape) > 0)
-    call.fail(`cannot take from the empty axis ${axis} of the shape ${showShape(x.shape)}`, ShapeError);
+    call.fail(`cannot take from the empty axis ${axis} of the shape ${formatShape(x.shape)}`, ShapeError);
   const rank = picks.shape.length;
   const shape = x.shape.toSpliced(axis, 1, ...picks.shape);
   return move(call, [x, picks], shape, `take ${axis}`, [], ({ b, read, sizes }, indices) => {
@@ -219,7 +216,7 @@ function take(call: Call, x: View, given: unknown, along?: unknown): View {
 }
 
 /** Joins halves, so that fusion can be cut anywhere, and no number is copied more than a few times. */
-function chain(call: Call, parts: View[], axis: number): View {
+function chain(call: MethodCall, parts: View[], axis: number): View {
   if (parts.length === 1) return parts[0];
   const half = parts.length >> 1;
   const inputs = [parts.slice(0, half), parts.slice(half)].map((some) => chain(call, some, axis));
@@ -231,7 +228,7 @@ function chain(call: Call, parts: View[], axis: number): View {
 }
 
 /** `concatenate`, or with `isNew` `stack`. */
-export function joined(call: Call, list: unknown, along: unknown, isNew: boolean): View {
+export function joined(call: MethodCall, list: unknown, along: unknown, isNew: boolean): View {
   if (!Array.isArray(list) || list.length === 0) call.fail(`needs a list of streams, but is given ${describe(list)}`);
   const given = Array.from(list, (part) => call.operand(part));
   const first = given[0].shape;
@@ -240,7 +237,7 @@ export function joined(call: Call, list: unknown, along: unknown, isNew: boolean
   const parts = given.map((operand) => {
     const { shape } = operand;
     if (shape.length !== first.length || shape.some((size, i) => size !== first[i] && (isNew || i !== axis)))
-      call.fail(`cannot join the shapes ${showShape(first)} and ${showShape(shape)} on axis ${axis}`, ShapeError);
+      call.fail(`cannot join the shapes ${formatShape(first)} and ${formatShape(shape)} on axis ${axis}`, ShapeError);
     return shaped(cast(call, call.view(operand, dtype), dtype), isNew ? shape.toSpliced(axis, 0, 1) : shape);
   });
   const filled = parts.filter(({ shape }) => shape[axis] > 0);
@@ -251,18 +248,18 @@ export function joined(call: Call, list: unknown, along: unknown, isNew: boolean
 const after = (x: View, others: unknown): unknown[] =>
   Array.isArray(others) && typeof others[0] !== "number" ? [x, ...others] : [x, others];
 
-function squeeze(call: Call, x: View, given?: unknown): View {
+function squeeze(call: MethodCall, x: View, given?: unknown): View {
   const { shape } = x;
   const axes = call.axes(given ?? [...shape.keys()].filter((axis) => shape[axis] === 1), shape);
   if (axes.some((axis) => shape[axis] !== 1))
-    call.fail(`can remove only axes of size 1, but is given ${showShape(axes)} of ${showShape(shape)}`, ShapeError);
+    call.fail(`can remove only axes of size 1, but is given ${formatShape(axes)} of ${formatShape(shape)}`, ShapeError);
   return shaped(
     x,
     shape.filter((_, axis) => !axes.includes(axis)),
   );
 }
 
-function expandDims(call: Call, x: View, given: unknown): View {
+function expandDims(call: MethodCall, x: View, given: unknown): View {
   const list = listOf(given);
   const axes = call.axes(list, x.shape, x.shape.length + list.length).sort((a, b) => a - b);
   return shaped(
@@ -273,7 +270,8 @@ function expandDims(call: Call, x: View, given: unknown): View {
 
 export const VIEWS = {
   ...{ broadcastTo, transpose, slice, flip, roll, pad, take, squeeze, expandDims },
-  flatten: (_: Call, x: View) => flatten(x),
-  concatenate: (call: Call, x: View, others: unknown, axis: unknown) => joined(call, after(x, others), axis, false),
-  stack: (call: Call, x: View, others: unknown, axis: unknown) => joined(call, after(x, others), axis, true),
+  flatten: (_: MethodCall, x: View) => flatten(x),
+  concatenate: (call: MethodCall, x: View, others: unknown, axis: unknown) =>
+    joined(call, after(x, others), axis, false),
+  stack: (call: MethodCall, x: View, others: unknown, axis: unknown) => joined(call, after(x, others), axis, true),
 };

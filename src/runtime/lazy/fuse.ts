@@ -1,40 +1,41 @@
-// Puts the recipes of a launch's lazy operands into its kernel, in place of the reads.
+// Puts the recipes of a launch's lazy operands into its kernel, in position of the reads.
 
-import type { Room, Shape } from "../../backend/backend.js";
-import { clampIndex, elementAt, unravel } from "../../ir/address.js";
-import { Builder } from "../../ir/builder.js";
-import { type KernelIR, makeSlot, type Slot, STORED_AS, STORED_IN, sizeOf } from "../../ir/kernel.js";
-import { memo } from "../../ir/memo.js";
-import { contains, DOMAIN, times, type Value } from "../../ir/nodes.js";
-import { prune } from "../../ir/prune.js";
-import { Rewriter } from "../../ir/rewrite.js";
-import { decode } from "../../ir/specialise.js";
-import { type Argument, plainArgument } from "../engine.js";
-import { Graph } from "./graph.js";
-import type { Node, Operation, Recipe, Site } from "./node.js";
-
-/** A recipe that this many draws have computed is stored, unless that takes more memory than its inputs do. */
-const MAX_FUSIONS = 3;
+import { constantOperand, shapeOperand } from "../../backend/launch.js";
+import { memo } from "../../base/memo.js";
+import type { Shape } from "../../base/shape.js";
+import { sizeOf } from "../../base/shape.js";
+import { times } from "../../base/times.js";
+import { clampIndex, elementAt, unravel } from "../../ir/core/address.js";
+import { Builder } from "../../ir/core/builder.js";
+import { type KernelIR, makeSlot, type Slot, STORED_AS, STORED_IN } from "../../ir/core/kernel.js";
+import { DOMAIN, type Value } from "../../ir/core/nodes.js";
+import { Rewriter } from "../../ir/core/rewrite.js";
+import { prune } from "../../ir/passes/prune.js";
+import { decode } from "../../ir/passes/specialise.js";
+import type { EngineOperand } from "../launch/operands.js";
+import { storedOperand } from "../launch/operands.js";
+import type { FusionGraph } from "./graph.js";
+import type { Argument, ElementContext, LazyOperand, LazyOperation, Node, Recipe } from "./node.js";
 
 /** A position in the graph's shape number `shape`. */
-interface Place {
+interface Position {
   readonly shape: number;
   readonly indices: readonly Value[];
   readonly flat: Value;
-  readonly vector?: Vector;
+  readonly vector?: VectorPosition;
   readonly values: Map<Node, Value>;
 }
 
-/** A place as a component of the element number `element`, among elements of `width` scalars. */
-interface Vector {
+/** A position as a component of the element number `element`, among elements of `width` scalars. */
+interface VectorPosition {
   readonly width: number;
   readonly component: number;
   readonly element: Value;
-  /** The consumer's shape, where this is its own element, which is read with no addressing. */
+  /** Set where this is the kernel's own element, which is read with no addressing: the number of its shape. */
   readonly own?: number;
 }
 
-type Bind = (graph: Graph) => Argument;
+type Bind = (graph: FusionGraph) => EngineOperand;
 
 const scalarShape = (shape: Shape, { width }: Slot): Shape => (width > 1 ? [...shape, width] : shape);
 
@@ -44,35 +45,35 @@ class Fuser {
   readonly slots: Slot[];
   readonly binds: Bind[] = [];
   readonly #added = new Map<string, number>();
-  readonly #roots = new Map<string, Place>();
+  readonly #roots = new Map<string, Position>();
 
   constructor(
-    readonly graph: Graph,
+    readonly graph: FusionGraph,
     kernel: KernelIR,
   ) {
     this.slots = [...kernel.slots];
   }
 
   /** What a read of the lazy operand in `slot` gives. `isWhole` says that none of its axes is repeated. */
-  read({ op, type, slot, data }: Value, args: readonly Value[], { node, shape }: Argument, isWhole: boolean): Value {
+  read({ op, type, slot, data }: Value, args: readonly Value[], { node, shape }: LazyOperand, isWhole: boolean): Value {
     const { b, graph } = this;
     const { width } = this.slots[slot];
     const key = `${op} ${op === "element" ? `${graph.shapeId(shape)} ${width}` : slot} ${data} ${args.map(({ id }) => id)}`;
-    let place = this.#roots.get(key);
-    if (!place) {
+    let position = this.#roots.get(key);
+    if (!position) {
       const indices = times(shape.length, (axis) => {
         if (op === "element") return b.source("indexof", "int", slot, axis);
         return op === "peek" ? args[axis] : clampIndex(b, args[axis], b.source("size", "int", slot, axis));
       }).reverse();
       if (width > 1) indices.push(b.int(data));
-      place = this.#place(graph.shapeId(scalarShape(shape, this.slots[slot])), indices);
+      position = this.#position(graph.shapeId(scalarShape(shape, this.slots[slot])), indices);
       if (op === "element") {
-        const element = isWhole ? b.source("flat", "int", DOMAIN) : b.op("quotient", place.flat, width);
-        place = this.#within(place, { width, component: data, element, own: graph.shapeId(shape) });
+        const element = isWhole ? b.source("flat", "int", DOMAIN) : b.op("quotient", position.flat, width);
+        position = this.#within(position, { width, component: data, element, own: graph.shapeId(shape) });
       }
-      this.#roots.set(key, place);
+      this.#roots.set(key, position);
     }
-    return decode(b, this.#valueAt(node as Node, place), (node as Node).dtype, type);
+    return decode(b, this.#valueAt(node, position), node.dtype, type);
   }
 
   #slot(key: string, slot: Slot, bind: Bind): number {
@@ -91,45 +92,51 @@ class Fuser {
     return times(length, (axis) => this.b.source("size", "int", slot, length - 1 - axis));
   }
 
-  #place(shape: number, indices: readonly Value[]): Place {
+  #position(shape: number, indices: readonly Value[]): Position {
     const sizes = this.#sizes(shape).reverse();
     return { shape, indices, flat: elementAt(this.b, indices.toReversed(), (axis) => sizes[axis]), values: new Map() };
   }
 
-  #within(place: Place, vector: Vector): Place {
+  #within(position: Position, vector: VectorPosition): Position {
     const { b } = this;
-    return { ...place, vector, flat: b.op("add", b.op("mul", vector.element, vector.width), vector.component) };
+    return { ...position, vector, flat: b.op("add", b.op("mul", vector.element, vector.width), vector.component) };
   }
 
-  /** The place of a component of an input, in the element that `place` is in. */
-  #beside(site: Site, { operation, inputs }: Recipe, place: Place, input: number, component: number): Place {
-    const { width: ownWidth, inputs: widths } = operation.vectors as NonNullable<Operation["vectors"]>;
+  /** The position of a component of an input, in the element that `position` is in. */
+  #beside(
+    cx: ElementContext,
+    { operation, inputs }: Recipe,
+    position: Position,
+    input: number,
+    component: number,
+  ): Position {
+    const { width: ownWidth, inputs: widths } = operation.vectors as NonNullable<LazyOperation["vectors"]>;
     const width = widths[input];
-    if (width === 1 && ownWidth === 1) return place;
+    if (width === 1 && ownWidth === 1) return position;
     const { element, own } =
-      place.vector?.width === ownWidth
-        ? place.vector
-        : { element: this.b.op("quotient", place.flat, ownWidth), own: undefined };
+      position.vector?.width === ownWidth
+        ? position.vector
+        : { element: this.b.op("quotient", position.flat, ownWidth), own: undefined };
     const shape = this.graph.shapeId(inputs[input].shape);
     const key = `beside ${shape} ${width} ${component} ${element.id} ${own}`;
     let beside = this.#roots.get(key);
     if (!beside) {
-      const outer = site.indices().slice(0, ownWidth > 1 ? -1 : undefined);
+      const outer = cx.indices().slice(0, ownWidth > 1 ? -1 : undefined);
       const indices = width > 1 ? [...outer, this.b.int(component)] : outer;
-      beside = this.#within(this.#place(shape, indices), { width, component, element, own });
+      beside = this.#within(this.#position(shape, indices), { width, component, element, own });
       this.#roots.set(key, beside);
     }
     return beside;
   }
 
-  #valueAt(node: Node, place: Place): Value {
-    let value = place.values.get(node);
-    value ??= node.recipe?.operation.build(this.#site(node, node.recipe, place)) ?? this.#load(node, place);
-    place.values.set(node, value);
+  #valueAt(node: Node, position: Position): Value {
+    let value = position.values.get(node);
+    value ??= node.recipe?.operation.build(this.#cx(node, node.recipe, position)) ?? this.#load(node, position);
+    position.values.set(node, value);
     return value;
   }
 
-  #load(node: Node, { shape, indices, vector }: Place): Value {
+  #load(node: Node, { shape, indices, vector }: Position): Value {
     const { b } = this;
     const id = this.graph.ids.get(node) as number;
     const type = STORED_AS[node.dtype];
@@ -147,23 +154,23 @@ class Fuser {
       return b.source("peek", type, slot, component, [element]);
     }
     const at = indices.length > 0 ? indices.toReversed() : [b.int(0)];
-    const slot = this.#slot(`far ${id} ${shape}`, makeSlot("gather", type, 1, at.length), binders.leaf(id, shape));
+    const slot = this.#slot(`indexed ${id} ${shape}`, makeSlot("gather", type, 1, at.length), binders.leaf(id, shape));
     return b.source("peek", type, slot, 0, at);
   }
 
-  #site(node: Node, recipe: Recipe, place: Place): Site {
+  #cx(node: Node, recipe: Recipe, position: Position): ElementContext {
     const { shape, inputs } = recipe;
     const { b, graph } = this;
     const id = graph.ids.get(node) as number;
     const shapeOf = (input?: number): number => graph.shapeId(input === undefined ? shape : inputs[input].shape);
-    const site: Site = {
+    const cx: ElementContext = {
       b,
       type: STORED_AS[node.dtype],
-      flat: () => place.flat,
+      flat: () => position.flat,
       indices: () =>
-        shapeOf() === place.shape || shape.length === 0
-          ? place.indices.slice(0, shape.length)
-          : unravel(b, place.flat, this.#sizes(shapeOf()).slice(1).reverse()).reverse(),
+        shapeOf() === position.shape || shape.length === 0
+          ? position.indices.slice(0, shape.length)
+          : unravel(b, position.flat, this.#sizes(shapeOf()).slice(1).reverse()).reverse(),
       sizes: (input) => this.#sizes(shapeOf(input)),
       number: (index, type) => {
         const slot = makeSlot("constant", type);
@@ -174,91 +181,54 @@ class Fuser {
         );
       },
       read: (input, indices) =>
-        this.#valueAt(inputs[input].node, indices ? this.#place(shapeOf(input), indices) : place),
+        this.#valueAt(inputs[input].node, indices ? this.#position(shapeOf(input), indices) : position),
       ownComponent: () => {
         const width = recipe.operation.vectors?.width ?? 1;
-        return place.vector?.width === width ? b.int(place.vector.component) : b.op("rest", place.flat, width);
+        return position.vector?.width === width ? b.int(position.vector.component) : b.op("rest", position.flat, width);
       },
       component: (input, component) =>
-        this.#valueAt(inputs[input].node, this.#beside(site, recipe, place, input, component)),
+        this.#valueAt(inputs[input].node, this.#beside(cx, recipe, position, input, component)),
     };
-    return site;
+    return cx;
   }
 }
 
-/** They are made here so that they hold no node of the first graph. */
+/** These closures are cached with the kernel. Made inside `Fuser`, they would keep its graph and data alive. */
 const binders = {
   shape:
     (shape: number): Bind =>
     (graph) =>
-      plainArgument("int32", graph.shapes[shape]),
+      shapeOperand("int32", graph.shapes[shape]),
   leaf:
     (id: number, shape: number): Bind =>
     (graph) =>
-      graph.nodes[id].as(graph.shapes[shape]),
+      storedOperand(graph.nodes[id].stored(), graph.shapes[shape]),
   run:
     (id: number, shape: number, width: number): Bind =>
     (graph) =>
-      graph.nodes[id].as([sizeOf(graph.shapes[shape]) / width]),
+      storedOperand(graph.nodes[id].stored(), [sizeOf(graph.shapes[shape]) / width]),
   number:
     (id: number, index: number, { type }: Slot): Bind =>
     (graph) =>
-      plainArgument(STORED_IN[type], [], [(graph.nodes[id].recipe as Recipe).numbers[index]]),
+      constantOperand(STORED_IN[type], [(graph.nodes[id].recipe as Recipe).numbers[index]]),
 };
 
 const cached = memo<KernelIR>();
 
-/** A gather may read an element many times, so only a recipe that is as cheap as a read goes into it. */
-function suits(kernel: KernelIR, slot: number, node: Node): boolean {
-  const isGathered = (): boolean =>
-    contains(kernel.body, (step) => step.kind === "value" && step.op === "gather" && step.slot === slot);
-  if (kernel.slots[slot].role === "input" || !cached(kernel, String(slot), isGathered)) return true;
-  return new Graph().add(node, []).nodes.every(({ recipe }) => !recipe || recipe.operation.isFree);
-}
-
-function isOverused(node: Node): boolean {
-  const { recipe, fusions } = node;
-  if (!recipe || recipe.operation.isFree || fusions < MAX_FUSIONS) return false;
-  return sizeOf(recipe.shape) <= new Graph().add(node, []).largestLeaf;
-}
-
-/** What a device has left for fused streams and numbers, beside a launch's own. */
-function roomLeft({ samplers, uniforms }: Room, operands: readonly Argument[]): Room {
-  const own = operands.filter(({ node }) => !node);
-  return {
-    samplers: samplers - own.filter(({ buffer }) => buffer).length,
-    uniforms: own.reduce((left, { numbers, shape }) => left - 2 * (numbers?.length ?? shape.length + 1), uniforms),
-  };
-}
-
-/** A launch with no lazy operand, that does the same. What cannot go into it is computed first. */
+/** The kernel with the recipes of its lazy operands in it, and its new operands. `graph` is that of `operands`. */
 export function fuse(
-  room: Room,
   kernel: KernelIR,
   count: number,
-  given: readonly Argument[],
-  mayCut: boolean,
-): [KernelIR, readonly Argument[]] {
-  for (const [slot, { node }] of given.entries()) if (node?.recipe && !suits(kernel, slot, node)) node.compute();
-  let operands: Argument[];
-  let graph: Graph;
-  for (;;) {
-    operands = given.map((operand) => operand.node?.as(operand.shape) ?? operand);
-    graph = Graph.of(operands);
-    const roots = operands.flatMap(({ node }) => node ?? []);
-    const overused = graph.nodes.find((node) => (mayCut || !roots.includes(node)) && isOverused(node));
-    if (overused) overused.compute();
-    else if (graph.fits(mayCut ? roomLeft(room, operands) : room) || !graph.cutOne(mayCut ? [] : roots)) break;
-  }
-  if (graph.nodes.length === 0) return [kernel, operands];
-
+  operands: readonly Argument[],
+  graph: FusionGraph,
+): [KernelIR, EngineOperand[]] {
   const isWhole = operands.map(({ shape }) => sizeOf(shape) === count);
-  const roots = operands.map(({ node, shape }, slot) =>
-    node
+  const roots = operands.map((operand, slot) =>
+    operand.kind === "lazy"
       ? [
-          graph.ids.get(node),
-          graph.shapeId(shape),
-          graph.shapeId(scalarShape(shape, kernel.slots[slot])),
+          graph.ids.get(operand.node),
+          graph.shapeId(operand.shape),
+          graph.shapeId(scalarShape(operand.shape, kernel.slots[slot])),
           isWhole[slot],
         ]
       : "",
@@ -267,13 +237,15 @@ export function fuse(
     const fuser = new Fuser(graph, kernel);
     const yields = new Rewriter(fuser.b, (value, args) => {
       const isRead = value.op === "element" || value.op === "gather" || value.op === "peek";
-      return isRead && operands[value.slot].node
-        ? fuser.read(value, args, operands[value.slot], isWhole[value.slot])
-        : undefined;
+      const operand = operands[value.slot];
+      return isRead && operand.kind === "lazy" ? fuser.read(value, args, operand, isWhole[value.slot]) : undefined;
     }).run(kernel.body);
     return { fused: { ...kernel, slots: fuser.slots, body: prune(fuser.b.finish(yields)) }, binds: fuser.binds };
   });
   for (const node of graph.nodes) node.fusions++;
-  const own = operands.map((operand) => (operand.node ? plainArgument(operand.dtype, operand.shape) : operand));
-  return [fused, [...own, ...binds.map((bind) => bind(graph))]];
+  return [fused, [...operands.map(withoutRecipe), ...binds.map((bind) => bind(graph))]];
 }
+
+/** A lazy operand whose numbers are not read, or are computed in the kernel, leaves only its shape. */
+export const withoutRecipe = (operand: Argument): EngineOperand =>
+  operand.kind === "lazy" ? shapeOperand(operand.dtype, operand.shape) : operand;

@@ -1,16 +1,15 @@
-import type { ArrayOf, Shape } from "../../backend/backend.js";
+import type { ArrayOf, DType } from "../../base/dtype.js";
+import type { Shape } from "../../base/shape.js";
 import { BrookletError } from "../../errors.js";
-import type { Builder } from "../../ir/builder.js";
-import { type DType, STORED_AS } from "../../ir/kernel.js";
-import type { Scalar, Value } from "../../ir/nodes.js";
-import { copyKernel } from "../../ir/plumbing.js";
-import { type Argument, dataArgument, plainArgument } from "../engine.js";
-import type { Ownership } from "../ownership.js";
-import type { Storage } from "../storage.js";
-import type { Graph } from "./graph.js";
+import type { Builder } from "../../ir/core/builder.js";
+import type { Scalar, Value } from "../../ir/core/nodes.js";
+import type { EngineOperand } from "../launch/operands.js";
+import { storedOperand } from "../launch/operands.js";
+import type { Ownership, Spillable } from "../memory/ownership.js";
+import type { Storage } from "../memory/storage.js";
 
-/** What an operation can ask while it builds one of its numbers. Axes count from the first, as in a shape. */
-export interface Site {
+/** What a lazy operation can ask for while it builds the IR of one number of its result. Axes count from the first, as in a shape. */
+export interface ElementContext {
   readonly b: Builder;
   /** The stored type of this number. */
   readonly type: Scalar;
@@ -21,15 +20,15 @@ export interface Site {
   sizes(input?: number): readonly Value[];
   /** One of the recipe's `numbers`, as a uniform. */
   number(index: number, type: Scalar): Value;
-  /** A number of an input, in its stored type: that at the same position, or at `indices`. Outside its shape it is any. */
+  /** An input's number at this position, or at `indices`, in its stored type. Indices out of range give garbage. */
   read(input: number, indices?: readonly Value[]): Value;
   /** For an operation on `vectors`: which component of its element this number is. */
   ownComponent(): Value;
-  /** And a component of the same element of an input. */
+  /** For an operation on `vectors`: a component of the same element of an input. */
   component(input: number, component: number): Value;
 }
 
-export interface Operation {
+export interface LazyOperation {
   /** Operations with one key build the same code from inputs of the same dtypes and ranks. */
   readonly key: string;
   /** Whether it asks for no indices or sizes, and reads its inputs only at its own position. */
@@ -38,10 +37,10 @@ export interface Operation {
   readonly isFree?: boolean;
   /** How much code it takes, where a sum takes 1. */
   readonly work?: number;
-  /** Where it maps elements to elements: the scalars in one of its own, and of each input. A table has 0. */
+  /** For a deferred kernel: the vector width of its result, and of each input. An input that is gathered has 0. */
   readonly vectors?: { readonly width: number; readonly inputs: readonly number[] };
   /** Gives the number in its stored type. */
-  build(site: Site): Value;
+  build(cx: ElementContext): Value;
 }
 
 /** A node's numbers in some shape. */
@@ -50,27 +49,37 @@ export interface View {
   readonly shape: Shape;
 }
 
+/** How to compute a lazy array: an operation, its inputs, and the numbers that it takes as uniforms. */
 export interface Recipe {
-  readonly operation: Operation;
+  readonly operation: LazyOperation;
   readonly shape: Shape;
   readonly inputs: readonly View[];
   readonly numbers: readonly number[];
 }
 
-/** Immutable numbers: on the device, or a recipe for them, or set aside on the host. Freed with its last holder. */
-export class Node {
+/** An operand that has yet to be computed. */
+export interface LazyOperand {
+  readonly kind: "lazy";
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly node: Node;
+}
+
+/** What `launch` takes for a slot. */
+export type Argument = EngineOperand | LazyOperand;
+
+/** Immutable numbers: on the device, or a recipe for them, or spilled to the host. Freed with its last holder. */
+export class Node implements Spillable {
   /** Gone once the numbers are computed. */
   recipe?: Recipe;
   storage?: Storage;
-  /** How many draws have computed the recipe on their way. */
+  /** How many draws the recipe has been fused into. */
   fusions = 0;
-  /** Whether a recipe has ever held it. */
+  /** Whether it has ever been an input of a recipe. */
   isInput = false;
-  /** What the recipe takes, for an operation on this node to take over and extend. */
-  graph?: Graph;
-  /** How many neighbouring numbers the recipe had best compute together, since they share their work. */
+  /** The vector width to compute the recipe in, so that the components of an element share their work. */
   width = 1;
-  #aside?: ArrayOf | Error;
+  #spilled?: ArrayOf | Error;
   #holders = 1;
 
   /** Takes over a storage, or holds the inputs of a recipe. */
@@ -100,41 +109,39 @@ export class Node {
     if (--this.#holders === 0) this.#drop();
   }
 
-  /** The numbers on the device, which stay the node's. */
-  compute(): Storage {
+  /** The storage of a node that has no recipe, brought back if it was spilled. It stays the node's. */
+  stored(): Storage {
     this.ownership.touch(this);
     if (this.storage) return this.storage;
-    const { engine } = this.ownership;
-    const { dtype, recipe } = this;
-    if (this.#aside instanceof Error) throw this.#aside;
-    const width = recipe?.shape.at(-1) === this.width ? this.width : 1;
-    const shape = width > 1 ? recipe?.shape.slice(0, -1) : recipe?.shape;
-    const storage = shape
-      ? engine.run(copyKernel(STORED_AS[dtype], width), shape, [this.as(shape), plainArgument(dtype, shape)], false)[0]
-      : engine.upload(dtype, this.#aside as ArrayOf);
+    if (this.#spilled instanceof Error) throw this.#spilled;
+    return this.store(this.ownership.engine.upload(this.dtype, this.#spilled as ArrayOf));
+  }
+
+  /** Takes over the storage that holds the node's numbers, in place of a recipe or a spilled copy. */
+  store(storage: Storage): Storage {
     this.#drop();
     this.#keep(storage);
-    this.ownership.suspect(this);
+    this.ownership.markSpillable(this);
     return storage;
   }
 
-  /** The node as an operand. A recipe is left for the launch to fuse. */
+  /** The node as an argument. A recipe is left for the launch to fuse. */
   as(shape: Shape): Argument {
-    return this.recipe ? { ...plainArgument(this.dtype, shape), node: this } : dataArgument(this.compute(), shape);
+    return this.recipe ? { kind: "lazy", dtype: this.dtype, shape, node: this } : storedOperand(this.stored(), shape);
   }
 
   /** Moves the numbers to the host, where the collector can free them without a turn of the event loop. */
-  setAside(): void {
-    let aside: ArrayOf | Error;
+  spillToHost(): void {
+    let spilled: ArrayOf | Error;
     try {
-      aside = this.ownership.engine.read(this.storage as Storage);
+      spilled = this.ownership.engine.read(this.storage as Storage);
     } catch (error) {
       // A failed loop or a lost device is for whoever reads the numbers. After anything else they are still good.
       if (!(error instanceof BrookletError)) throw error;
-      aside = error;
+      spilled = error;
     }
     this.#drop();
-    this.#aside = aside;
+    this.#spilled = spilled;
   }
 
   #keep(storage: Storage): void {
@@ -144,7 +151,7 @@ export class Node {
 
   #drop(): void {
     const { storage, recipe } = this;
-    this.storage = this.recipe = this.graph = this.#aside = undefined;
+    this.storage = this.recipe = this.#spilled = undefined;
     this.width = 1;
     if (storage) {
       this.ownership.forget(this, storage);

@@ -1,10 +1,13 @@
 // The recipes behind Brook's stream operators: iterators, `stretch`, `domain` and conversions.
 
-import type { Shape } from "../../backend/backend.js";
-import type { Builder } from "../../ir/builder.js";
-import { type DType, STORED_AS, sizeOf } from "../../ir/kernel.js";
-import { isReal, times, type Value } from "../../ir/nodes.js";
-import type { Recipe, Site, View } from "./node.js";
+import type { DType } from "../../base/dtype.js";
+import type { Shape } from "../../base/shape.js";
+import { sizeOf } from "../../base/shape.js";
+import { times } from "../../base/times.js";
+import type { Builder } from "../../ir/core/builder.js";
+import { STORED_AS } from "../../ir/core/kernel.js";
+import { isReal, type Value } from "../../ir/core/nodes.js";
+import type { ElementContext, Recipe, View } from "./node.js";
 
 /** A value as a dtype stores it. As in C and NumPy, integers wrap and floats are truncated; floats saturate too. */
 export function store(b: Builder, value: Value, dtype: DType): Value {
@@ -14,17 +17,17 @@ export function store(b: Builder, value: Value, dtype: DType): Value {
 }
 
 export function converted(input: View, dtype: DType): Recipe {
-  const build = (site: Site): Value => store(site.b, site.read(0), dtype);
+  const build = (cx: ElementContext): Value => store(cx.b, cx.read(0), dtype);
   return { operation: { key: "astype", isPointwise: true, build }, shape: input.shape, inputs: [input], numbers: [] };
 }
 
 /** The box of `shape` whose first corner is `start`. */
 export function cropped(input: View, start: readonly number[], shape: Shape): Recipe {
   const isWhole = shape.map((size, axis) => size === input.shape[axis]);
-  const build = (site: Site): Value =>
-    site.read(
+  const build = (cx: ElementContext): Value =>
+    cx.read(
       0,
-      site.indices().map((index, axis) => (isWhole[axis] ? index : site.b.op("add", index, site.number(axis, "int")))),
+      cx.indices().map((index, axis) => (isWhole[axis] ? index : cx.b.op("add", index, cx.number(axis, "int")))),
     );
   return { operation: { key: `crop ${isWhole}`, isPointwise: false, build }, shape, inputs: [input], numbers: start };
 }
@@ -47,27 +50,27 @@ function rescale(b: Builder, index: Value, to: Value, [q1, r1, q0, r0]: readonly
 
 /** Brook's resizing: on each axis, `in = floor(out × inSize / outSize)`. */
 export function stretched(input: View, shape: Shape): Recipe {
-  const ways = shape.map((size, axis) =>
+  const kinds = shape.map((size, axis) =>
     size === input.shape[axis] ? "same" : input.shape[axis] === 1 ? "one" : "scaled",
   );
-  const scaled = [...ways.keys()].filter((axis) => ways[axis] === "scaled");
+  const scaled = [...kinds.keys()].filter((axis) => kinds[axis] === "scaled");
   const numbers = scaled.flatMap((axis) =>
     [input.shape[axis] * 2 ** HALF_BITS, input.shape[axis]].flatMap((from) => [
       Math.floor(from / shape[axis]) | 0,
       from % shape[axis],
     ]),
   );
-  const build = (site: Site): Value => {
-    const { b } = site;
-    const indices = site.indices().map((index, axis) => {
-      if (ways[axis] !== "scaled") return ways[axis] === "same" ? index : b.int(0);
-      const terms = times(4, (i) => site.number(4 * scaled.indexOf(axis) + i, "int"));
-      return rescale(b, index, site.sizes()[axis], terms);
+  const build = (cx: ElementContext): Value => {
+    const { b } = cx;
+    const indices = cx.indices().map((index, axis) => {
+      if (kinds[axis] !== "scaled") return kinds[axis] === "same" ? index : b.int(0);
+      const terms = times(4, (i) => cx.number(4 * scaled.indexOf(axis) + i, "int"));
+      return rescale(b, index, cx.sizes()[axis], terms);
     });
-    return site.read(0, indices);
+    return cx.read(0, indices);
   };
   return {
-    operation: { key: `stretch ${ways}`, isPointwise: false, isFree: true, build },
+    operation: { key: `stretch ${kinds}`, isPointwise: false, isFree: true, build },
     shape,
     inputs: [input],
     numbers,
@@ -79,12 +82,12 @@ export function iterator(shape: Shape, lo: readonly number[], hi: readonly numbe
   const width = lo.length;
   const isFlat = width === 1 || shape.length === 1;
   const numbers = lo.flatMap((low, k) => [low, (hi[k] - low) / (isFlat ? sizeOf(shape) : (shape.at(-1 - k) ?? 1))]);
-  const build = (site: Site): Value => {
-    const { b } = site;
+  const build = (cx: ElementContext): Value => {
+    const { b } = cx;
     const along = (k: number, index: Value): Value =>
-      b.op("add", site.number(2 * k, "float"), b.op("mul", b.convert(index, "float"), site.number(2 * k + 1, "float")));
-    if (width === 1) return along(0, site.flat());
-    const [component, ...position] = site.indices().toReversed();
+      b.op("add", cx.number(2 * k, "float"), b.op("mul", b.convert(index, "float"), cx.number(2 * k + 1, "float")));
+    if (width === 1) return along(0, cx.flat());
+    const [component, ...position] = cx.indices().toReversed();
     return b.pick(
       component,
       times(width, (k) => along(k, position[isFlat ? 0 : k] ?? b.int(0))),

@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { checkBorder, isNear } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import { checkImage, checkNumbers, cvRound, type Image } from "../image.js";

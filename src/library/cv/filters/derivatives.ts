@@ -1,4 +1,4 @@
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT, FILTER_SCHARR } from "../constants.js";
 import type { Image } from "../image.js";
 import { checkFinish, correlate, separable } from "./linear.js";

@@ -1,4 +1,4 @@
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import { checkDepth, checkImage, checkNumbers, type Image, type Point } from "../image.js";

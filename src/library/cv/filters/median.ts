@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { BORDER_REPLICATE } from "../constants.js";
 import { checkImage, type Image } from "../image.js";
 import { applyStencil } from "./stencil.js";

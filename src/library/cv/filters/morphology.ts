@@ -1,5 +1,6 @@
 import type { DType } from "brooklet";
-import { demand, demandWhole } from "../../checks.js";
+import { demand, demandWhole } from "../../shared/checks.js";
+import { copyOf } from "../../shared/state.js";
 import { checkBorder } from "../border.js";
 import { checkChoice, MORPH_OPERATIONS, MORPH_SHAPES } from "../choices.js";
 import * as cv from "../constants.js";
@@ -80,7 +81,7 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
     ? Math.min(iterations, 2 * Math.max(width, height), Math.floor(1022 / Math.max(columns - 1, rows - 1, 1)))
     : 1;
   return src.device.scope(() => {
-    const image = src.reshape(src.shape);
+    const image = copyOf(src);
     for (let left = isFull ? Math.min(iterations, 2 * Math.max(width, height)) : iterations; left > 0; left -= times) {
       const n = Math.min(left, times);
       const window = {
@@ -107,7 +108,7 @@ function hitOrMiss(src: Image, [kernel, ...rest]: Options): Image {
   const name = "morphologyEx";
   checkImage(name, "src", src, { dtypes: ["uint8"], channels: [1] });
   const { rows, columns, values } = checkMatrix(name, "kernel", kernel as Matrix);
-  if (!values.some(Boolean)) return src.reshape(src.shape);
+  if (!values.some(Boolean)) return copyOf(src);
   const part = (image: Image, sign: number): Image => {
     const wanted = Array.from({ length: rows }, (_, y) =>
       values.slice(y * columns, (y + 1) * columns).map((x) => Number(x === sign)),

@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import { checkNumbers, checkSize, cvRound, type Image, type Point, type Size } from "../image.js";
 import { checkFinish, separable } from "./linear.js";

@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
-import { demand } from "../../checks.js";
-import type { Defines } from "../../kernels.js";
+import { demand } from "../../shared/checks.js";
+import type { Defines } from "../../shared/kernels.js";
 import { isNear } from "../border.js";
 import { BORDER_REPLICATE } from "../constants.js";
 import { checkPoint, type Depth, type Image, layoutOf, type Point } from "../image.js";

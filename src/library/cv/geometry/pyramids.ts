@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { borderInterpolate, checkBorder } from "../border.js";
 import { BORDER_DEFAULT, BORDER_REFLECT, BORDER_REPLICATE, BORDER_WRAP } from "../constants.js";
 import { checkImage, checkSize, type Image, type Size } from "../image.js";

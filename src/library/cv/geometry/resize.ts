@@ -1,5 +1,5 @@
 import { type DType, LimitError } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import { INTER_AREA, INTER_CUBIC, INTER_LINEAR, INTER_NEAREST } from "../constants.js";
 import { checkImage, checkNumbers, checkSize, cvRound, type Image, layoutOf, type Size } from "../image.js";

@@ -1,5 +1,5 @@
 import type { DType, Stream } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import * as cv from "../constants.js";

@@ -1,8 +1,8 @@
 import type { Stream } from "brooklet";
 import { argsort, cumsum, flatnonzero, searchsorted } from "brooklet/algorithms";
-import { demandOneOf } from "../../checks.js";
-import { linkRound, pairsApart } from "../../link.js";
-import { foldRanges, SUM } from "../../ranges.js";
+import { demandOneOf } from "../../shared/checks.js";
+import { foldRanges, SUM } from "../../shared/segments.js";
+import { linkRound, pairsApart } from "../../shared/union-find.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32S } from "../constants.js";
 import { checkImage, type Image } from "../image.js";

@@ -1,6 +1,6 @@
-import { Stream } from "brooklet";
+import { Stream, sizeOf } from "brooklet";
 import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
-import { demand, sizeOf } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { checkImage, checkMask, checkSameSize, type Image } from "../image.js";
 import { imageKernels, LARGE } from "../kernels.js";
 import { split } from "../pixels/channels.js";

@@ -1,7 +1,7 @@
 // Operators on each number. All give lazy streams, so a chain of them is one draw.
 
-import { ArgumentError, ShapeError, Stream } from "brooklet";
-import { checkStreams, show } from "../../checks.js";
+import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
+import { checkStreams } from "../../shared/checks.js";
 import { CV_8U } from "../constants.js";
 import {
   checkDepth,
@@ -28,7 +28,9 @@ export function operandOf(name: string, what: string, other: Image | Scalar, src
   checkImage(name, what, other, ANY);
   checkStreams(name, { src, [what]: other });
   if (`${Object.values(layoutOf(other))}` === `${Object.values(layout)}`) return other.reshape(src.shape);
-  throw new ShapeError(`${name}: '${what}' is ${show(other.shape)}, but the first image is ${show(src.shape)}`);
+  throw new ShapeError(
+    `${name}: '${what}' is ${formatShape(other.shape)}, but the first image is ${formatShape(src.shape)}`,
+  );
 }
 
 /** One number for all channels needs no upload. */

@@ -1,6 +1,6 @@
 import { ArgumentError, type DType, Stream } from "brooklet";
-import { checkStreams } from "../../checks.js";
-import { kernelsOf } from "../../kernels.js";
+import { checkStreams } from "../../shared/checks.js";
+import { kernelsOf } from "../../shared/kernels.js";
 import { checkDepth, type Image, type Scalar, saturateNumber } from "../image.js";
 import { type Mask, masked, operandOf } from "./arithmetic.js";
 

@@ -1,6 +1,6 @@
-import { ArgumentError, type DType, type HostArray, ShapeError, Stream } from "brooklet";
-import { checkStreams, demand, show } from "../../checks.js";
-import { kernelsOf } from "../../kernels.js";
+import { ArgumentError, type DType, formatShape, type HostArray, ShapeError, Stream } from "brooklet";
+import { checkStreams, demand } from "../../shared/checks.js";
+import { kernelsOf } from "../../shared/kernels.js";
 import { checkImage, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 import { ANY, operandOf, uniformly } from "./arithmetic.js";
@@ -63,7 +63,7 @@ export function LUT(src: Image, lut: Stream | HostArray): Image {
     const { channels } = layout;
     if (table.size !== 256 && (table.size !== 256 * channels || table.shape.at(-1) !== channels))
       throw new ShapeError(
-        `LUT: 'lut' must have 256 entries of 1 or ${channels} channels, but its shape is ${show(table.shape)}`,
+        `LUT: 'lut' must have 256 entries of 1 or ${channels} channels, but its shape is ${formatShape(table.shape)}`,
       );
     const places = table.size === 256 ? src : src.astype("int32").mul(channels).add(gpu.arange(channels));
     return table.flatten().compute().take(places).reshape(shapeOf(layout));

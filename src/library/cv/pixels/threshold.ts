@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../checks.js";
+import { demand } from "../../shared/checks.js";
 import { ADAPTIVE_METHODS, checkChoice, THRESHOLDS } from "../choices.js";
 import * as cv from "../constants.js";
 import { blur, GaussianBlur } from "../filters/smooth.js";

@@ -1,7 +1,8 @@
 import type { Stream } from "brooklet";
 import { compact, searchsorted, sort } from "brooklet/algorithms";
-import { demandOneOf } from "../../checks.js";
-import { kernelsOf } from "../../kernels.js";
+import { demandOneOf } from "../../shared/checks.js";
+import { kernelsOf } from "../../shared/kernels.js";
+import { copyOf } from "../../shared/state.js";
 import { sobelWeights } from "../filters/derivatives.js";
 import { checkImage, checkNumbers, type Image } from "../image.js";
 import { blank, imageKernels, pixelsOf, tiled } from "../kernels.js";
@@ -29,7 +30,7 @@ function byGrowing(ridges: Stream): Stream | undefined {
   for (let passes = 0; passes < MAX_PASSES; passes += BATCH) {
     const hasGrown = gpu.scope(() => {
       for (let i = 1; i < BATCH; i++) spread(lit, weak, lit);
-      const before = lit.reshape(lit.shape);
+      const before = copyOf(lit);
       return spread(lit, weak, lit).ne(before).any().readSync()[0];
     });
     if (!hasGrown) return tiled(unpack, ridges)(lit, blank(ridges, ridges.shape, "uint8"));

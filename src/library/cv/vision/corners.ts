@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
-import { demand, demandPositive, demandWhole } from "../../checks.js";
+import { demand, demandPositive, demandWhole } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT, CV_32F, FILTER_SCHARR } from "../constants.js";
 import { Sobel } from "../filters/derivatives.js";

@@ -1,5 +1,5 @@
-import { type HostArray, ShapeError, Stream } from "brooklet";
-import { checkStreams, demand, demandWhole, show } from "../../checks.js";
+import { formatShape, type HostArray, ShapeError, Stream } from "brooklet";
+import { checkStreams, demand, demandWhole } from "../../shared/checks.js";
 import {
   BORDER_REFLECT_101,
   OPTFLOW_LK_GET_MIN_EIGENVALS,
@@ -32,7 +32,7 @@ const PASS_PIXELS = 15_000;
 function pointsOf(what: string, { device }: Image, given: Stream | HostArray): Stream<"float32"> {
   const points = given instanceof Stream ? given : device.stream(given);
   if (points.size > 0 && points.shape.at(-1) !== 2)
-    throw new ShapeError(`${NAME}: '${what}' must be [count, 2], but its shape is ${show(points.shape)}`);
+    throw new ShapeError(`${NAME}: '${what}' must be [count, 2], but its shape is ${formatShape(points.shape)}`);
   return points.astype("float32");
 }
 

@@ -1,6 +1,6 @@
 import { LimitError, type Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
-import { demand, demandPositive } from "../../checks.js";
+import { demand, demandPositive } from "../../shared/checks.js";
 import { checkImage, checkNumbers, cvRound, type Image } from "../image.js";
 import { imageKernels } from "../kernels.js";
 import { countBins } from "../measures/histogram.js";

@@ -1,7 +1,7 @@
-import { ArgumentError, ShapeError, type Stream } from "brooklet";
+import { ArgumentError, formatShape, ShapeError, type Stream } from "brooklet";
 import { complex, fft2, ifft2 } from "brooklet/signal";
-import { checkStreams, demand, show } from "../../checks.js";
-import { kernelsOf } from "../../kernels.js";
+import { checkStreams, demand } from "../../shared/checks.js";
+import { kernelsOf } from "../../shared/kernels.js";
 import { checkChoice, MATCH_METHODS } from "../choices.js";
 import { TM_CCOEFF, TM_CCOEFF_NORMED, TM_CCORR, TM_SQDIFF_NORMED } from "../constants.js";
 import { checkImage, type Image } from "../image.js";
@@ -58,7 +58,9 @@ export function matchTemplate(image: Image, templ: Image, method: number, mask?:
   if (image.dtype !== templ.dtype)
     throw new ArgumentError(`${NAME}: 'image' is ${image.dtype}, but 'templ' is ${templ.dtype}`);
   if (small.width > width || small.height > height)
-    throw new ShapeError(`${NAME}: 'templ' is ${show(templ.shape)}, which does not fit in ${show(image.shape)}`);
+    throw new ShapeError(
+      `${NAME}: 'templ' is ${formatShape(templ.shape)}, which does not fit in ${formatShape(image.shape)}`,
+    );
   const gpu = image.device;
   // Each normed method is the one before it.
   const kind = method - (method % 2);

@@ -1,0 +1,53 @@
+// Bundles the package into dist/. `tsc` adds the types.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { build } from "esbuild";
+
+/** The engine's own kernels go into every user's bundle, where no minifier can see into them. */
+const compact = (source) => source.replace(/^ +| *\/\/.*/gm, "");
+const kernels = {
+  name: "compact kernels",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.br$/ }, ({ path }) => ({ contents: compact(readFileSync(path, "utf8")), loader: "text" })),
+};
+
+/** The entry points of one call share chunks. */
+async function bundle(entryPoints, splitting = true) {
+  const { outputFiles } = await build({
+    entryPoints,
+    splitting,
+    outbase: "src",
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    format: "esm",
+    platform: "neutral",
+    target: "es2022",
+    packages: "external",
+    external: ["#*", "node:*"],
+    loader: { ".glsl": "text" },
+    plugins: [kernels],
+    sourcemap: true,
+    logLevel: "warning",
+    write: false,
+  });
+  for (const { path, text } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    // A chunk imports whatever it needs, so a bare import of one does nothing but make a user's bundler warn.
+    const code = path.endsWith(".js") ? text.replace(/^import "\.[^"]*";$/gm, "") : text;
+    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+rmSync("dist", { recursive: true, force: true });
+await bundle(["src/index.ts", "src/platform/node.ts", "src/platform/browser.ts"]);
+// The rest import "brooklet" as any user does, so they share its classes.
+const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+const libraries = Object.entries(exports).flatMap(
+  ([path, target]) => (path !== "." && target["brooklet-source"]) || [],
+);
+await bundle(libraries);
+await bundle(["src/cli/brooklet.ts", "src/platform/files/node.ts", "src/platform/files/browser.ts"]);
+await bundle(["src/cli/brcc.ts", "src/cli/vite.ts"]);
+// Each is whole, since a user's bundler copies a worker's script as one entry.
+await bundle(["src/parallel/workers/spawn-*.ts", "src/parallel/workers/worker-*.ts"], false);

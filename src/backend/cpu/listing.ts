@@ -1,0 +1,7 @@
+import type { ListedKernel } from "../listing.js";
+import { listPrograms } from "../listing.js";
+import { toScript } from "./program.js";
+
+/** The JavaScript that the CPU back end runs for a kernel. */
+export const listJavaScript = (kernel: ListedKernel): string =>
+  listPrograms(kernel, (ir, specialisation) => [toScript(ir, specialisation).source]);

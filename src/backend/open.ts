@@ -1,0 +1,60 @@
+// Chooses a back end. What WebGL2 on a context of its own does not need is imported on demand, so that a bundler puts
+// it in chunks which most pages never fetch.
+
+import { openSurface } from "#platform";
+import { ArgumentError, BackendError } from "../errors.js";
+import type { Version } from "../platform/surface.js";
+import { lossError, versionOf } from "../platform/surface.js";
+import type { Backend, BackendName, Budget, Limits } from "./backend.js";
+import { WebGlBackend } from "./webgl/backend.js";
+import { ES300 } from "./webgl/compile/dialect.js";
+
+export interface BackendRequest {
+  /** Left out, the best that can be had is taken. */
+  readonly name?: BackendName;
+  readonly context?: object;
+  readonly limits: Partial<Limits>;
+  readonly budget: Budget;
+}
+
+async function openWebGl(version: Version, { context, limits, budget }: BackendRequest): Promise<Backend> {
+  const dialect = version === 2 ? ES300 : (await import("./webgl/compile/es100.js")).ES100;
+  const Guard = context && (await import("./webgl/state/guard.js")).GlStateGuard;
+  const surface = openSurface(version, context as WebGL2RenderingContext | undefined);
+  try {
+    const backend = new WebGlBackend(surface, { dialect, Guard, budget, limits });
+    if (surface.isLost(true)) throw lossError();
+    return backend;
+  } catch (error) {
+    const reason = surface.isLost(true) ? lossError() : error;
+    surface.close();
+    throw reason;
+  }
+}
+
+async function openCpu({ budget }: BackendRequest): Promise<Backend> {
+  const { CpuBackend } = await import("./cpu/backend.js");
+  return new CpuBackend(budget);
+}
+
+let hasWarned = false;
+
+export async function openBackend(request: BackendRequest): Promise<Backend> {
+  const { name, context } = request;
+  const given = context && versionOf(context);
+  if (given && name && name !== `webgl${given}`)
+    throw new ArgumentError(`the ${name === "cpu" ? "CPU" : name} back end cannot use a WebGL${given} context`);
+  if (name) return name === "cpu" ? openCpu(request) : openWebGl(name === "webgl2" ? 2 : 1, request);
+  let reason = "";
+  for (const version of given ? [given] : ([2, 1] as const)) {
+    try {
+      return await openWebGl(version, request);
+    } catch (error) {
+      if (!(error instanceof BackendError)) throw error;
+      reason = error.message;
+    }
+  }
+  if (!hasWarned) console.warn(`Brooklet is running on the CPU, because ${reason}.`);
+  hasWarned = true;
+  return openCpu(request);
+}

@@ -1,0 +1,21 @@
+import { Glsl300 } from "../../../emit/glsl/es300.js";
+import type { GlslPrinter } from "../../../emit/glsl/printer.js";
+import type { Range } from "../../../ir/analysis/ranges.js";
+import type { Block, Value } from "../../../ir/core/nodes.js";
+import { expandDivisions } from "../../../ir/passes/division.js";
+import type { Plan, Target } from "./plan.js";
+
+/** How a plan becomes shaders in one version of GLSL ES. */
+export interface Dialect {
+  readonly Printer: new (...args: ConstructorParameters<typeof GlslPrinter>) => GlslPrinter;
+  /** The most loop iterations that a shader can count. */
+  readonly maxIterations: number;
+  /** Rewrites the plan's body in the operations that the dialect has. `ranges` bound its integers, on WebGL1. */
+  lower(plan: Plan, target: Target, ranges?: (value: Value) => Range | undefined): Block;
+}
+
+export const ES300: Dialect = {
+  Printer: Glsl300,
+  maxIterations: Infinity,
+  lower: (plan) => expandDivisions(plan.body),
+};

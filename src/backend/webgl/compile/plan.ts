@@ -1,0 +1,112 @@
+// Decides which elements each fragment computes, and makes the IR of one fragment.
+
+import type { DType } from "../../../base/dtype.js";
+import { sizeAt } from "../../../base/shape.js";
+import { times } from "../../../base/times.js";
+import { runCost } from "../../../ir/analysis/cost.js";
+import { overflowingSlots } from "../../../ir/analysis/overflow.js";
+import { iterations, trips } from "../../../ir/analysis/trip-count.js";
+import type { KernelIR } from "../../../ir/core/kernel.js";
+import { type Block, contains, type Value, walk } from "../../../ir/core/nodes.js";
+import { mergeFetches } from "../../../ir/passes/fetches.js";
+import { optimise } from "../../../ir/passes/optimise.js";
+import { type Specialisation, specialise } from "../../../ir/passes/specialise.js";
+import { type Tiling, vectorise } from "../../../ir/passes/vectorise.js";
+import type { Corrector } from "../../../numerics/correct.js";
+import type { Launch } from "../../launch.js";
+import type { Geometry } from "../memory/extent.js";
+import type { Formats } from "../memory/formats.js";
+import { chooseTiling } from "./tiling.js";
+
+export interface Plan {
+  readonly tiling: Tiling;
+  /** The work of one fragment. It yields the scalars of the planes. */
+  readonly body: Block;
+  /** The texels that a fragment writes: those of each output in turn. */
+  readonly planes: readonly { readonly slot: number; readonly dtype: DType; readonly scalars: number }[];
+  /** By slot. */
+  readonly dtypes: readonly DType[];
+  readonly fetches: readonly Value[];
+  /** The sizes and constants that the body reads. */
+  readonly uniforms: readonly Value[];
+  /** The operations of one fragment, unless that depends on the launch. */
+  readonly cost?: number;
+}
+
+/** What a plan must know of the driver. */
+export interface Target {
+  readonly version: 1 | 2;
+  readonly formats: Formats;
+  readonly geometry: Geometry;
+  readonly maxDrawBuffers: number;
+  readonly corrector: Corrector;
+  readonly isSoftware?: boolean;
+  /** Whether the driver's exp2 of a whole number is exact, which makes unpacking floats quicker on WebGL1. */
+  readonly hasExactExp2?: boolean;
+}
+
+/** What a large call adds to its `Specialisation`, for speed alone. */
+export interface Tuning {
+  /** The best order that the rows of the domain allow. */
+  readonly order: Tiling["order"];
+  /** By slot: whether a gather's rows are whole texels. */
+  readonly wholeTexels: readonly boolean[];
+}
+
+/** Below this many elements a second compile would cost more than it saves. */
+const MIN_TUNED = 16_384;
+/** Narrower rows would waste too many idle lanes. */
+const MIN_PADDED_ROW = 16;
+/** Loads are shared only within a block, so a GPU gains from speculating on a few. */
+const MAX_SPECULATED = 48;
+
+export const UNTUNED: Tuning = { order: "flat", wholeTexels: [] };
+
+const clamps = ({ body }: KernelIR): boolean => contains(body, (step) => step.kind === "value" && step.op === "gather");
+
+export function tuningOf({ kernel, operands, shape, count }: Launch<unknown>, rank: number): Tuning {
+  if (count < MIN_TUNED && !kernel.tile) return UNTUNED;
+  const row = sizeAt(shape, 0);
+  const order = rank < 2 ? "flat" : row % 4 === 0 ? "rows" : row >= MIN_PADDED_ROW ? "padded" : "flat";
+  const wholeTexels = kernel.slots.map(
+    ({ role, width, rank }, i) =>
+      role === "gather" && width < 4 && sizeAt(operands[i].shape, 0) % 4 === 0 && (rank > 1 || clamps(kernel)),
+  );
+  return order === "flat" && !wholeTexels.includes(true) ? UNTUNED : { order, wholeTexels };
+}
+
+export function makePlan(kernel: KernelIR, specialisation: Specialisation, tuning: Tuning, target: Target): Plan {
+  const { version, formats, corrector, maxDrawBuffers, isSoftware } = target;
+  const { slots } = kernel;
+  const { dtypes, rank } = specialisation;
+  const perTexel = dtypes.map((dtype) => formats[dtype].codec.scalars);
+  const plain = specialise({ ...kernel, body: optimise(kernel.body, MAX_SPECULATED) }, specialisation);
+  const scalar = kernel.isRaw ? plain : corrector.correct(plain);
+  const tiling = chooseTiling(kernel, scalar, {
+    version,
+    maxDrawBuffers,
+    isSoftware,
+    perTexel,
+    rank,
+    order: tuning.order,
+  });
+  const fragment = vectorise(scalar, slots, perTexel, tiling);
+  const body = mergeFetches(fragment, slots, perTexel, tuning.wholeTexels, overflowingSlots(scalar));
+
+  const planes = slots.flatMap(({ role, width }, slot) => {
+    const [all, each] = [role === "output" ? width * tiling.lanes * tiling.height : 0, perTexel[slot]];
+    return times(Math.ceil(all / each), (i) => ({
+      slot,
+      dtype: dtypes[slot],
+      scalars: Math.min(each, all - i * each),
+    }));
+  });
+  const [fetches, uniforms]: Value[][] = [[], []];
+  walk(body, (step) => {
+    if (step.kind !== "value") return;
+    if (step.op === "fetch") fetches.push(step);
+    else if (step.op === "size" || step.op === "count" || step.op === "constant") uniforms.push(step);
+  });
+  const known = iterations(body) < Infinity ? runCost(body, (loop) => trips(loop).most, Infinity) : undefined;
+  return { tiling, body, planes, dtypes, fetches, uniforms, cost: known };
+}

@@ -1,0 +1,55 @@
+// Makes the shaders of a plan, for one way of binding its buffers and, on WebGL1, one magnitude of its integers.
+
+import type { DType } from "../../../base/dtype.js";
+import type { Plane, Shader } from "../../../emit/glsl/printer.js";
+import { guardedLoops } from "../../../emit/status.js";
+import type { Range } from "../../../ir/analysis/ranges.js";
+import type { Loop, Value } from "../../../ir/core/nodes.js";
+import { prune } from "../../../ir/passes/prune.js";
+import type { Dialect } from "./dialect.js";
+import type { Plan, Target } from "./plan.js";
+
+export interface Shaders {
+  /** Each writes the next of the plan's planes, in these dtypes. With loops to guard, a status comes last. */
+  readonly draws: readonly { readonly shader: Shader; readonly planes: readonly DType[] }[];
+  readonly loops: readonly Loop[];
+}
+
+export function makeShaders(
+  plan: Plan,
+  target: Target,
+  { Printer, lower }: Dialect,
+  spans: readonly number[] = [],
+  ranges?: (value: Value) => Range | undefined,
+): Shaders {
+  const { version, formats, maxDrawBuffers, geometry } = target;
+  const codecOf = (dtype: DType): Plane["codec"] => formats[dtype].codec;
+  const isWord = (dtype: DType): boolean => codecOf(dtype).scalars === 1;
+  const body = lower(plan, target, ranges);
+  const loops = guardedLoops(body);
+
+  const rest = [...body.yields];
+  const planes = plan.planes.map(({ dtype, scalars }): Plane & { dtype: DType } => ({
+    dtype,
+    codec: codecOf(dtype),
+    values: rest.splice(0, isWord(dtype) ? 4 : scalars),
+  }));
+  if (loops.length > 0) planes.push({ dtype: "uint32", codec: codecOf("uint32") });
+
+  const sources = plan.dtypes.map((dtype, slot) => ({ codec: codecOf(dtype), span: spans[slot] ?? 0 }));
+  const groups: (typeof planes)[] = [];
+  for (const plane of planes) {
+    const last = groups.at(-1);
+    // WebGL1 cannot draw into texels of different sizes at once.
+    const mixes = last && version === 1 && formats[last[0].dtype].texelBytes !== formats[plane.dtype].texelBytes;
+    if (last && last.length < maxDrawBuffers && !mixes) last.push(plane);
+    else groups.push([plane]);
+  }
+  const draws = groups.map((own) => {
+    // One status speaks for all draws, so with a status each draw keeps every loop.
+    const needed = loops.length > 0 ? body : prune({ ...body, yields: own.flatMap((plane) => plane.values ?? []) });
+    const printer = new Printer(sources, geometry, loops);
+    return { shader: printer.emit(needed, own), planes: own.map((plane) => plane.dtype) };
+  });
+  return { draws, loops };
+}

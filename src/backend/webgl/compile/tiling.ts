@@ -1,0 +1,111 @@
+// Chooses the elements that share a fragment.
+
+import { SAFE_ITERATIONS } from "../../../emit/status.js";
+import { cost, stepCost } from "../../../ir/analysis/cost.js";
+import { loopIterations } from "../../../ir/analysis/trip-count.js";
+import type { KernelIR } from "../../../ir/core/kernel.js";
+import { type Block, contains, type Step, type Value, walk } from "../../../ir/core/nodes.js";
+import { type Tiling, varyingSteps } from "../../../ir/passes/vectorise.js";
+
+/** What the choice depends on, beside the kernel and its scalar body. */
+export interface TilingOptions {
+  readonly version: 1 | 2;
+  readonly maxDrawBuffers: number;
+  readonly isSoftware?: boolean;
+  /** By slot: the scalars in a texel. */
+  readonly perTexel: readonly number[];
+  readonly rank: number;
+  /** The best order that the rows of the domain allow. */
+  readonly order: Tiling["order"];
+}
+
+/** Padded rows take one more pass, so they must save more fetches than it makes. */
+const MIN_PADDED_GATHERS = 3;
+/** Lanes run a loop one after another unless they agree on its course, which is worth it only if it is short. */
+const MAX_UNSHARED_ITERATIONS = 64;
+/** Four copies of a larger body take the driver too long to compile. */
+const MAX_VECTORISED_COST = 4000;
+const BITWISE = new Set<Value["op"]>(["and", "or", "xor"]);
+/** What WebGL1 promises. */
+const MIN_SAMPLERS = 8;
+
+/** On WebGL1 these take a long routine, unless a constant shortens it. */
+function emulatedCost(step: Step): number {
+  if (step.kind !== "value" || step.type === "bool") return stepCost(step);
+  const isLong = step.op === "bitcast" || (BITWISE.has(step.op) && step.args[1].op !== "const");
+  return isLong ? MAX_VECTORISED_COST / 4 : stepCost(step);
+}
+
+/** By slot: the texels that this many elements fill. */
+const planesOf = ({ slots }: KernelIR, { perTexel }: TilingOptions, lanes: number): number[] =>
+  slots.map(({ role, width }, slot) => (role === "output" ? (lanes * width) / perTexel[slot] : 0));
+
+function hasLongLoop(body: Block, tiling: Tiling): boolean {
+  const varying = varyingSteps(body, tiling);
+  const isUnshared = (step: Step): boolean => step.kind === "loop" && varying.has(step);
+  // Inside a long shared loop, even a short one would spend the driver's iterations four times as fast.
+  return contains(body, (step) => {
+    if (step.kind !== "loop") return false;
+    if (isUnshared(step)) return loopIterations(step) > MAX_UNSHARED_ITERATIONS;
+    return loopIterations(step) > SAFE_ITERATIONS / 4 && contains(step.body, isUnshared);
+  });
+}
+
+function orderOf(body: Block, best: Tiling["order"]): Tiling["order"] {
+  let gathers = 0;
+  walk(body, (step) => {
+    if (step.kind === "loop") gathers = Infinity;
+    else if (step.kind === "value" && (step.op === "gather" || step.op === "peek")) gathers++;
+  });
+  return best === "padded" && gathers < MIN_PADDED_GATHERS ? "flat" : best;
+}
+
+/** As much of the kernel's tile as one draw can write, if that is more than the `least` lanes. */
+function fitTile(kernel: KernelIR, options: TilingOptions, least: number, mostElements: number): Tiling | undefined {
+  const { rank, order, maxDrawBuffers } = options;
+  const [rows, columns] = kernel.tile ?? [1, 1];
+  let [height, lanes] = [rank < 2 ? 1 : rows, Math.max(columns, least)];
+  while (height > 1 || lanes > least) {
+    const planes = planesOf(kernel, options, height * lanes).reduce((sum, count) => sum + count);
+    if (planes <= Math.min(maxDrawBuffers, MIN_SAMPLERS) && height * lanes <= mostElements)
+      return { rank, lanes, height, order: rank < 2 ? "flat" : "padded", isAligned: order === "rows" };
+    if (lanes > least && lanes >= height) lanes /= 2;
+    else height--;
+  }
+  return undefined;
+}
+
+/** Whether all elements go through one long loop over the same data, each with work of its own, as N bodies do. */
+function sharesLoop(body: Block): boolean {
+  const varying = varyingSteps(body, { order: "flat", height: 1 });
+  const isSharedRead = (step: Step): boolean => step.kind === "value" && step.op === "gather" && !varying.has(step);
+  return contains(
+    body,
+    (step) =>
+      step.kind === "loop" &&
+      loopIterations(step) > MAX_UNSHARED_ITERATIONS &&
+      contains(step.body, isSharedRead) &&
+      contains(step.body, (inner) => varying.has(inner)),
+  );
+}
+
+export function chooseTiling(kernel: KernelIR, body: Block, options: TilingOptions): Tiling {
+  const { rank, version, order } = options;
+  const single: Tiling = { rank, lanes: 1, height: 1, order: "flat" };
+  const weight = cost(body, version === 1 ? emulatedCost : stepCost);
+  // The fewest lanes that fill whole texels of every output, if one pass can then interleave each output's planes.
+  const lanes = [1, 2, 4].find((lanes) =>
+    planesOf(kernel, options, lanes).every((count) => Number.isInteger(count) && count <= MIN_SAMPLERS),
+  );
+  if (lanes === undefined || weight > MAX_VECTORISED_COST) return single;
+  // A rasteriser then gains from reading once for four. A GPU has that in its cache, and needs the fragments.
+  const isShared = options.isSoftware && !kernel.tile && lanes < 4 && sharesLoop(body);
+  const choices = [
+    isShared
+      ? fitTile({ ...kernel, tile: [1, 4] }, { ...options, rank: 1 }, lanes, MAX_VECTORISED_COST / weight)
+      : undefined,
+    fitTile(kernel, options, lanes, (4 * MAX_VECTORISED_COST) / weight),
+    lanes > 1 ? { ...single, lanes, order: orderOf(body, order) } : undefined,
+  ];
+  return { ...(choices.find((tiling) => tiling && !hasLongLoop(body, tiling)) ?? single), rank };
+}

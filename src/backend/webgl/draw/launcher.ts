@@ -1,0 +1,167 @@
+import type { DType } from "../../../base/dtype.js";
+import { memo } from "../../../base/memo.js";
+import { sizeAt, sizeOf } from "../../../base/shape.js";
+import { times } from "../../../base/times.js";
+import { LimitError } from "../../../errors.js";
+import { runCost } from "../../../ir/analysis/cost.js";
+import { Ranges } from "../../../ir/analysis/ranges.js";
+import { STACK } from "../../../ir/kernels/tiles.js";
+import type { ShaderLimits } from "../../backend.js";
+import type { Launch, LaunchResult, Status } from "../../launch.js";
+import { Variants } from "../../variants.js";
+import type { Dialect } from "../compile/dialect.js";
+import { exactly, roughly, sourceRanges } from "../compile/launch-ranges.js";
+import { makePlan, type Plan, type Target, tuningOf, UNTUNED } from "../compile/plan.js";
+import { makeShaders, type Shaders } from "../compile/shaders.js";
+import { type Extent, extentOf } from "../memory/extent.js";
+import type { Texture } from "../memory/textures.js";
+import type { Resources } from "../resources.js";
+import { findBands } from "./bands.js";
+import type { DrawParameters, QuadRenderer } from "./quad.js";
+import { repack } from "./repack.js";
+import { BAND_COST, findMarks, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
+
+/** A stack of more fragments would be more than drivers allocate in one piece. */
+const MAX_STACKED = 2 ** 23;
+
+function requireWithinLimits(name: string, { draws }: Shaders, limits: ShaderLimits): void {
+  const [streams, numbers] = (["samplers", "uniforms"] as const).map((kind) =>
+    Math.max(...draws.map(({ shader }) => shader[kind].length)),
+  );
+  if (streams > limits.samplers) {
+    throw new LimitError(
+      `the kernel '${name}' reads ${streams} streams, and this GPU allows ${limits.samplers}; pack some into vectors, or split the kernel`,
+    );
+  }
+  if (numbers > limits.uniforms) {
+    throw new LimitError(
+      `the kernel '${name}' needs ${numbers} uniforms for its constants and shapes, and this GPU allows ${limits.uniforms}; pass some constants in a gather, or split the kernel`,
+    );
+  }
+}
+
+const planeCount = ({ planes }: Plan, slot: number): number => planes.filter((plane) => plane.slot === slot).length;
+
+/** Turns a launch into draws. */
+export class Launcher {
+  readonly #plans = new Variants(
+    (launch, specialisation) =>
+      makePlan(launch.kernel, specialisation, tuningOf(launch, specialisation.rank), this.target),
+    (launch, rank) => {
+      const tuning = tuningOf(launch, rank);
+      return tuning === UNTUNED ? "" : tuning.order + tuning.wholeTexels;
+    },
+  );
+  readonly #cached = memo<Plan>();
+
+  constructor(
+    readonly backend: Resources,
+    readonly renderer: QuadRenderer,
+    readonly target: Target,
+    readonly dialect: Dialect,
+  ) {}
+
+  /** Leaves every buffer that it makes in `made`. */
+  run(launch: Launch<Texture>, made: Texture[]): LaunchResult<Texture> {
+    const { backend, target } = this;
+    const { kernel, operands, shape, count } = launch;
+    const plan = this.#plans.get(launch);
+    const { lanes, height, order } = plan.tiling;
+    // Fragments follow the rows of the domain only in the padded order. Otherwise the whole domain is one row.
+    const rowLength = order === "padded" ? sizeAt(shape, 0) : count;
+    const matrixRows = height > 1 ? sizeAt(shape, 1) : 1;
+    const grid = [count / rowLength / matrixRows, Math.ceil(matrixRows / height), Math.ceil(rowLength / lanes)];
+    const fragments = sizeOf(grid);
+    const [planes, statuses] = this.#draw(plan, launch, fragments, made);
+
+    const outputs: Texture[] = [];
+    for (let slot = 0; slot < operands.length; slot++) {
+      const { role, width } = kernel.slots[slot];
+      if (role !== "output") continue;
+      const { dtype } = operands[slot];
+      const { scalars } = target.formats[dtype].codec;
+      const own = planes.splice(0, planeCount(plan, slot));
+      const rows = (lanes * width) % scalars !== 0 ? count : count / rowLength;
+      const tiled = { dtype, scalars, planes: own, grid, height, matrixRows, rows, used: (count * width) / rows };
+      outputs.push(own.length === 1 && rows === 1 ? own[0] : repack(backend, tiled, made));
+    }
+    return { outputs, statuses };
+  }
+
+  #draw(plan: Plan, launch: Launch<Texture>, fragments: number, made: Texture[]): [Texture[], Status<Texture>[]] {
+    const { backend, target } = this;
+    const { accounting } = backend;
+    const extent = launch.into ?? extentOf(fragments, target.geometry);
+    const { bands: whole, spans } = findBands(plan, launch, extent, fragments, backend.shaderLimits.samplers);
+    const { draws, loops, firstLoop } = this.#shaders(plan, launch, fragments, spans);
+    const bound = Math.min(backend.loops.maxIterations, this.dialect.maxIterations);
+    const parameters: DrawParameters = { launch, fragments, firstLoop, bound };
+    const cost = this.#cost(plan, launch, fragments, bound);
+    const isHeavy = !launch.into && cost >= MIN_HEAVY_COST && cost * fragments > BAND_COST[target.version];
+    const bands = isHeavy ? shorten(whole, BAND_COST[target.version] / cost) : whole;
+    const lengthOf = (dtype: DType): number => fragments * target.formats[dtype].codec.scalars;
+
+    const layers = isHeavy || launch.into ? [] : this.#stacks(plan, extent, fragments, made);
+    const planes: Texture[] = [];
+    const statuses: Status<Texture>[] = [];
+    for (const { shader, planes: dtypes } of draws) {
+      const program = backend.link(shader, launch.kernel.name);
+      const targets = dtypes.map((dtype, i) => {
+        const given = launch.into ?? layers[planes.length + i];
+        if (given) return given;
+        made.push(isHeavy && i === 0 ? marked(backend, dtype, lengthOf(dtype)) : backend.take(dtype, fragments));
+        return made[made.length - 1];
+      });
+      for (const band of bands) {
+        // A watchdog times what is submitted together, and the page can draw only between submissions.
+        if (isHeavy) backend.flush();
+        this.renderer.draw(shader, program, parameters, targets, band);
+        accounting.stats.draws++;
+      }
+      planes.push(...targets);
+      if (!isHeavy) continue;
+      backend.flush();
+      statuses.push(findMarks(backend, dtypes[0], lengthOf(dtypes[0]), targets[0]));
+      made.push(statuses[statuses.length - 1].buffer);
+    }
+    if (loops.length > 0) statuses.push({ buffer: planes.pop() as Texture, length: lengthOf("uint32") });
+    return [planes, statuses];
+  }
+
+  /** By plane: its layer, for each output of several that fits an array texture. */
+  #stacks(plan: Plan, extent: Extent, fragments: number, made: Texture[]): (Texture | undefined)[] {
+    const { backend, target } = this;
+    const { planes, dtypes } = plan;
+    if (planes.length === 1 || target.version === 1 || extent.pages > 1 || fragments > MAX_STACKED) return [];
+    return dtypes.flatMap((dtype, slot) => {
+      const depth = planeCount(plan, slot);
+      if (depth < 2 || depth > STACK) return times(depth, () => undefined);
+      const stack = backend.take(dtype, fragments, { ...extent, depth });
+      made.push(stack);
+      return times(depth, (layer) => ({ ...stack, layer }));
+    });
+  }
+
+  #cost(plan: Plan, launch: Launch<Texture>, fragments: number, bound: number): number {
+    if (plan.cost !== undefined) return plan.cost;
+    const { trips } = new Ranges(plan.body, sourceRanges(plan, launch, [0, fragments - 1], exactly));
+    return runCost(plan.body, (loop) => trips.get(loop) as number, bound);
+  }
+
+  #shaders(
+    plan: Plan,
+    launch: Launch<Texture>,
+    fragments: number,
+    spans: readonly number[],
+  ): Shaders & { firstLoop: number } {
+    const { backend, target } = this;
+    const numbered = [0, 2 ** (32 - Math.clz32(fragments - 1)) - 1] as const;
+    const rough = target.version === 1 ? sourceRanges(plan, launch, numbered, roughly) : undefined;
+    const key = rough ? `${spans} ${numbered} ${plan.uniforms.map(rough).join(" ")}` : spans.join();
+    return this.#cached(plan, key, () => {
+      const shaders = makeShaders(plan, target, this.dialect, spans, rough);
+      requireWithinLimits(launch.kernel.name, shaders, backend.shaderLimits);
+      return { ...shaders, firstLoop: backend.loops.register(shaders.loops) };
+    });
+  }
+}

@@ -1,0 +1,109 @@
+import { sizeAt } from "../../../base/shape.js";
+import type { Shader, Uniform } from "../../../emit/glsl/printer.js";
+import { DOMAIN } from "../../../ir/core/nodes.js";
+import type { Launch } from "../../launch.js";
+import { requireBuffer, requireNumbers } from "../../launch.js";
+import type { Texture, Textures } from "../memory/textures.js";
+import type { Program } from "../state/programs.js";
+import type { Band } from "./bands.js";
+
+/** What all draws of one launch share. */
+export interface DrawParameters {
+  readonly launch: Pick<Launch<Texture>, "shape" | "count" | "operands">;
+  readonly fragments: number;
+  readonly firstLoop: number;
+  readonly bound: number;
+}
+
+const FIXED = { zero: 0, one: 1, three: 3, infinity: Infinity, minusInfinity: -Infinity, nan: Number.NaN };
+
+const textureAt = ({ operands }: DrawParameters["launch"], slot: number, target: Texture): Texture =>
+  slot === DOMAIN ? target : requireBuffer(operands[slot]);
+
+function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters, target: Texture, band: Band): number {
+  const { launch, fragments } = parameters;
+  switch (kind) {
+    case "constant":
+      return requireNumbers(launch.operands[slot])[data];
+    case "size":
+      return sizeAt(slot === DOMAIN ? launch.shape : launch.operands[slot].shape, data);
+    case "count":
+      return launch.count;
+    case "shift":
+    case "width":
+      return textureAt(launch, slot, target)[kind];
+    case "across":
+      return 1 / textureAt(launch, slot, target).width;
+    case "down":
+      return 1 / textureAt(launch, slot, target).height;
+    case "firstPart":
+      return band.firstParts[slot] ?? 0;
+    // The rows on earlier pages, the full rows on this page, and the fragments in the last row if that is not full.
+    case "top":
+      return band.page * target.height;
+    case "fullRows":
+      return Math.floor(fragments / target.width) - band.page * target.height;
+    case "rest":
+      return fragments % target.width;
+    case "left":
+    case "bottom":
+    case "columns":
+    case "rows":
+      return band[kind];
+    case "bound":
+    case "firstLoop":
+      return parameters[kind];
+    default:
+      return FIXED[kind];
+  }
+}
+
+/** Draws the quad. It asks the driver nothing, since every answer would wait for the GPU. */
+export class QuadRenderer {
+  /** WebGL1 cannot draw with no attribute. */
+  #corners?: WebGLBuffer;
+
+  constructor(readonly textures: Textures) {}
+
+  /** Sets the state that no draw changes. */
+  prepare(): void {
+    const { gl, version } = this.textures.state;
+    if (version === 2) return;
+    const isNew = !this.#corners;
+    this.#corners ??= gl.createBuffer();
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.#corners);
+    if (isNew) gl.bufferData(gl.ARRAY_BUFFER, Float32Array.of(0, 0, 2, 0, 0, 2), gl.STATIC_DRAW);
+    gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
+    gl.enableVertexAttribArray(0);
+  }
+
+  /** The targets have one extent. */
+  draw(shader: Shader, program: Program, parameters: DrawParameters, targets: readonly Texture[], band: Band): void {
+    const { textures } = this;
+    const { gl, state } = textures;
+    state.program(program.handle);
+    for (let unit = 0; unit < shader.samplers.length; unit++) {
+      const { slot, part } = shader.samplers[unit];
+      textures.bind(unit, requireBuffer(parameters.launch.operands[slot]), (band.firstParts[slot] ?? 0) + part);
+    }
+    for (const uniform of program.uniforms) {
+      const whole = uniformValue(uniform, parameters, targets[0], band);
+      const value = uniform.half === undefined ? whole : uniform.half ? whole >>> 16 : whole & 0xffff;
+      if (Object.is(value, uniform.value)) continue;
+      uniform.value = value;
+      if (uniform.isFloat) gl.uniform1f(uniform.location, value);
+      else gl.uniform1i(uniform.location, value | 0);
+    }
+    state.viewport(band);
+    textures.into(targets, band.page, this.#triangle);
+  }
+
+  dispose(): void {
+    if (this.#corners) this.textures.gl.deleteBuffer(this.#corners);
+  }
+
+  readonly #triangle = (): void => {
+    const { gl } = this.textures;
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+  };
+}

@@ -1,0 +1,72 @@
+// A driver resets, or drops the draw, when one takes too long. So heavy work is drawn in short bands, over a
+// pattern that shows afterwards if any was skipped.
+
+import type { DType } from "../../../base/dtype.js";
+import { times } from "../../../base/times.js";
+import { STATUS } from "../../../emit/status.js";
+import type { Builder } from "../../../ir/core/builder.js";
+import { makeSlot, STORED_AS } from "../../../ir/core/kernel.js";
+import { DOMAIN, type Scalar, type Value } from "../../../ir/core/nodes.js";
+import { defineKernel } from "../../../ir/kernels/define.js";
+import type { Backend } from "../../backend.js";
+import type { Status } from "../../launch.js";
+import { bufferOperand, shapeOperand } from "../../launch.js";
+import type { Texture } from "../memory/textures.js";
+import type { Band } from "./bands.js";
+
+/** The operations in one band, by WebGL version: an estimate of a tenth of a second on a slow GPU of each. */
+export const BAND_COST = { 1: 2 ** 29, 2: 2 ** 31 } as const;
+/** A fragment that costs less is bound by memory, and even the largest texture of them is soon drawn. */
+export const MIN_HEAVY_COST = 256;
+/** Fewer fragments leave a GPU idle, and take no less time. */
+const MIN_FRAGMENTS = 2048;
+/** A run of this many scalars of the pattern, 64 bits or more, is taken for work that was not done. */
+const PERIOD = 8;
+
+/** Cuts bands to at most `most` fragments. */
+export function shorten(bands: readonly Band[], most: number): Band[] {
+  return bands.flatMap((band) => {
+    const rows = Math.ceil(Math.max(most, MIN_FRAGMENTS) / band.columns);
+    return times(Math.ceil(band.rows / rows), (i) => ({
+      ...band,
+      bottom: band.bottom + i * rows,
+      rows: Math.min(rows, band.rows - i * rows),
+    }));
+  });
+}
+
+/** Any dtype can hold these. */
+const pattern = (b: Builder, type: Scalar, k: number): Value => b.const(type, (7 * k ** 3 + 101 * k + 59) % 251);
+
+/** A buffer of `length` scalars that holds the pattern. */
+export function marked(backend: Backend<Texture>, dtype: DType, length: number): Texture {
+  const type = STORED_AS[dtype];
+  const fill = defineKernel(`mark ${type}`, [makeSlot("output", type)], (b) => {
+    const phase = b.op("and", b.source("flat", "int", DOMAIN), PERIOD - 1);
+    return [
+      b.pick(
+        phase,
+        times(PERIOD, (k) => pattern(b, type, k)),
+      ),
+    ];
+  });
+  return backend.run({ kernel: fill, shape: [length], count: length, operands: [shapeOperand(dtype)] }).outputs[0];
+}
+
+/** A status that tells whether any of the pattern is left. */
+export function findMarks(backend: Backend<Texture>, dtype: DType, length: number, buffer: Texture): Status<Texture> {
+  const type = STORED_AS[dtype];
+  const find = defineKernel(
+    `find marks ${type}`,
+    [makeSlot("input", type, PERIOD), makeSlot("output", "uint")],
+    (b) => {
+      const matches = times(PERIOD, (k) => b.op("eq", b.source("element", type, 0, k), pattern(b, type, k)));
+      const isLeft = matches.reduce((x, y) => b.op("and", x, y));
+      return [b.select(isLeft, b.const("uint", STATUS.dropped), b.const("uint", STATUS.ok))];
+    },
+  );
+  const count = Math.max(1, Math.floor(length / PERIOD));
+  const shape = [count];
+  const operands = [bufferOperand(dtype, shape, buffer), shapeOperand("uint32", shape)];
+  return { buffer: backend.run({ kernel: find, shape, count, operands }).outputs[0], length: count };
+}

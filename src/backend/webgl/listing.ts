@@ -1,0 +1,28 @@
+import { Corrector } from "../../numerics/correct.js";
+import { splitDoubles } from "../../numerics/double.js";
+import type { ListedKernel } from "../listing.js";
+import { listPrograms } from "../listing.js";
+import { ES300 } from "./compile/dialect.js";
+import { makePlan, UNTUNED } from "./compile/plan.js";
+import { makeShaders } from "./compile/shaders.js";
+import { geometryOf } from "./memory/extent.js";
+import { formatsFor } from "./memory/formats.js";
+
+/** A kernel's fragment shaders, one after another, for a WebGL2 driver with no faults. */
+export function listGlsl(kernel: ListedKernel): string {
+  const target = {
+    version: 2,
+    formats: formatsFor(2, true, true),
+    geometry: geometryOf(2048, 256),
+    maxDrawBuffers: 8,
+    corrector: new Corrector(),
+  } as const;
+  return listPrograms(
+    kernel,
+    (ir, specialisation) =>
+      makeShaders(makePlan(ir, specialisation, UNTUNED, target), target, ES300).draws.map(
+        ({ shader }) => shader.source,
+      ),
+    splitDoubles,
+  );
+}

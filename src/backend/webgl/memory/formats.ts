@@ -1,0 +1,66 @@
+import type { DType } from "../../../base/dtype.js";
+import { CODECS, type Codec } from "../../../emit/glsl/codecs.js";
+
+export type GlConstant = keyof WebGL2RenderingContext & Uppercase<string>;
+
+export interface Format {
+  readonly id: number;
+  readonly codec: Codec;
+  readonly internal: GlConstant;
+  readonly channels: GlConstant;
+  readonly type: GlConstant;
+  readonly texelBytes: number;
+  /** The view that WebGL wants for transfers. */
+  readonly array: Float32ArrayConstructor | Int32ArrayConstructor | Uint32ArrayConstructor | Uint8ArrayConstructor;
+}
+
+const UINT = {
+  internal: "RGBA32UI",
+  channels: "RGBA_INTEGER",
+  type: "UNSIGNED_INT",
+  array: Uint32Array,
+  texelBytes: 16,
+} as const;
+const FLOAT = { codec: CODECS.float, channels: "RGBA", type: "FLOAT", array: Float32Array } as const;
+const BYTES = {
+  codec: CODECS.byte,
+  channels: "RGBA",
+  type: "UNSIGNED_BYTE",
+  array: Uint8Array,
+  texelBytes: 4,
+} as const;
+
+export const FORMATS: Readonly<Record<keyof typeof CODECS | "half" | "plainFloat" | "plainByte", Format>> = {
+  float: { ...FLOAT, id: 0, internal: "RGBA32F", texelBytes: 16 },
+  int: {
+    id: 1,
+    codec: CODECS.int,
+    internal: "RGBA32I",
+    channels: "RGBA_INTEGER",
+    type: "INT",
+    array: Int32Array,
+    texelBytes: 16,
+  },
+  byte: { ...BYTES, id: 2, internal: "RGBA8" },
+  uint: { id: 3, codec: CODECS.uint, ...UINT },
+  half: { ...FLOAT, id: 5, internal: "RGBA16F", texelBytes: 8 },
+  floatBits: { id: 4, codec: CODECS.floatBits, ...UINT },
+  // WebGL1 has no sized formats.
+  plainFloat: { ...FLOAT, id: 0, internal: "RGBA", texelBytes: 16 },
+  plainByte: { ...BYTES, id: 2, internal: "RGBA" },
+  word: { ...BYTES, id: 6, internal: "RGBA", codec: CODECS.word },
+};
+
+export type Formats = Readonly<Record<DType, Format>>;
+
+/** A float16 is rounded before it is stored, so any format for floats can hold it. A float64 is two uints. */
+export function formatsFor(version: 1 | 2, floatTextures: boolean, halfTextures: boolean): Formats {
+  const { word, uint } = FORMATS;
+  if (version === 1) {
+    const float32 = floatTextures ? FORMATS.plainFloat : word;
+    return { float32, float16: float32, float64: word, int32: word, uint32: word, uint8: FORMATS.plainByte };
+  }
+  const float32 = floatTextures ? FORMATS.float : FORMATS.floatBits;
+  const float16 = halfTextures ? FORMATS.half : float32;
+  return { float32, float16, float64: uint, int32: FORMATS.int, uint32: uint, uint8: FORMATS.byte };
+}

@@ -1,0 +1,17 @@
+import type { DType } from "../../base/dtype.js";
+import type { Shader } from "../../emit/glsl/printer.js";
+import type { Surface } from "../../platform/surface.js";
+import type { Backend } from "../backend.js";
+import type { Extent } from "./memory/extent.js";
+import type { Texture } from "./memory/textures.js";
+import type { Program } from "./state/programs.js";
+
+/** What the parts of the WebGL back end need of the whole. */
+export interface Resources extends Backend<Texture> {
+  readonly surface: Surface;
+  /** A buffer of `texels` texels, with stale contents. */
+  take(dtype: DType, texels: number, extent?: Extent): Texture;
+  link(shader: Shader, kernel: string): Program;
+  /** Runs GL calls that make, write or read textures. */
+  transfer<T>(work: () => T): T;
+}

@@ -1,0 +1,25 @@
+import type { ArrayOf, ParameterInfo, Shape } from "brooklet";
+
+/** A parameter that is not a struct. */
+export type PlainParameter = Required<Omit<ParameterInfo, "fields">>;
+
+/** The contents of a stream, on the host. */
+export interface Data {
+  readonly values: ArrayOf;
+  readonly shape: Shape;
+}
+
+/** A stream's shape from that of its elements. */
+export const withVectorAxis = (shape: Shape, { width }: PlainParameter): Shape =>
+  width > 1 ? [...shape, width] : shape;
+
+export const withoutVectorAxis = (shape: Shape, { width }: PlainParameter): Shape =>
+  width > 1 ? shape.slice(0, -1) : shape;
+
+export const isOutput = ({ role }: ParameterInfo): boolean => role === "output" || role === "vout";
+
+/** A parameter as it is declared. */
+export function declaration({ name, role, type, rank }: ParameterInfo): string {
+  const brackets = role === "constant" ? "" : role === "gather" ? "[]".repeat(rank) : "<>";
+  return `${role === "output" ? "out " : role === "vout" ? "vout " : ""}${type} ${name}${brackets}`;
+}

@@ -1,0 +1,47 @@
+// `brooklet run` on a pool or a cluster.
+
+import type { ArrayOf, CompileOptions, Kernel, Shape } from "brooklet";
+import { createPool, type PoolArgument } from "brooklet/parallel";
+import { startBar } from "../bar.js";
+import { type Data, isOutput, type PlainParameter, withVectorAxis } from "./data.js";
+import { argumentsOf, type Input } from "./inputs.js";
+
+interface Work {
+  readonly source: string;
+  readonly options: CompileOptions;
+  readonly kernel: Kernel;
+  readonly inputs: readonly Input[];
+  readonly shape: Shape;
+}
+
+/** Gives each output, and a line for each worker. With no server it uses this machine. */
+export async function runDistributed(
+  { source, options, kernel, inputs, shape }: Work,
+  redis?: string,
+): Promise<[Map<PlainParameter, Data>, string[]]> {
+  const parameters = kernel.parameters as readonly PlainParameter[];
+  const args = argumentsOf(parameters, inputs, ({ values, shape }) => ({ data: values, shape }));
+  const pool = await (redis === undefined ? createPool() : (await import("brooklet/cluster")).createCluster({ redis }));
+  const bar = startBar(1);
+  try {
+    const run = pool.compile(source, options)[kernel.name].over(shape);
+    const results = [
+      await run<ArrayOf | ArrayOf[]>(...(args as PoolArgument[]), {
+        onProgress: ({ fraction }) => bar.update(fraction),
+      }),
+    ].flat();
+    const dataOf = (parameter: PlainParameter, values: ArrayOf): Data => ({
+      values,
+      shape: withVectorAxis(parameter.role === "vout" ? [values.length / parameter.width] : shape, parameter),
+    });
+    return [
+      new Map(parameters.filter(isOutput).map((parameter, i) => [parameter, dataOf(parameter, results[i] as ArrayOf)])),
+      pool
+        .stats()
+        .workers.map(({ backend, renderer, elements }) => `worker: ${elements} elements on ${backend}, ${renderer}`),
+    ];
+  } finally {
+    bar.stop();
+    await pool.dispose();
+  }
+}

@@ -1,0 +1,78 @@
+// Numbers as they are typed and printed, and their conversion to a parameter's dtype.
+
+import type { ArrayOf } from "brooklet";
+import { TYPED_ARRAYS } from "brooklet";
+import { roundToHalf } from "../../ir/core/semantics.js";
+import type { PlainParameter } from "./data.js";
+
+const DECIMAL = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?)$/i;
+const HEXADECIMAL = /^0x[\da-f]+$/i;
+const WORDS = new Map([
+  ["true", 1],
+  ["false", 0],
+  ["nan", Number.NaN],
+  ["inf", Infinity],
+  ["-inf", -Infinity],
+  ["infinity", Infinity],
+  ["-infinity", -Infinity],
+]);
+
+/** The numbers in a list with commas, or nothing if the text is anything else. */
+export function parseNumbers(text: string): number[] | undefined {
+  const numbers = text.split(",").map((item) => {
+    const word = item.trim().toLowerCase();
+    return DECIMAL.test(word) || HEXADECIMAL.test(word) ? Number(word) : WORDS.get(word);
+  });
+  return numbers.includes(undefined) ? undefined : (numbers as number[]);
+}
+
+type Rule = readonly [wanted: string, holds: (value: number) => boolean];
+
+const whole = (low: number, high: number): Rule => [
+  `a whole number from ${low} to ${high}`,
+  (value) => Number.isInteger(value) && value >= low && value <= high,
+];
+
+const within = (dtype: string, round: (value: number) => number): Rule => [
+  `within the range of ${dtype}`,
+  (value) => Number.isFinite(round(value)) || !Number.isFinite(value),
+];
+
+const RULES = {
+  float: within("float32", Math.fround),
+  half: within("float16", roundToHalf),
+  double: ["a number", () => true],
+  fixed: ["from 0 to 1", (value) => value >= 0 && value <= 1],
+  int: whole(-(2 ** 31), 2 ** 31 - 1),
+  uint: whole(0, 2 ** 32 - 1),
+  bool: ["true, false, 1 or 0", (value) => value === 0 || value === 1],
+} satisfies Record<string, Rule>;
+
+/** `fixed` and `half` are ways to store streams; a constant of either is a plain float. */
+export function kindOf({ scalar, dtype, role }: PlainParameter): keyof typeof RULES {
+  if (scalar !== "float" || role === "constant") return scalar;
+  return dtype === "uint8" ? "fixed" : dtype === "float16" ? "half" : "float";
+}
+
+/** Stores numbers as a parameter holds them. One that would change by more than rounding is an error. */
+export function convert(numbers: ArrayLike<number | bigint | boolean>, parameter: PlainParameter): ArrayOf {
+  const kind = kindOf(parameter);
+  const [wanted, holds]: Rule = RULES[kind];
+  const values = new TYPED_ARRAYS[kind === "float" ? "float32" : parameter.dtype](numbers.length);
+  for (let i = 0; i < values.length; i++) {
+    const value = Number(numbers[i]);
+    if (!holds(value)) throw new Error(`${numbers[i]}${values.length > 1 ? `, at index ${i},` : ""} is not ${wanted}`);
+    values[i] = kind === "fixed" ? Math.round(value * 255) : kind === "half" ? roundToHalf(value) : value;
+  }
+  return values;
+}
+
+/** A stored number as the kernel sees it, in the fewest digits that give it again. */
+export function showNumber(stored: number, parameter: PlainParameter): string {
+  if (parameter.scalar === "bool") return String(stored !== 0);
+  const value = kindOf(parameter) === "fixed" ? Math.fround(stored / 255) : stored;
+  if (parameter.scalar !== "float" || !Number.isFinite(value)) return String(value);
+  let digits = 1;
+  while (Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
+  return String(Number(value.toPrecision(digits)));
+}

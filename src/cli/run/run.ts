@@ -1,0 +1,89 @@
+import {
+  type BackendName,
+  createDevice,
+  type Device,
+  type Kernel,
+  type KernelArgument,
+  type Shape,
+  Stream,
+} from "brooklet";
+import { checkTargets } from "../../platform/files/write.js";
+import { includeFrom, readSource } from "../source.js";
+import { bind, chooseKernel } from "./bindings.js";
+import { type Data, isOutput, type PlainParameter } from "./data.js";
+import { argumentsOf, type Input, loadInput } from "./inputs.js";
+import { checkFormat, saveOutputs, showResult } from "./outputs.js";
+import { outputShape, parseShape } from "./shape.js";
+
+export interface RunOptions {
+  readonly kernel?: string;
+  readonly backend?: BackendName;
+  readonly shape?: string;
+  readonly include?: readonly string[];
+  readonly pool?: boolean;
+  readonly redis?: string;
+}
+
+/** The host holds float16 in a Float32Array, so the array alone cannot say that it is wanted. */
+function upload(gpu: Device, { values, shape, parameter }: Input): Stream {
+  if (parameter.dtype !== "float16") return gpu.stream(values, shape);
+  const stream = gpu.zeros(shape, parameter.dtype);
+  stream.write(values);
+  return stream;
+}
+
+/** Calls the kernel, and reads back each of its outputs. */
+function compute(gpu: Device, kernel: Kernel, inputs: readonly Input[], shape: Shape): Map<PlainParameter, Data> {
+  const parameters = kernel.parameters as readonly PlainParameter[];
+  const args = argumentsOf(parameters, inputs, (input) => upload(gpu, input));
+  const result: Stream | readonly Stream[] = kernel.over(shape)(...(args as KernelArgument[]));
+  const streams = result instanceof Stream ? [result] : (result as readonly Stream[]);
+  const outputs = parameters.filter(isOutput);
+  return new Map(
+    outputs.map((parameter, i) => [parameter, { values: streams[i].readSync(), shape: streams[i].shape }]),
+  );
+}
+
+export async function run(file: string, words: readonly string[], options: RunOptions): Promise<void> {
+  const givenShape = options.shape === undefined ? undefined : parseShape(options.shape);
+  const source = await readSource(file);
+  const isDistributed = options.pool || options.redis !== undefined;
+  const gpu = await createDevice({ backend: isDistributed ? "cpu" : options.backend });
+  const sources = [file];
+  const include = includeFrom(options.include, (found) => sources.push(found));
+  const kernel = chooseKernel(gpu.compile(source, { file, include }), file, options.kernel);
+  const bindings = bind(kernel, words);
+
+  const inputs: Input[] = [];
+  for (const binding of bindings) if (!isOutput(binding.parameter)) inputs.push(await loadInput(binding));
+  const shape = kernel.isReduce ? (givenShape ?? []) : outputShape(inputs, givenShape);
+  const outputs = bindings.filter(({ parameter }) => isOutput(parameter));
+  for (const output of outputs) await checkFormat(output, shape);
+  await checkTargets(
+    outputs.map(({ text }) => text),
+    [...sources, ...inputs.filter(({ isFile }) => isFile).map(({ text }) => text)],
+  );
+
+  const start = performance.now();
+  const [results, places] = isDistributed
+    ? await (await import("./distributed.js")).runDistributed(
+        { source, options: { file, include }, kernel, inputs, shape },
+        options.redis,
+      )
+    : [compute(gpu, kernel, inputs, shape), [`back end: ${gpu.backend}`, `renderer: ${gpu.info.renderer}`]];
+  const time = performance.now() - start;
+  gpu.dispose();
+
+  const written = await saveOutputs(
+    outputs.map((output) => ({ ...output, ...(results.get(output.parameter) as Data) })),
+  );
+  // Blocks that went to a file could be too many to print.
+  const printed = kernel.isReduce && (!givenShape || outputs.length === 0) ? [...results] : [];
+  const report = [
+    ...places,
+    `time: ${time.toFixed(1)} ms to compile the kernel, upload, run and read back`,
+    ...written,
+    ...printed.map(([parameter, data]) => showResult(data, parameter)),
+  ];
+  process.stdout.write(`${report.join("\n")}\n`);
+}

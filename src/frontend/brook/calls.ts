@@ -1,0 +1,187 @@
+import { times } from "../../base/times.js";
+import { DOMAIN, type Value } from "../../ir/core/nodes.js";
+import { normal, uniform } from "../../ops/random.js";
+import type { BuiltIn } from "./built-ins.js";
+import { BUILT_INS, elementwise, SPLITTERS } from "./built-ins.js";
+import type { Binding, Context, Typed } from "./context.js";
+import { asVector, convert, spread, unify, vectorOf, zip } from "./convert.js";
+import { resolveType } from "./declarations.js";
+import { assign, lower, lowerAll, lowerPlace } from "./expressions.js";
+import { REPORTED } from "./faults.js";
+import type { Token } from "./lexer.js";
+import { LIMITS } from "./limits.js";
+import { operate } from "./operate.js";
+import { named, type Place, read } from "./place.js";
+import { lowerPrintf } from "./printf.js";
+import { fail, refuse } from "./source.js";
+import { lowerBody } from "./statements.js";
+import type { Expression, ExpressionOf, FunctionDefinition, ParameterDeclaration, Role } from "./syntax.js";
+import { axesOf, BUILT_IN_TYPES, isAlike, type Type, type VectorType, vector } from "./types.js";
+import { record } from "./writes.js";
+
+type Call = ExpressionOf<"call">;
+
+/** Inlining a call takes about as long as this many operations. */
+const CALL_WORK = 16;
+
+function requireArity({ at, args }: Call, arity: number): void {
+  if (args.length === arity) return;
+  fail(at, `'${at.text}' takes ${arity} argument${arity === 1 ? "" : "s"}, but is given ${args.length}`);
+}
+
+/** The call's value, or nothing if it calls a void kernel. */
+export function lowerCall(cx: Context, call: Call): Typed | undefined {
+  const { at, args } = call;
+  const name = at.text;
+  if (call.operation) return lowerBuiltIn(cx, call, elementwise(call.operation));
+  const definition = cx.module.functions.get(name);
+  if (definition) return inline(cx, call, definition);
+  // A kernel with an error in its head still hides the built-in of its name.
+  if (cx.module.unusable.get(name) === "reported") throw REPORTED;
+  const type = BUILT_IN_TYPES.get(name) ?? (BUILT_INS.has(name) ? undefined : cx.module.types.get(name));
+  if (type?.kind === "vector") return construct(cx, call, type);
+  if (name === "indexof" || name === "shapeof" || name === "instance") return locate(cx, call);
+  if (name === "printf") return lowerPrintf(cx, call);
+  if (name === "push") return lowerPush(cx, call);
+  if (name === "random" || name === "randomNormal") return lowerRandom(cx, call);
+
+  const splitter = SPLITTERS.get(name);
+  if (splitter) {
+    requireArity(call, 2);
+    const operand = lower(cx, args[0]);
+    if (name === "frexp") refuseDoubles(at, [operand]);
+    const pairs = unify(cx, at, [operand], "float")[0].map((x) => splitter(cx.b, x));
+    assign(cx, args[1].at, lowerPlace(cx, args[1]), vectorOf(pairs.map((pair) => pair[1])));
+    return vectorOf(pairs.map((pair) => pair[0]));
+  }
+  return lowerBuiltIn(cx, call, BUILT_INS.get(name) ?? cx.unknown(at, "is not a kernel or a built-in function"));
+}
+
+function lowerBuiltIn(cx: Context, call: Call, { arity, takesDoubles, apply }: BuiltIn): Typed {
+  const { at, args } = call;
+  requireArity(call, arity);
+  const operands = lowerAll(cx, args);
+  if (!takesDoubles) refuseDoubles(at, operands);
+  return operate(cx, at, operands, (given) => apply(cx, at, given), takesDoubles);
+}
+
+/** Computing these in float instead would lose digits in silence. */
+function refuseDoubles(at: Token, operands: readonly Typed[]): void {
+  if (!operands.some(({ values }) => values[0].type === "double")) return;
+  fail(at, `'${at.text}' has no version for double; if float's precision will do, cast the argument to float`);
+}
+
+function lowerPush(cx: Context, call: Call): undefined {
+  requireArity(call, 1);
+  const [arg] = call.args;
+  const binding = arg.kind === "name" ? cx.lookup(arg.at) : undefined;
+  if (binding?.kind !== "variable" || !binding.writes)
+    return fail(arg.at, "'push' needs the name of a 'vout' parameter");
+  record(cx, binding.writes, cx.b.const("bool", 1), read(named(cx, arg.at, binding)).values);
+  return undefined;
+}
+
+function lowerRandom(cx: Context, call: Call): Typed {
+  const { at, args } = call;
+  requireArity(call, 2);
+  if (cx.calls[0]?.isReduce)
+    fail(at, `'${at.text}' has no meaning in a reduce kernel, which also combines partial results`);
+  const operands = args.map((arg) => {
+    const value = asVector(arg.at, lower(cx, arg));
+    return convert(cx, arg.at, value, vector("uint", value.type.width));
+  });
+  const position = cx.b.convert(cx.b.source("flat", "int", DOMAIN), "uint");
+  const draw = at.text === "random" ? uniform : normal;
+  return zip(unify(cx, at, operands, "uint"), (seed, n) => draw(cx.b, seed, n, position));
+}
+
+function construct(cx: Context, { at, args }: Call, type: VectorType): Typed {
+  const parts = lowerAll(cx, args).map((value, i) => asVector(args[i].at, value));
+  if (parts.length === 1) return convert(cx, at, parts[0], type, true);
+  const values = parts.flatMap((part) => spread(cx, at, part, type.scalar));
+  if (values.length !== type.width)
+    fail(at, `${type.name} needs ${type.width} components, but is given ${values.length}`);
+  return { type, values };
+}
+
+/** The slot of the stream or gather that an expression names. */
+function slotOf(cx: Context, node: Expression): number | undefined {
+  let root = node;
+  while (root.kind === "member") root = root.target;
+  const binding = root.kind === "name" ? cx.lookup(root.at) : undefined;
+  return binding && "slots" in binding ? binding.slots[0] : binding?.kind === "variable" ? binding.stream : undefined;
+}
+
+function locate(cx: Context, call: Call): Typed {
+  const { b } = cx;
+  const { at, args } = call;
+  const axes = (axis: (index: number) => Value): Typed => vectorOf(times(4, axis));
+  requireArity(call, at.text === "instance" ? 0 : 1);
+  const binding = args[0]?.kind === "name" ? cx.lookup(args[0].at) : undefined;
+  const lengths = binding && at.text === "shapeof" ? axesOf(binding.type) : [];
+  if (lengths.length > 0) return axes((axis) => b.int(lengths[axis] ?? 1));
+  const isGather = binding && "slots" in binding;
+  if (cx.calls[0]?.isReduce && !isGather)
+    fail(at, `'${at.text}' has no meaning in a reduce kernel, which also combines partial results`);
+  if (at.text === "instance") return axes((axis) => b.source("position", "int", DOMAIN, axis));
+  const slot = slotOf(cx, args[0]) ?? fail(args[0].at, `'${at.text}' needs the name of a stream`);
+  if (at.text === "shapeof") return axes((axis) => b.source("size", "int", slot, axis));
+  if (isGather) fail(args[0].at, "a gather has no position; ask for that of an input or output");
+  return axes((axis) => b.convert(b.source("indexof", "int", slot, axis), "float"));
+}
+
+/** What the callee sees of a name that it shares with its caller, if that fits. A local array can stand for a gather. */
+function passThrough(given: Binding, role: Role, rank: number, type: Type): Binding | undefined {
+  if ("slots" in given)
+    return given.kind === role && given.rank === rank && isAlike(given.type, type) ? given : undefined;
+  if (role === "vout")
+    return given.kind === "variable" && given.writes && isAlike(given.type, type) ? given : undefined;
+  let [element, axes] = [given.type, 0];
+  for (; element.kind === "array"; axes++) element = element.element;
+  if (role !== "gather" || axes !== rank || !isAlike(element, type)) return undefined;
+  return given.kind === "variable" ? { ...given, isConst: true } : given;
+}
+
+/** What a parameter stands for in one call, and the caller's place that it is copied to afterwards. */
+function bind(
+  cx: Context,
+  { at, role, rank, type: typeName }: ParameterDeclaration,
+  arg: Expression,
+): [Binding, Place?] {
+  const type = resolveType(cx, typeName);
+  if (role === "gather" || role === "scatter" || role === "vout") {
+    const given = arg.kind === "name" ? cx.lookup(arg.at) : undefined;
+    const passed = given && passThrough(given, role, rank, type);
+    return passed
+      ? [passed]
+      : fail(
+          arg.at,
+          `'${at.text}' needs the name of a ${role} declared as ${type.name} ${at.text}${"[]".repeat(rank) || "<>"}`,
+        );
+  }
+  const isWritten = role === "output" || role === "accumulator";
+  const target = isWritten ? lowerPlace(cx, arg) : undefined;
+  const given = role === "output" ? undefined : convert(cx, arg.at, target ? read(target) : lower(cx, arg), type);
+  const stream = role === "constant" ? undefined : (slotOf(cx, arg) ?? DOMAIN);
+  return [{ kind: "variable", type, variables: cx.variables(type, given?.values), stream }, target];
+}
+
+function inline(cx: Context, call: Call, definition: FunctionDefinition): Typed | undefined {
+  const { at, args } = call;
+  const { parameters } = definition;
+  if (cx.calls.includes(definition)) fail(at, `'${at.text}' calls itself, and a GPU has no recursion`);
+  if (cx.calls.length > LIMITS.callDepth) refuse(at, `calls are nested deeper than the limit of ${LIMITS.callDepth}`);
+  requireArity(call, parameters.length);
+  cx.spend(at, CALL_WORK);
+  const bound = cx.module.faults.all(parameters, (parameter, i) => bind(cx, parameter, args[i]));
+  const result = cx.scoped(() => {
+    for (const [i, [binding]] of bound.entries()) cx.scope.declare(parameters[i].at, binding);
+    const returns = definition.returns && resolveType(cx, definition.returns);
+    cx.module.called.add(definition);
+    return lowerBody(cx, definition, returns);
+  }, cx.module.globals);
+  for (const [i, [binding, target]] of bound.entries()) {
+    if (target) assign(cx, args[i].at, target, read(named(cx, args[i].at, binding)));
+  }
+  return result;
+}

@@ -1,0 +1,97 @@
+import type { Diagnostic } from "../../errors.js";
+import type { Block } from "../../ir/core/nodes.js";
+import { Context, Module, type Options } from "./context.js";
+import { defineType, lowerDeclaration } from "./declarations.js";
+import { type Entry, lowerEntry, lowerFunction } from "./entry.js";
+import { Faults } from "./faults.js";
+import { spell, type Token } from "./lexer.js";
+import { type Parsed, parse } from "./parse.js";
+import { Preprocessor, type Skipped } from "./preprocess.js";
+import { diagnose, Fault } from "./source.js";
+import type { Definition } from "./syntax.js";
+
+export interface Compiled {
+  readonly entries: readonly Entry[];
+  readonly warnings: readonly Diagnostic[];
+  /** The tokens of each kernel, type and constant, once they are preprocessed. */
+  readonly kept: readonly (readonly Token[])[];
+  readonly skipped: readonly Skipped[];
+}
+
+function define(module: Module, definition: Definition): void {
+  const { faults, functions, globals } = module;
+  const again = (at: Token, what: string): void => faults.add(new Fault(at, `${what} '${at.text}' is already defined`));
+  const { at } = definition;
+  if (definition.kind === "function") {
+    if (functions.has(at.text)) again(at, "the kernel");
+    else functions.set(at.text, definition);
+  } else if (definition.kind === "type") defineType(new Context(module), definition);
+  else {
+    const repeated = definition.declarators.find((declarator) => globals.find(declarator.at.text));
+    if (repeated) again(repeated.at, "the constant");
+    else lowerDeclaration(new Context(module), definition);
+  }
+}
+
+/** Adds an item to the module, and says whether kernels can use it. */
+function declare(module: Module, { definition, names, fault, isBroken }: Parsed): boolean {
+  const { count } = module.faults;
+  const [, why] = definition ? module.faults.hold(() => define(module, definition)) : [undefined, fault];
+  if (definition && !why && module.faults.count === count) return true;
+  // A type or constant that kernels cannot use may be the host's, so it is an error only once a kernel uses it.
+  for (const at of names) module.unusable.set(at.text, isBroken || (definition && !why) ? "reported" : (why ?? at));
+  return false;
+}
+
+function read(
+  text: string,
+  file: string,
+  options: Options,
+  faults: Faults,
+): Omit<Compiled, "entries" | "warnings"> & { module: Module } {
+  const preprocessor = new Preprocessor(faults, options.include);
+  const items = parse(preprocessor.run(file, text), faults);
+  const hasDoubles = items.some(
+    ({ definition, tokens }) => definition && tokens.some((token) => /^double[234]?$/.test(token.text)),
+  );
+  const module = new Module(options, hasDoubles, faults);
+  for (const { site, reason } of preprocessor.warnings) module.warnings.set(site, diagnose(site, reason, "warning"));
+  const kept: (readonly Token[])[] = [];
+  const { skipped } = preprocessor;
+  for (const item of items) {
+    const { tokens, names, outline } = item;
+    if (declare(module, item)) kept.push(tokens);
+    else {
+      const name = outline.some(({ text }) => text === "typedef") ? names.at(-1) : names[0];
+      const isFunction = name && outline[outline.indexOf(name) + 1]?.text === "(";
+      skipped.push({ at: tokens[0], what: name ? name.text + (isFunction ? "()" : "") : spell(tokens.slice(0, 3)) });
+    }
+  }
+  return { module, kept, skipped };
+}
+
+/** Turns Brook source into the kernels that a host can call, or throws a `CompileError`. */
+export function compile(text: string, file: string, options: Options = {}): Compiled {
+  const faults = new Faults();
+  return faults.check(() => {
+    const { module, kept, skipped } = read(text, file, options, faults);
+    const definitions = [...module.functions.values()];
+    const entries = definitions
+      .filter(({ returns, isReduce }) => !returns || isReduce)
+      .flatMap((definition) => faults.attempt(() => lowerEntry(module, definition)) ?? []);
+    for (const definition of definitions.toReversed()) {
+      if (definition.returns && !module.called.has(definition)) faults.attempt(() => lowerFunction(module, definition));
+    }
+    return { entries, warnings: [...module.warnings.values()], kept, skipped };
+  });
+}
+
+/** Finds the functions of a source by name, lowering each when it is asked for. */
+export function compileLibrary(text: string, file: string): (name: string) => Block | undefined {
+  const faults = new Faults();
+  const { module } = faults.check(() => read(text, file, {}, faults));
+  return (name) => {
+    const definition = module.functions.get(name);
+    return definition && faults.check(() => lowerFunction(module, definition));
+  };
+}

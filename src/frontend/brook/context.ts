@@ -1,0 +1,216 @@
+import type { Diagnostic } from "../../errors.js";
+import { Builder } from "../../ir/core/builder.js";
+import { Flow, type Variable } from "../../ir/core/flow.js";
+import type { Report } from "../../ir/core/kernel.js";
+import type { Value } from "../../ir/core/nodes.js";
+import { type Faults, REPORTED } from "./faults.js";
+import type { Token } from "./lexer.js";
+import { LIMITS } from "./limits.js";
+import type { Include } from "./preprocess.js";
+import { describeSite, diagnose, Fault, fail, refuse, type Site } from "./source.js";
+import type { FunctionDefinition } from "./syntax.js";
+import { scalarsOf, type Type } from "./types.js";
+
+/** The value of an expression, flattened to scalars. */
+export interface Typed<T extends Type = Type> {
+  readonly type: T;
+  readonly values: readonly Value[];
+  /** What C would compute, where a literal with no suffix makes a double of the expression. */
+  readonly wide?: readonly Value[];
+  /** The `/`, if this is a quotient of integers. */
+  readonly quotient?: Site;
+}
+
+/** The writes of one element to a vout or a scatter. The body is run again for each, to capture that one. */
+export interface Writes {
+  readonly count: Variable;
+  /** A scatter's element number, then the scalars. */
+  readonly captured: readonly Variable[];
+  /** Later writes are dropped. */
+  readonly limit: number;
+  /** The most that the statements so far can make. */
+  most: number;
+}
+
+export interface Options {
+  readonly include?: Include;
+  /** Whether the device can run `printf`. */
+  readonly prints?: boolean;
+  readonly checksRange?: boolean;
+  readonly checksNan?: boolean;
+}
+
+export type Binding =
+  | { readonly kind: "number"; readonly type: Type; readonly numbers: readonly number[] }
+  | {
+      readonly kind: "variable";
+      readonly type: Type;
+      readonly variables: readonly Variable[];
+      readonly isConst?: boolean;
+      /** The slot that `indexof` and `shapeof` ask about, if the variable stands for a stream. */
+      readonly stream?: number;
+      /** Those of `push`, if the variable is a vout. */
+      readonly writes?: Writes;
+    }
+  | { readonly kind: "gather"; readonly type: Type; readonly rank: number; readonly slots: readonly number[] }
+  | {
+      readonly kind: "scatter";
+      readonly type: Type;
+      readonly rank: number;
+      readonly slots: readonly number[];
+      readonly writes: Writes;
+    };
+
+/** The names of one block. */
+export class Scope {
+  readonly #names = new Map<string, Binding>();
+  /** Names that an error may have kept from being declared. */
+  readonly #excused = new Set<string>();
+
+  constructor(readonly parent?: Scope) {}
+
+  find(name: string): Binding | undefined {
+    return this.#names.get(name) ?? this.parent?.find(name);
+  }
+
+  excuse(name: string): void {
+    this.#excused.add(name);
+  }
+
+  isExcused(name: string): boolean {
+    return this.#excused.has(name) || (this.parent?.isExcused(name) ?? false);
+  }
+
+  declare(at: Token, binding: Binding): void {
+    if (this.#names.has(at.text)) fail(at, `'${at.text}' is already declared here`);
+    this.#names.set(at.text, binding);
+  }
+}
+
+/** What all kernels of a source share. */
+export class Module {
+  readonly types = new Map<string, Type>();
+  readonly functions = new Map<string, FunctionDefinition>();
+  readonly globals = new Scope();
+  /** The functions that have been checked by being inlined. */
+  readonly called = new Set<FunctionDefinition>();
+  /** The functions whose errors have been reported. */
+  readonly broken = new Set<FunctionDefinition>();
+  /** The top-level names that kernels cannot use, each with its fault or its place in host code. */
+  readonly unusable = new Map<string, Fault | Token | "reported">();
+  readonly warnings = new Map<Site, Diagnostic>();
+  /** The functions whose tokens have added to `allowed`. */
+  readonly #counted = new Set<FunctionDefinition>();
+  /** The operations of all kernels so far, and their limit. */
+  work = 0;
+  allowed: number = LIMITS.sourceOperations;
+
+  constructor(
+    readonly options: Options,
+    /** Whether the source names a double at all. */
+    readonly hasDoubles: boolean,
+    readonly faults: Faults,
+  ) {}
+
+  allow(definition: FunctionDefinition): void {
+    if (!this.#counted.has(definition)) this.allowed += LIMITS.operationsPerToken * definition.tokens;
+    this.#counted.add(definition);
+  }
+}
+
+/** The state of turning one kernel into IR. */
+export class Context {
+  readonly b = new Builder();
+  readonly flow = new Flow(this.b);
+  /** The kernel, then the calls that are being inlined into it. */
+  readonly calls: FunctionDefinition[] = [];
+  readonly reports: Report[] = [];
+  scope: Scope;
+  #depth = 0;
+  #work = 0;
+  #charged = 0;
+  /** The unknown names that have been reported, each after that of its function. */
+  readonly #unknown = new Set<string>();
+
+  constructor(readonly module: Module) {
+    this.scope = module.globals;
+  }
+
+  warn(site: Site, reason: string): void {
+    if (!this.module.warnings.has(site)) this.module.warnings.set(site, diagnose(site, reason, "warning"));
+  }
+
+  lookup(at: Token): Binding {
+    return this.scope.find(at.text) ?? this.unknown(at, "is not declared");
+  }
+
+  /** Fails for a name that means nothing here, with the first cause, and only once in a function. */
+  unknown(at: Token, reason: string): never {
+    const cause = this.module.unusable.get(at.text);
+    const key = `${this.calls.at(-1)?.at.text} ${at.text}`;
+    if (cause === "reported" || this.scope.isExcused(at.text) || this.#unknown.has(key)) throw REPORTED;
+    this.#unknown.add(key);
+    if (cause instanceof Fault) throw cause;
+    if (!cause) return fail(at, `'${at.text}' ${reason}`);
+    const rule = "a kernel can use only kernels, 'const' values and structs";
+    return fail(at, `'${at.text}' belongs to the host code at ${describeSite(cause)}; ${rule}`);
+  }
+
+  /** The result of `build`, or nothing if it has an error, which is noted. */
+  attempt<T>(build: () => T): T | undefined {
+    return this.module.faults.attempt(build);
+  }
+
+  /** Runs `build` with a block's names, which are nested in `parent`. */
+  scoped<T>(build: () => T, parent = this.scope): T {
+    const outer = this.scope;
+    this.scope = new Scope(parent);
+    try {
+      return build();
+    } finally {
+      this.scope = outer;
+    }
+  }
+
+  /** Runs `build` one level deeper in the syntax tree, within the limits. */
+  descend<T>(site: Site, build: () => T): T {
+    if (this.#depth === LIMITS.depth || this.b.depth > 2 * LIMITS.nesting) {
+      refuse(site, `this is nested deeper than the limit of ${LIMITS.depth} operators, blocks and calls`);
+    }
+    this.spend(site, 1);
+    this.#depth++;
+    try {
+      const result = build();
+      this.spend(site, 0);
+      return result;
+    } finally {
+      this.#depth--;
+    }
+  }
+
+  /** Counts work that may make no IR. */
+  spend(site: Site, work: number): void {
+    const { module } = this;
+    this.#work += work;
+    const total = Math.max(this.#work, this.b.size, this.flow.work >> 2);
+    module.work += total - this.#charged;
+    this.#charged = total;
+    const at = this.calls[0]?.at ?? site;
+    if (total > LIMITS.kernelOperations)
+      refuse(at, `with its calls inlined, this kernel is over the limit of ${LIMITS.kernelOperations} operations`);
+    if (module.work > module.allowed)
+      refuse(
+        at,
+        `with their calls inlined, the kernels up to this one are over the limit of ${module.allowed} operations`,
+      );
+  }
+
+  /** New variables that hold `values`, or zeros. */
+  variables(type: Type, values?: readonly Value[]): Variable[] {
+    return scalarsOf(type).map((scalar, i) => {
+      const variable = { type: scalar };
+      this.flow.set(variable, values?.[i] ?? this.b.const(scalar, 0));
+      return variable;
+    });
+  }
+}

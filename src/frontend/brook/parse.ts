@@ -1,0 +1,143 @@
+import { Cursor } from "./cursor.js";
+import type { Faults } from "./faults.js";
+import { checkHead, checkHost, declaredBy, type Item, splitItems } from "./host.js";
+import type { Token } from "./lexer.js";
+import { arraySizes, block, declaration } from "./parse-statement.js";
+import { type Fault, fail } from "./source.js";
+import type {
+  Declaration,
+  Definition,
+  FunctionDefinition,
+  ParameterDeclaration,
+  Role,
+  TypeDefinition,
+} from "./syntax.js";
+import { BUILT_IN_TYPES } from "./types.js";
+
+const MAX_GATHER_AXES = 4;
+const QUALIFIERS = new Map<string, Role>(
+  Object.entries({ out: "output", reduce: "accumulator", iter: "input", vout: "vout" } as const),
+);
+
+/** A top-level item. Without a definition it is host code, or a kernel whose head is broken. */
+export interface Parsed extends Item {
+  readonly definition?: Definition;
+  readonly names: readonly Token[];
+  /** Why it is not a type or constant for kernels, though it starts like one. */
+  readonly fault?: Fault;
+  readonly isBroken: boolean;
+}
+
+export function parse(tokens: readonly Token[], faults: Faults): Parsed[] {
+  const parsed: Parsed[] = [];
+  const typeNames = new Set(BUILT_IN_TYPES.keys());
+  // What follows an error, up to the next definition, may be the rest of the same kernel.
+  let isLost = false;
+  // A function in the old style declares its parameters between its brackets and its body.
+  let awaitsBody = false;
+  for (const item of splitItems(tokens)) {
+    const c = new Cursor(
+      item.tokens,
+      faults,
+      item.tokens.at(-1) === tokens.at(-1) ? "source" : "declaration",
+      typeNames,
+    );
+    if (c.sees(";")) continue;
+    const errors = faults.count;
+    const names = declaredBy(item);
+    let definition: Definition | undefined;
+    let fault: Fault | undefined;
+    if (item.isKernel) definition = faults.attempt(() => kernel(c, item));
+    else {
+      c.isStrict = true;
+      [definition, fault] = faults.hold(() => shared(c));
+      c.index = 0;
+      if (!definition) {
+        faults.attempt(() => {
+          checkHead(c, item);
+          if (!isLost) checkHost(c, item, awaitsBody);
+        });
+      }
+      // A kernel that names the type must get this error, rather than one about its own syntax.
+      if (fault && c.sees("typedef")) for (const { text } of names) typeNames.add(text);
+    }
+    const isBroken = faults.count > errors;
+    isLost = !definition && (isLost || isBroken);
+    const { outline } = item;
+    const isOldStyle = outline.some(({ text }, i) => text === ")" && outline[i + 1]?.kind === "name");
+    awaitsBody = !item.isKernel && outline.at(-1)?.text === ";" && (awaitsBody || isOldStyle);
+    // Kernels can call each other in any order, so a prototype says nothing.
+    if (definition || isBroken || !item.isKernel) parsed.push({ ...item, definition, names, fault, isBroken });
+  }
+  return parsed;
+}
+
+/** A type or constant, which kernels and host code can both use. */
+function shared(c: Cursor): Definition | undefined {
+  if (c.sees("typedef") || (c.sees("struct") && c.sees("{", 2))) return typeDefinition(c);
+  const isConst = c.sees("const") || c.sees("const", 1);
+  return isConst && !c.sees("extern") ? declaration(c) : undefined;
+}
+
+function typeDefinition(c: Cursor): TypeDefinition {
+  const isTypedef = c.accept("typedef");
+  let tag: Token | undefined;
+  let is: TypeDefinition["is"];
+  if (c.sees("struct") && (c.sees("{", 1) || c.sees("{", 2))) {
+    c.next();
+    if (c.seesName()) tag = c.next();
+    c.expect("{");
+    const fields: Declaration[] = [];
+    while (!c.accept("}")) fields.push(declaration(c));
+    is = fields;
+  } else is = c.type();
+  const at = isTypedef || !tag ? c.name() : tag;
+  c.expect(";");
+  if (BUILT_IN_TYPES.has(at.text)) fail(at, `the type '${at.text}' is built in`);
+  const names = tag ? [at.text, `struct ${tag.text}`] : [at.text];
+  for (const name of names) c.typeNames.add(name);
+  return { kind: "type", at, names, is };
+}
+
+function kernel(c: Cursor, { unclosed }: Item): FunctionDefinition | undefined {
+  // Brook+ takes a thread group's size here, which cannot change what a kernel without shared memory computes.
+  if (c.sees("Attribute") && c.sees("[", 1)) while (!c.accept("]") && c.peek().kind !== "end") c.next();
+  let isReduce = false;
+  const qualifiers = (): void => {
+    while (/^(kernel|reduce|static|inline|extern)$/.test(c.peek().text) && !c.sees("(", 1))
+      isReduce = c.next().text === "reduce" || isReduce;
+  };
+  qualifiers();
+  const returns = c.accept("void") ? undefined : c.type();
+  qualifiers();
+  const at = c.name();
+  c.expect("(");
+  if (c.sees(")", 1)) c.accept("void");
+  // A prototype need not name its parameters.
+  const rest = c.rest().map(({ text }) => text);
+  if (rest.at(-1) === ";" && rest.indexOf(")") === rest.length - 2 && !rest.includes("{")) return undefined;
+  const parameters = c.list(")", () => parameter(c));
+  if (c.accept(";")) return undefined;
+  isReduce ||= parameters.some(({ role }) => role === "accumulator");
+  c.unclosed = unclosed;
+  const body = block(c);
+  if (c.peek().kind !== "end") c.unexpected("the end of the kernel");
+  return { kind: "function", at, isReduce, returns, parameters, body, tokens: c.tokens.length };
+}
+
+function parameter(c: Cursor): ParameterDeclaration {
+  c.accept("const");
+  const qualifier = c.seesType() ? undefined : QUALIFIERS.get(c.peek().text);
+  if (qualifier) c.next();
+  const [most] = qualifier === "vout" ? arraySizes(c) : [];
+  const type = c.type();
+  const at = c.variable();
+  const isStream = c.accept("<");
+  if (isStream) c.expect(">");
+  const rank = isStream ? 0 : arraySizes(c).length;
+  if (rank > MAX_GATHER_AXES) fail(at, `a gather has at most ${MAX_GATHER_AXES} axes, but '${at.text}' has ${rank}`);
+  if (qualifier === "output" && rank > 0) return { at, type, role: "scatter", rank };
+  if (qualifier && qualifier !== "input" && rank > 0)
+    fail(at, `'${at.text}' is written, so it must be a stream: '${at.text}<>'`);
+  return { at, type, role: rank > 0 ? "gather" : (qualifier ?? (isStream ? "input" : "constant")), rank, most };
+}

@@ -1,0 +1,108 @@
+// Places: the variables, fields, swizzles and array elements that can be read and perhaps written.
+
+import { times } from "../../base/times.js";
+import type { Value } from "../../ir/core/nodes.js";
+import type { Binding, Context, Typed } from "./context.js";
+import type { Token } from "./lexer.js";
+import { fail } from "./source.js";
+import { scalarsOf, type Type, vector } from "./types.js";
+
+interface Cell {
+  readonly get: () => Value;
+  readonly set: (value: Value) => void;
+}
+
+export interface Place {
+  readonly type: Type;
+  /** One for each scalar. */
+  readonly cells: readonly Cell[];
+  /** Why it cannot be written, if it cannot. */
+  readonly fixed?: string;
+}
+
+export const read = ({ type, cells }: Place): Typed => ({ type, values: cells.map((cell) => cell.get()) });
+
+export function write(at: Token, { cells, fixed }: Place, values: readonly Value[]): void {
+  if (fixed) fail(at, `cannot assign to ${fixed}`);
+  for (const [i, cell] of cells.entries()) cell.set(values[i]);
+}
+
+export function temporary({ type, values }: Typed, fixed = "the result of an expression"): Place {
+  return { type, fixed, cells: values.map((value) => ({ get: () => value, set: () => {} })) };
+}
+
+export function named(cx: Context, at: Token, binding: Binding): Place {
+  const { type } = binding;
+  const constant = `'${at.text}', which is const`;
+  if (binding.kind === "gather")
+    return fail(at, `'${at.text}' is a gather, so it needs an index: ${at.text}${"[…]".repeat(binding.rank)}`);
+  if (binding.kind === "scatter")
+    return fail(
+      at,
+      `'${at.text}' is a scatter, which can only be assigned whole elements: ${at.text}${"[…]".repeat(binding.rank)} = …. To read it, pass it as a gather too`,
+    );
+  cx.spend(at, scalarsOf(type).length >> 2);
+  if (binding.kind === "number") {
+    return temporary(
+      { type, values: scalarsOf(type).map((scalar, i) => cx.b.const(scalar, binding.numbers[i])) },
+      constant,
+    );
+  }
+  const cells = binding.variables.map(
+    (variable): Cell => ({
+      get: () => cx.flow.get(variable),
+      set: (value) => cx.flow.set(variable, value),
+    }),
+  );
+  return { type, cells, fixed: binding.isConst ? constant : undefined };
+}
+
+export function member(at: Token, place: Place): Place {
+  const { type, cells } = place;
+  if (type.kind === "struct") {
+    let offset = 0;
+    for (const field of type.fields) {
+      const size = scalarsOf(field.type).length;
+      if (field.name === at.text) return { ...place, type: field.type, cells: cells.slice(offset, offset + size) };
+      offset += size;
+    }
+  }
+  const letters = ["xyzw", "rgba"].find((set) => [...at.text].every((letter) => set.includes(letter)));
+  const picks = [...at.text].map((letter) => letters?.indexOf(letter) ?? Infinity);
+  if (type.kind !== "vector" || picks.length > 4 || picks.some((pick) => pick >= type.width)) {
+    return fail(at, `${type.name} has no '.${at.text}'`);
+  }
+  const repeats = new Set(picks).size < picks.length ? `'.${at.text}', which names a component twice` : undefined;
+  return {
+    type: vector(type.scalar, picks.length),
+    cells: picks.map((pick) => cells[pick]),
+    fixed: place.fixed ?? repeats,
+  };
+}
+
+/** An element of an array or vector. The int `index` is clamped, as a gather's is. */
+export function element(cx: Context, at: Token, place: Place, index: Value): Place {
+  const { b } = cx;
+  const { type, cells } = place;
+  if (type.kind === "struct" || (type.kind === "vector" && type.width === 1))
+    fail(at, `${type.name} cannot be indexed`);
+  const [inner, length] = type.kind === "array" ? [type.element, type.length] : [vector(type.scalar), type.width];
+  const size = cells.length / length;
+  const clamped = b.clamp(index, 0, length - 1);
+  if (clamped.op === "const") {
+    return { ...place, type: inner, cells: cells.slice(clamped.data * size, (clamped.data + 1) * size) };
+  }
+  cx.spend(at, 4 * cells.length);
+  // Not every GPU can index registers, so each candidate is tested. Unrolling folds most of these away.
+  const isAt = (i: number): Value => b.op("eq", clamped, i);
+  const dynamic = times(size, (k): Cell => {
+    const candidates = times(length, (i) => cells[i * size + k]);
+    return {
+      get: () => candidates.map((cell) => cell.get()).reduce((earlier, value, i) => b.select(isAt(i), value, earlier)),
+      set(value) {
+        for (const [i, cell] of candidates.entries()) cell.set(b.select(isAt(i), value, cell.get()));
+      },
+    };
+  });
+  return { ...place, type: inner, cells: dynamic };
+}

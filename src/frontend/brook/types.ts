@@ -1,0 +1,80 @@
+import type { DType } from "../../base/dtype.js";
+import { times } from "../../base/times.js";
+import { STORED_IN } from "../../ir/core/kernel.js";
+import type { Scalar } from "../../ir/core/nodes.js";
+
+/** A scalar is a vector of width 1. */
+export interface VectorType {
+  readonly kind: "vector";
+  readonly name: string;
+  readonly scalar: Scalar;
+  readonly width: number;
+  /** How a stream of this type is stored. */
+  readonly dtype: DType;
+}
+
+export interface StructType {
+  readonly kind: "struct";
+  readonly name: string;
+  readonly fields: readonly { readonly name: string; readonly type: Type }[];
+  /** The structs and arrays inside each other, this one included. */
+  readonly depth: number;
+}
+
+export interface ArrayType {
+  readonly kind: "array";
+  readonly name: string;
+  readonly element: Type;
+  readonly length: number;
+  readonly depth: number;
+}
+
+export type Type = VectorType | StructType | ArrayType;
+
+function family(name: string, scalar: Scalar, dtype = STORED_IN[scalar]): [string, VectorType][] {
+  return times(4, (i) => {
+    const type: VectorType = { kind: "vector", name: i === 0 ? name : name + (i + 1), scalar, width: i + 1, dtype };
+    return [type.name, type];
+  });
+}
+
+export const BUILT_IN_TYPES: ReadonlyMap<string, VectorType> = new Map([
+  ...family("float", "float"),
+  ...family("double", "double"),
+  ...family("int", "int"),
+  ...family("uint", "uint"),
+  ...family("bool", "bool"),
+  ...family("fixed", "float", "uint8"),
+  ...family("half", "float", "float16"),
+  ...family("shortfixed", "float", "float16"),
+]);
+
+export const vector = (scalar: Scalar, width = 1): VectorType =>
+  BUILT_IN_TYPES.get(width === 1 ? scalar : scalar + width) as VectorType;
+
+/** The lengths of an array's axes, from the last. Any other type has none. */
+export const axesOf = (type: Type): number[] => (type.kind === "array" ? [...axesOf(type.element), type.length] : []);
+
+const layouts = new WeakMap<Type, Scalar[]>();
+
+/** The types of the scalars that a value is flattened to, in order. */
+export function scalarsOf(type: Type): Scalar[] {
+  let scalars = layouts.get(type);
+  if (!scalars) {
+    if (type.kind === "vector") scalars = times(type.width, () => type.scalar);
+    else if (type.kind === "struct") scalars = type.fields.flatMap((field) => scalarsOf(field.type));
+    else scalars = times(type.length, () => scalarsOf(type.element)).flat();
+    layouts.set(type, scalars);
+  }
+  return scalars;
+}
+
+/** Whether values of the two types are the same, however their streams are stored. */
+export const isAlike = (a: Type, b: Type): boolean =>
+  a.kind === "vector" && b.kind === "vector" ? a.scalar === b.scalar && a.width === b.width : a.name === b.name;
+
+const RANKING: readonly Scalar[] = ["bool", "int", "uint", "float", "double"];
+
+/** The type that a mix of scalars is computed in, as in C. */
+export const promote = (scalars: readonly Scalar[]): Scalar =>
+  RANKING[Math.max(...scalars.map((scalar) => RANKING.indexOf(scalar)))];

@@ -1,0 +1,53 @@
+// A fragment can write only its own place. So `push` and a scatter's assignments are counted, and one is captured.
+
+import { elementAt, isInside, type Size } from "../../ir/core/address.js";
+import type { Value } from "../../ir/core/nodes.js";
+import { wantedWrite } from "../../ir/kernels/writes.js";
+import type { Binding, Context, Writes } from "./context.js";
+import { constantInteger } from "./declarations.js";
+import { fail } from "./source.js";
+import type { ParameterDeclaration } from "./syntax.js";
+import { type Type, vector } from "./types.js";
+
+/** Declares a vout or scatter parameter, whose streams are `slots`. */
+export function declareWrites(
+  cx: Context,
+  { at, role, rank, most }: ParameterDeclaration,
+  type: Type,
+  slots: number[],
+): Writes {
+  const limit = most ? constantInteger(cx, most, "the size of a vout").data : Infinity;
+  if (most && limit < 1) fail(most.at, "the size of a vout must be at least 1");
+  const [count, address] = cx.variables(vector("int", 2));
+  const writes = { count, captured: [...(role === "scatter" ? [address] : []), ...cx.variables(type)], limit, most: 0 };
+  cx.scope.declare(
+    at,
+    role === "scatter"
+      ? { kind: "scatter", type, rank, slots, writes }
+      : { kind: "variable", type, variables: cx.variables(type), writes },
+  );
+  return writes;
+}
+
+/** Counts a write if the condition holds. */
+export function record({ b, flow }: Context, writes: Writes, condition: Value, values: readonly Value[]): void {
+  const count = flow.get(writes.count);
+  const isMade = writes.limit < 2 ** 31 ? b.op("and", condition, b.op("lt", count, writes.limit)) : condition;
+  const isWanted = b.op("and", isMade, b.op("eq", count, wantedWrite(b)));
+  for (const [i, variable] of writes.captured.entries()) {
+    flow.set(variable, b.select(isWanted, values[i], flow.get(variable)));
+  }
+  flow.set(writes.count, b.op("add", count, b.convert(isMade, "int")));
+  writes.most = Math.min(flow.isInLoop ? Infinity : writes.most + 1, writes.limit);
+}
+
+export function scatter(
+  cx: Context,
+  { slots, writes }: Binding & { kind: "scatter" },
+  indices: readonly Value[],
+  values: readonly Value[],
+): void {
+  const { b } = cx;
+  const size: Size = (axis) => b.source("size", "int", slots[0], axis);
+  record(cx, writes, isInside(b, indices, size), [elementAt(b, indices, size), ...values]);
+}

@@ -1,0 +1,162 @@
+// The values that a callback computes with, and the rule that gives a JavaScript number its type.
+
+import { TraceError } from "../../errors.js";
+import type { Scalar } from "../../ir/core/nodes.js";
+import { ROUND } from "../../ir/core/semantics.js";
+import type { Typed } from "../brook/context.js";
+import { lower } from "../brook/expressions.js";
+import type { Expression } from "../brook/syntax.js";
+import { promote, type VectorType, vector } from "../brook/types.js";
+import { type ArgumentKind, type Recorder, refuse, type Term, type TracedBlock } from "./recorder.js";
+
+/** An operand that has yet to be recorded, since its type may depend on what it meets. */
+export interface PendingTerm {
+  readonly type: VectorType;
+  /** Set for a weak operand, which takes the type of the others: 1 for a number, and 1 more for each operation on those. */
+  readonly weakDepth?: number;
+  /** Only a weak operand heeds `scalar`. */
+  term(scalar: Scalar): Term;
+}
+
+let current: Recorder | undefined;
+
+/** Runs `work` with every traced operation going to `recorder`. */
+export function recording<T>(recorder: Recorder, work: () => T): T {
+  const outer = current;
+  current = recorder;
+  try {
+    return work();
+  } finally {
+    current = outer;
+  }
+}
+
+export function runCallback(r: Recorder, callback: unknown, args: readonly unknown[]): unknown {
+  if (typeof callback !== "function") refuse(`expected a function, () => …, but got ${r.host.describe(callback)}`);
+  const result = callback(...args);
+  if (!(result instanceof Promise)) return result;
+  // Its later steps fail for the reason that is given here.
+  result.catch(() => {});
+  return refuse("a traced callback cannot be async; await what it needs first");
+}
+
+/** A value that the kernel will compute. */
+export class Symbolic {
+  readonly block: TracedBlock;
+  /** For an argument or a captured stream: what `Recorder.claim` knows it by. */
+  declare source?: unknown;
+  declare isVariable?: boolean;
+
+  constructor(
+    r: Recorder,
+    readonly operand: PendingTerm,
+  ) {
+    this.block = r.block;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "traced value";
+  }
+}
+
+export const exact = (term: Term): PendingTerm => ({ type: term.type, term: () => term });
+
+/** Notes a bool, which must be read before the callback ends. */
+function watch(r: Recorder, value: Symbolic): Symbolic {
+  if (value.operand.type.scalar !== "bool" || value.isVariable) return value;
+  const reason =
+    "a comparison or bool is never used. JavaScript's if, ?:, &&, || and ! cannot see its value; write t.if(c, () => …), t.select(c, a, b), c.and(d), c.or(d) or c.not()";
+  // Taking a stack is slow, and only the oldest is thrown.
+  r.unread.set(value, r.unread.size < 64 ? new TraceError(reason) : reason);
+  return value;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: each operation checks its own arguments.
+export type Recording = (r: Recorder, ...args: any[]) => unknown;
+
+/** Makes a function of `t`, which also serves as a method of its first argument. */
+export const traced = (name: string, work: Recording) =>
+  function (this: unknown, ...args: unknown[]): unknown {
+    const r = current ?? refuse(`'${name}' works only while a callback of gpu.trace() runs, and never after an await`);
+    // These are what the kernel can report when it runs.
+    if (name === "for" || name === "while" || r.options.checksRange || r.options.checksNan) r.locate(new Error().stack);
+    try {
+      const result = work(r, ...(this instanceof Symbolic ? [this, ...args] : args));
+      return result instanceof Symbolic ? watch(r, result) : result;
+    } catch (error) {
+      if (!(error instanceof TraceError) || error === r.mistake) throw error;
+      // A stack is short, and must reach the user's line.
+      r.mistake = new TraceError(error.message);
+      throw r.mistake;
+    }
+  };
+
+Object.assign(Symbolic.prototype, {
+  valueOf: traced("valueOf", () =>
+    refuse(
+      "a traced value has no number yet, so JavaScript's operators and Math cannot take it; write x.add(y), x.mul(y), x.gt(y), x.sqrt() and so on, and t.for for a loop",
+    ),
+  ),
+});
+
+export function literal(r: Recorder, value: number, scalar: Scalar): Term {
+  if (scalar.endsWith("int") && ROUND[scalar](value) !== value)
+    refuse(`${value} is out of range of ${scalar}; convert the other side, with t.float() for one`);
+  return { node: { kind: "literal", at: r.token(), scalar, value }, type: vector(scalar) };
+}
+
+export function requireOpen(r: Recorder, { recorder, isOpen }: TracedBlock): void {
+  if (recorder !== r) refuse("this value belongs to another trace; pass it as an argument instead");
+  if (!isOpen)
+    refuse("this value was made inside a t.if or a loop, and is used outside it; set a t.var that is made before it");
+}
+
+export function operandOf(r: Recorder, value: unknown): PendingTerm {
+  if (value instanceof Symbolic) {
+    requireOpen(r, value.block);
+    r.unread.delete(value);
+    return value.operand;
+  }
+  if (typeof value === "boolean") return exact(literal(r, +value, "bool"));
+  if (typeof value !== "number")
+    refuse(
+      `expected a number or a traced value, but got ${r.host.describe(value)}. A vector is made by t.float2(x, y) and so on, and an outside stream or array is read by t.stream(s)`,
+    );
+  const type = vector(Number.isInteger(value) ? "int" : "float");
+  return { type, weakDepth: 1, term: (scalar) => literal(r, value, scalar) };
+}
+
+/** Gives weak operands the type of the others, or `alone` if there are none. A fraction is never made an integer. */
+export function settle(operands: readonly PendingTerm[], least: Scalar = "int", alone: Scalar = "float"): Term[] {
+  const fixed = operands.filter(({ weakDepth }) => !weakDepth).map(({ type }) => type.scalar);
+  return operands.map(({ type, term }) => term(promote([least, type.scalar, ...(fixed[0] ? fixed : [alone])])));
+}
+
+/** One value. If it is weak, it takes the type `scalar` where it can. */
+export const termOf = (r: Recorder, value: unknown, scalar: Scalar = "float"): Term =>
+  settle([operandOf(r, value)], "int", scalar)[0];
+
+/** A value that a variable of this type can hold with nothing lost. */
+export function fitting(r: Recorder, value: unknown, { name, scalar, width }: VectorType): Expression {
+  const { node, type } = termOf(r, value, scalar);
+  if (promote([scalar, type.scalar]) !== scalar || (type.width > 1 && type.width !== width))
+    refuse(`expected ${name}, but this is ${type.name}; if that is meant, convert it with t.${name}()`);
+  return node;
+}
+
+/** Records an expression over `terms`. */
+export function compute(r: Recorder, node: Expression, terms: readonly Term[]): Term {
+  return r.declare(node, (r.check(terms, (cx) => lower(cx, node)) as Typed<VectorType>).type);
+}
+
+export const valueFor = (r: Recorder, term: Term): Symbolic => new Symbolic(r, exact(term));
+
+/** An argument, or a captured stream. It becomes a parameter when it is first read. */
+export function input(r: Recorder, source: unknown, { type, isConstant, isWeak }: ArgumentKind): Symbolic {
+  const term = (scalar: Scalar): Term => {
+    const node = r.claim(source, isConstant ? "constant" : "input", isWeak ? vector(scalar) : type);
+    return { node, type: vector(isWeak ? scalar : type.scalar, type.width) };
+  };
+  const value = Object.assign(new Symbolic(r, { type, weakDepth: Number(isWeak ?? 0), term }), { source });
+  return watch(r, value);
+}

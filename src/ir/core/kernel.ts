@@ -1,0 +1,56 @@
+import type { DType } from "../../base/dtype.js";
+import type { Block, Scalar } from "./nodes.js";
+
+/** The type that a stored scalar has when it is loaded. */
+export const STORED_AS: Readonly<Record<DType, Scalar>> = {
+  float32: "float",
+  int32: "int",
+  uint32: "uint",
+  uint8: "uint",
+  float16: "float",
+  float64: "double",
+};
+
+/** The dtype that holds a type unless the source asks for another. */
+export const STORED_IN: Readonly<Record<Scalar, DType>> = {
+  float: "float32",
+  double: "float64",
+  int: "int32",
+  uint: "uint32",
+  bool: "uint8",
+};
+
+/** One constant or stream of a kernel. */
+export interface Slot {
+  readonly name: string;
+  readonly role: "constant" | "input" | "gather" | "output";
+  readonly type: Scalar;
+  /** Scalars in one element. */
+  readonly width: number;
+  /** Axes of a gather. */
+  readonly rank: number;
+  readonly dtype: DType;
+}
+
+/** Something that a kernel tells while it runs: a `printf`, or a fault that a check found. */
+export interface Report {
+  readonly isFault: boolean;
+  /** The text, from the numbers that were reported and the position of the element. */
+  describe(numbers: readonly number[], element: readonly number[]): string;
+}
+
+/** The work for one output element. The body yields each component of each output, in slot order. */
+export interface KernelIR {
+  readonly name: string;
+  readonly slots: readonly Slot[];
+  readonly body: Block;
+  readonly reports?: readonly Report[];
+  /** Set where the driver's own operations are wanted, with no correction. */
+  readonly isRaw?: boolean;
+  /** The rows and columns of elements that should share a fragment. It changes no result. */
+  readonly tile?: readonly [rows: number, columns: number];
+}
+
+export function makeSlot(role: Slot["role"], type: Scalar, width = 1, rank = 0): Slot {
+  return { name: role, role, type, width, rank, dtype: STORED_IN[type] };
+}

@@ -1,0 +1,58 @@
+import { cost } from "../analysis/cost.js";
+import { trips } from "../analysis/trip-count.js";
+import { Builder } from "../core/builder.js";
+import { type Block, type Branch, hasEffects, hasLoop, type Loop, type Value } from "../core/nodes.js";
+import { Rewriter } from "../core/rewrite.js";
+import { prune } from "./prune.js";
+
+const MAX_UNROLLED_TRIPS = 32;
+/** Enough for a 9×9 filter, whose loads can be shared only once it is unrolled. */
+const MAX_UNROLLED_COST = 1500;
+/** Unrolling stops once the whole program has this many values. */
+const MAX_UNROLLED_PROGRAM = 20_000;
+/** Each round unrolls one level of nested loops. */
+const MAX_ROUNDS = 5;
+
+class Optimiser extends Rewriter {
+  /** Whether another round may find more. */
+  sawLoop = false;
+
+  constructor(
+    readonly maxSpeculated: number,
+    readonly maxUnrolled: number,
+  ) {
+    super(new Builder());
+  }
+
+  protected override branch(branch: Branch): Value[] {
+    const { arms } = branch;
+    if (arms.some(hasEffects) || cost(arms[0]) + cost(arms[1]) > this.maxSpeculated) return super.branch(branch);
+    const [yes, no] = arms.map((arm) => this.run(arm));
+    return yes.map((value, i) => this.b.select(this.get(branch.condition), value, no[i]));
+  }
+
+  protected override loop(loop: Loop): Value[] {
+    this.sawLoop = true;
+    const { most, exact } = trips(loop);
+    const isSmall = most <= MAX_UNROLLED_TRIPS && this.b.size < MAX_UNROLLED_PROGRAM;
+    if (!exact || !isSmall || hasLoop(loop.body) || most * cost(loop.body) > this.maxUnrolled) return super.loop(loop);
+    for (let state = this.getAll(loop.initial); ; state = this.getAll(loop.body.yields)) {
+      this.setAll(loop.carried, state);
+      for (const step of loop.body.steps) {
+        if (step.kind !== "exit") this.step(step);
+        else if (this.get(step.condition).data) return this.getAll(step.values);
+      }
+    }
+  }
+}
+
+/** Unrolls short loops, and turns branches that cost at most `maxSpeculated` into selects. */
+export function optimise(block: Block, maxSpeculated: number, maxUnrolled = MAX_UNROLLED_COST): Block {
+  let result = prune(block);
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const optimiser = new Optimiser(maxSpeculated, maxUnrolled);
+    result = prune(optimiser.b.finish(optimiser.run(result)));
+    if (!optimiser.sawLoop) break;
+  }
+  return result;
+}

@@ -1,0 +1,117 @@
+import { times } from "../../base/times.js";
+import { dependents } from "../analysis/dependence.js";
+import { unravel } from "../core/address.js";
+import { Builder } from "../core/builder.js";
+import type { KernelIR } from "../core/kernel.js";
+import { type Block, DOMAIN, type Step, type Value } from "../core/nodes.js";
+import { Rewriter } from "../core/rewrite.js";
+import { Lanes } from "./lanes.js";
+import { prune } from "./prune.js";
+
+/** How a domain's elements are dealt to fragments. */
+export interface Tiling {
+  readonly rank: number;
+  /** Elements of one row in a fragment: a power of two. */
+  readonly lanes: number;
+  /** Rows in a fragment. More than one needs the order `padded`. */
+  readonly height: number;
+  /** Whether padded rows are known to be a multiple of four long. */
+  readonly isAligned?: boolean;
+  /**
+   * `flat`: consecutive elements, which may span rows. `rows`: the same, where whole fragments fill each row.
+   * `padded`: each row starts a new fragment, so its last one has idle lanes.
+   */
+  readonly order: "flat" | "rows" | "padded";
+}
+
+/** The steps that may differ between the lanes of a fragment. */
+export function varyingSteps(block: Block, { order, height }: Pick<Tiling, "order" | "height">): Set<Step> {
+  const lastVarying = order === "flat" ? Infinity : height > 1 ? 1 : 0;
+  return dependents(block, (step) => {
+    if (step.kind !== "value") return false;
+    return step.op === "element" || step.op === "flat" || (step.op === "position" && step.data <= lastVarying);
+  });
+}
+
+interface Lane {
+  readonly flat: Value;
+  readonly position: readonly Value[];
+  /** Whether the lane has an element, in a fragment that has any. */
+  readonly isActive: Value;
+}
+
+/** The position after `position`. Carrying is cheaper than dividing again. */
+function advance(b: Builder, position: readonly Value[], sizes: readonly Value[]): Value[] {
+  let carry = b.const("bool", 1);
+  return position.map((index, axis) => {
+    const next = b.select(carry, b.op("add", index, 1), index);
+    if (axis === sizes.length) return next;
+    carry = b.op("eq", next, sizes[axis]);
+    return b.select(carry, b.int(0), next);
+  });
+}
+
+function placeLanes(b: Builder, { rank, lanes, height, order, isAligned }: Tiling): Lane[] {
+  const sizes = times(Math.max(rank, 1), (axis) => b.source("size", "int", DOMAIN, axis));
+  const inner = sizes.slice(0, -1);
+  const fragment = b.source("fragment", "int", DOMAIN);
+  const first = b.op("mul", fragment, lanes);
+  if (order === "flat") {
+    const count = b.source("count", "int", DOMAIN);
+    let position = unravel(b, first, inner);
+    return times(lanes, (lane) => {
+      if (lane > 0) position = advance(b, position, inner);
+      const flat = b.op("add", first, lane);
+      return { flat, position, isActive: b.op("lt", flat, count) };
+    });
+  }
+  const groups = b.op("shr", b.op("add", sizes[0], lanes - 1), Math.log2(lanes));
+  const [group, band] = rank > 1 ? unravel(b, fragment, [groups]) : [fragment, b.int(0)];
+  const length = isAligned ? b.op("and", sizes[0], ~3) : sizes[0];
+  return placeRows(b, band, sizes, height).flatMap((row) =>
+    times(lanes, (lane) => {
+      const x = b.op("add", b.op("mul", group, lanes), lane);
+      const flat = order === "padded" ? b.op("add", b.op("mul", row.flat, length), x) : b.op("add", first, lane);
+      return { flat, position: [x, ...row.position], isActive: b.op("and", row.isActive, b.op("lt", x, sizes[0])) };
+    }),
+  );
+}
+
+/** The rows of the fragments' band number `band`, each as a lane of the domain less its last axis. */
+function placeRows(b: Builder, band: Value, sizes: readonly Value[], height: number): Lane[] {
+  const inner = sizes.slice(1, -1);
+  if (height === 1) return [{ flat: band, position: unravel(b, band, inner), isActive: b.const("bool", 1) }];
+  const bands = b.op("quotient", b.op("add", sizes[1], height - 1), height);
+  const [own, matrix] = sizes.length > 2 ? unravel(b, band, [bands]) : [band, b.int(0)];
+  const outer = sizes.length > 2 ? unravel(b, matrix, inner.slice(1)) : [];
+  return times(height, (row) => {
+    const y = b.op("add", b.op("mul", own, height), row);
+    const flat = b.op("add", b.op("mul", matrix, sizes[1]), y);
+    return { flat, position: [y, ...outer], isActive: b.op("lt", y, sizes[1]) };
+  });
+}
+
+/** Turns the work of one element into that of one fragment. It yields, for each output, each lane's scalars. */
+export function vectorise(block: Block, slots: KernelIR["slots"], perTexel: readonly number[], tiling: Tiling): Block {
+  const b = new Builder();
+  const places = placeLanes(b, tiling);
+  const lanes = places.map(
+    ({ flat, position }, lane) =>
+      new Rewriter(b, ({ op, type, slot, data }) => {
+        if (op === "flat") return flat;
+        if (op === "position") return position[data];
+        if (op !== "element") return undefined;
+        const { width } = slots[slot];
+        if (tiling.order === "padded" || tiling.lanes * width !== perTexel[slot])
+          return b.source("peek", type, slot, data, [flat]);
+        return b.source("channel", type, 0, lane * width + data, [b.source("fetch", type, slot)]);
+      }),
+  );
+  const active = places.map((place) => place.isActive);
+  if (lanes.length === 1) lanes[0].run(block);
+  else new Lanes(b, lanes, varyingSteps(block, tiling)).run(block, active);
+
+  const rest = [...block.yields];
+  const outputs = slots.filter((slot) => slot.role === "output").map((slot) => rest.splice(0, slot.width));
+  return prune(b.finish(outputs.flatMap((values) => lanes.flatMap((lane) => lane.getAll(values)))));
+}

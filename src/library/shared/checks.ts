@@ -1,0 +1,76 @@
+// The checks that library functions share. `name` is the function's, for messages.
+
+import { ArgumentError, type Device, formatShape, type Shape, ShapeError, Stream } from "brooklet";
+
+export const startsWith = (shape: Shape, start: Shape): boolean => start.every((size, axis) => size === shape[axis]);
+
+function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  if (Array.isArray(value) && value.length <= 4 && value.every((item) => typeof item === "number"))
+    return formatShape(value);
+  return Object(value) === value ? `of the type ${Object.prototype.toString.call(value).slice(8, -1)}` : String(value);
+}
+
+/** Throws unless the argument or option `what` is as `wanted`. */
+export function demand(isRight: boolean, name: string, what: string, wanted: string, value: unknown): asserts isRight {
+  if (!isRight) throw new ArgumentError(`${name}: '${what}' must be ${wanted}, but is ${describe(value)}`);
+}
+
+/** Each must be a stream, and all of one device. */
+export function checkStreams(name: string, streams: Record<string, unknown>): void {
+  const [first] = Object.values(streams) as Stream[];
+  for (const [what, stream] of Object.entries(streams)) {
+    demand(stream instanceof Stream, name, what, "a stream, such as gpu.stream(data) makes", stream);
+    if (stream.device !== first.device) throw new ArgumentError(`${name}: '${what}' belongs to another device`);
+  }
+}
+
+/** Each option's type as `typeof` gives it, or "any" for one that its user checks. */
+type Kinds<Options> = Record<keyof Options, "number" | "boolean" | "string" | "any">;
+
+/** Where there is an `axis` option, a number stands for it. */
+export function checkOptions<Options extends object>(
+  name: string,
+  given: Options | number,
+  kinds: Kinds<Options>,
+): Options {
+  const options: unknown = typeof given === "number" && "axis" in kinds ? { axis: given } : given;
+  const isPlain = Object.prototype.toString.call(options) === "[object Object]";
+  demand(isPlain, name, "options", "an object", given);
+  for (const [key, value] of Object.entries(options as Options)) {
+    if (!Object.hasOwn(kinds, key))
+      throw new ArgumentError(`${name} has no option '${key}'; it has ${Object.keys(kinds).join(", ")}`);
+    const kind = kinds[key as keyof Options];
+    demand(value === undefined || kind === "any" || typeof value === kind, name, key, `a ${kind}`, value);
+  }
+  return options as Options;
+}
+
+/** Gives the axis as counted from the first. */
+export function checkAxis(name: string, axis: number, shape: Shape): number {
+  if (Number.isInteger(axis) && axis >= -shape.length && axis < shape.length)
+    return (axis + shape.length) % shape.length;
+  throw new ShapeError(`${name}: the shape ${formatShape(shape)} has no axis ${axis}`);
+}
+
+export function demandWhole(name: string, what: string, value: unknown, least = 1): asserts value is number {
+  demand(Number.isInteger(value) && (value as number) >= least, name, what, `a whole number from ${least} up`, value);
+}
+
+export function demandPositive(name: string, what: string, value: unknown): asserts value is number {
+  demand(Number.isFinite(value) && (value as number) > 0, name, what, "a number above 0", value);
+}
+
+export function demandOneOf<T>(name: string, what: string, value: unknown, choices: readonly T[]): asserts value is T {
+  demand(choices.includes(value as T), name, what, `one of ${choices.map(describe).join(", ")}`, value);
+}
+
+export function checkDevice(name: string, gpu: Device): void {
+  demand(typeof gpu?.compile === "function", name, "gpu", "a device, such as createDevice() gives", gpu);
+}
+
+/** Any dtype but float64, whose digits must not be lost unasked. */
+export function inFloats(name: string, what: string, x: Stream): Stream<"float32"> {
+  if (x.dtype !== "float64") return x.astype("float32");
+  throw new ArgumentError(`${name} computes in float32, but '${what}' is float64; use astype("float32")`);
+}

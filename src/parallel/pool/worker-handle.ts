@@ -1,0 +1,77 @@
+// One worker, as its pool sees it.
+
+import type { BackendName } from "brooklet";
+import { type Channel, spawn } from "#spawn";
+import { WorkerError } from "../../library/shared/errors.js";
+import type { Speed } from "../scheduler/load-balance.js";
+import { errorOf, type HostStream, type Identity, type Task, type TaskResult } from "../scheduler/protocol.js";
+import type { Reply, Request } from "../workers/execute.js";
+
+export class WorkerHandle {
+  identity!: Identity;
+  elements = 0;
+  ms = 0;
+  isDead = false;
+  /** By job key. */
+  readonly rates = new Map<string, Speed>();
+  readonly #channel: Channel;
+  readonly #holds = new Set<string>();
+  #waiting?: { resolve(reply: Reply): void; reject(error: Error): void };
+
+  /** `adapter` counts the GPUs. */
+  constructor(
+    readonly kind: BackendName | "gpu",
+    readonly adapter: number,
+    onDeath: () => void,
+  ) {
+    this.#channel = spawn(
+      kind === "cpu" ? undefined : adapter,
+      (reply) => this.#waiting?.resolve(reply as Reply),
+      (cause) => {
+        if (this.isDead) return;
+        this.isDead = true;
+        this.#waiting?.reject(new WorkerError(cause));
+        onDeath();
+      },
+    );
+  }
+
+  async open(): Promise<void> {
+    const reply = await this.#ask({ open: this.kind });
+    if ("failure" in reply) throw errorOf(reply.failure);
+    this.identity = (reply as { identity: Identity }).identity;
+  }
+
+  /** Rejects with a `WorkerError` if the worker dies. */
+  async run(task: Task, shared: ReadonlyMap<string, HostStream>): Promise<TaskResult> {
+    const share = new Map([...shared].filter(([name]) => !this.#holds.has(name)));
+    for (const name of share.keys()) this.#holds.add(name);
+    const outcome = (await this.#ask({ task, share })) as TaskResult;
+    // It may have failed before it had them all.
+    if ("failure" in outcome) this.forget([...share.keys()]);
+    return outcome;
+  }
+
+  forget(names: readonly string[]): void {
+    const forget = names.filter((name) => this.#holds.delete(name));
+    if (forget.length > 0 && !this.isDead) this.#channel.send({ forget });
+  }
+
+  kill(): Promise<void> {
+    return this.#channel.kill();
+  }
+
+  async #ask(request: Request): Promise<Reply> {
+    // An idle pool does not keep a program running.
+    this.#channel.keepAlive(true);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#waiting = { resolve, reject };
+        this.#channel.send(request);
+      });
+    } finally {
+      this.#waiting = undefined;
+      this.#channel.keepAlive(false);
+    }
+  }
+}

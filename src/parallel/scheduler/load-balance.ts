@@ -1,0 +1,52 @@
+// How much of a job a worker should take next.
+
+import { type Job, MIN_ROWS } from "./protocol.js";
+
+/** A job that takes the best worker less than this stays on it. */
+const SMALL_MS = 8;
+/** So does one with fewer elements, until it has been seen to take longer. */
+const SMALL_ELEMENTS = 16_384;
+/** A part's time lies between these: long enough to be worth a message, and short enough to report and to abort. */
+const [SHORTEST_MS, LONGEST_MS] = [8, 250];
+/** A worker that has not been measured gets this share of a job. */
+const PROBE = 1 / 64;
+
+export interface Speed {
+  /** Elements a millisecond. */
+  readonly rate: number;
+  /** One from a part that compiled is only a first guess. */
+  readonly isGuess: boolean;
+}
+
+/** What is known of a speed after one more part. */
+export function speedAfter(known: Speed | undefined, rate: number, hasCompiled: boolean): Speed {
+  if (hasCompiled && known) return known;
+  return { rate: known && !known.isGuess ? (known.rate + rate) / 2 : rate, isGuess: hasCompiled };
+}
+
+export function isSmall({ rows, rowElements }: Job, speeds: readonly (Speed | undefined)[]): boolean {
+  const best = Math.max(0, ...speeds.map((speed) => (speed && !speed.isGuess ? speed.rate : 0)));
+  const elements = rows * rowElements;
+  return speeds.length === 1
+    ? elements < SMALL_ELEMENTS
+    : best > 0
+      ? elements / best < SMALL_MS
+      : elements < SMALL_ELEMENTS;
+}
+
+/** Half of a worker's due of the rows that are `left`, so that parts shrink toward the end. With 0 it had better wait. */
+export function rowsFor(
+  { rows, rowElements }: Job,
+  left: number,
+  own: Speed | undefined,
+  all: readonly (Speed | undefined)[],
+  shortestMs = SHORTEST_MS,
+): number {
+  if (!own) return Math.min(rows * PROBE, (4 * SMALL_ELEMENTS) / rowElements);
+  const [mine, ...rates] = [own, ...all].map((speed) => (speed ?? own).rate / rowElements);
+  const total = rates.reduce((sum, rate) => sum + rate);
+  const isSlower = mine < Math.max(...rates);
+  if (isSlower && !own.isGuess && MIN_ROWS / mine > left / (total - mine)) return 0;
+  const due = (left * mine) / total;
+  return Math.min(Math.max(due / 2, Math.min(due, shortestMs * mine)), LONGEST_MS * mine);
+}

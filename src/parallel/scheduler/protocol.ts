@@ -1,0 +1,110 @@
+// What passes between a pool or cluster and its workers. It is only ever data.
+
+import * as brooklet from "brooklet";
+import { type ArrayOf, type BackendName, BrookletError, type DType, type Shape } from "brooklet";
+import { WorkerError } from "../../library/shared/errors.js";
+
+/** A stream's contents on the host. */
+export interface HostStream {
+  readonly data: ArrayOf;
+  readonly shape: Shape;
+  readonly dtype: DType;
+}
+
+/** A constant, a stream, a stream that the worker holds already, or an output that is to be made in this dtype. */
+export type TaskArgument = { constant: unknown } | HostStream | { shared: string } | { blank: DType; shape: Shape };
+
+export interface Source {
+  readonly text: string;
+  readonly file?: string;
+  /** By the including file and the name that it gives. */
+  readonly includes: Readonly<Record<string, { file: string; text: string }>>;
+}
+
+export interface KernelTask {
+  readonly source: Source;
+  readonly kernel: string;
+  /** By parameter: each of its fields, or for a plain one the path `[]`. */
+  readonly args: readonly (readonly (readonly [path: readonly string[], value: TaskArgument])[])[];
+  readonly over?: Shape;
+  /** The rows of `over` to compute, unless all. */
+  readonly rows?: readonly [start: number, end: number];
+}
+
+export interface MapTask {
+  readonly module: string;
+  readonly item: unknown;
+  readonly index: number;
+}
+
+export type Task = KernelTask | MapTask;
+
+export interface Identity {
+  readonly backend: BackendName;
+  readonly renderer: string;
+  readonly pid: number;
+}
+
+export interface Failure {
+  readonly name: string;
+  readonly message: string;
+}
+
+/** `value` is a kernel's results with a `HostStream` for each stream, or what a module returned. */
+export type TaskResult =
+  { readonly value: unknown; readonly ms: number; readonly hasCompiled: boolean } | { readonly failure: Failure };
+
+export const failureOf = (error: unknown): Failure => ({
+  name: (error as Error)?.name ?? "Error",
+  message: (error as Error)?.message ?? String(error),
+});
+
+/** The error again, in its own class where that is Brooklet's. */
+export function errorOf({ name, message }: Failure): Error {
+  const own = ({ ...brooklet, WorkerError } as Record<string, unknown>)[name] as typeof Error | undefined;
+  const isOwn = own?.prototype instanceof BrookletError && name !== "CompileError";
+  return Object.assign(new (isOwn ? own : Error)(message), { name });
+}
+
+export const includeKey = (name: string, from: string): string => JSON.stringify([from, name]);
+
+/** Rows that can be computed apart, and in any order. */
+export interface Job {
+  /** Jobs with one key cost about the same an element. */
+  readonly key: string;
+  readonly rows: number;
+  readonly rowElements: number;
+  /** What every part needs, by name. */
+  readonly shared: ReadonlyMap<string, HostStream>;
+  /** Whether a part may run twice at once, as one with no side effects can. */
+  readonly isPure: boolean;
+  taskFor(start: number, end: number): Task;
+  accept(start: number, end: number, value: unknown): void;
+}
+
+/** With fewer rows, a part could not tell a cut input from a repeated one. */
+export const MIN_ROWS = 2;
+
+/** Where a part of about `wanted` rows from `start` ends, so that neither it nor the rest is too short. */
+export function endOf({ rows }: Job, start: number, wanted: number): number {
+  const end = start + Math.max(Math.ceil(wanted), MIN_ROWS);
+  return end + MIN_ROWS > rows ? rows : end;
+}
+
+export interface WorkerStats extends Identity {
+  /** The output elements, or for a reduction the input elements, or the items, that it has delivered. */
+  readonly elements: number;
+  /** The time that it spent on those. */
+  readonly ms: number;
+}
+
+/** Whatever runs jobs: local workers, or a queue. */
+export interface Scheduler {
+  /** How many items of a `map` to have under way. */
+  readonly width: number;
+  /** Calls `onRows` with how many are done. What that throws, or the signal, ends the job. */
+  run(job: Job, onRows: (done: number) => void, signal?: AbortSignal): Promise<void>;
+  nameOf(module: string | URL): string;
+  stats(): WorkerStats[];
+  dispose(): Promise<void>;
+}

@@ -1,0 +1,62 @@
+import { listGlsl } from "../../backend/webgl/listing.js";
+import type { Entry } from "../../frontend/brook/entry.js";
+import { partOf } from "../../ir/passes/part.js";
+import type { Runtime } from "../stream.js";
+import { Dispatcher } from "./dispatch.js";
+import type { ParameterInfo } from "./kernel.js";
+import type { KernelOptions, KernelSource } from "./modifiers.js";
+import { ScanCall } from "./scan-call.js";
+
+/** The entry whose first argument is `[first row, rows in all]`, for a part of a domain with `rank` axes. */
+function partEntry(entry: Entry, rank: number): Entry {
+  const moved = entry.parameters.map((parameter) => ({
+    ...parameter,
+    parts: parameter.parts.map(({ path, slot }) => ({ path, slot: slot + 1 })),
+  }));
+  const place = { name: "part", role: "constant", type: "int2", parts: [{ path: [], slot: 0 }] } as const;
+  return { ...entry, ir: partOf(entry.ir, rank), parameters: [place, ...moved] };
+}
+
+function describeParameters({ ir, parameters }: Entry): ParameterInfo[] {
+  return parameters.map(({ name, role, type, parts }) => {
+    const fields = parts.map(({ path, slot }) => {
+      const { type: scalar, width, dtype } = ir.slots[slot];
+      return { path, scalar, width, dtype };
+    });
+    const [{ path, ...plain }] = fields;
+    return { name, role, type, rank: ir.slots[parts[0].slot].rank, ...(path.length > 0 ? { fields } : plain) };
+  });
+}
+
+/** A kernel whose IR is known, as every Brook kernel's is. @internal */
+export function compiledKernel(runtime: Runtime, entry: Entry): KernelSource {
+  const parameters = describeParameters(entry);
+  // Programs are cached by the identity of their IR, so that of each tile and part is made once.
+  const dispatchers = new Map<string, Dispatcher>();
+  const dispatcherFor = ({ tile, rows, shape }: KernelOptions): Dispatcher => {
+    const partRank = rows && shape?.length;
+    const key = `${tile} ${partRank}`;
+    let dispatcher = dispatchers.get(key);
+    if (!dispatcher) {
+      const tiled = tile ? { ...entry, ir: { ...entry.ir, tile } } : entry;
+      dispatcher = new Dispatcher(runtime, partRank ? partEntry(tiled, partRank) : tiled);
+      dispatchers.set(key, dispatcher);
+    }
+    return dispatcher;
+  };
+  return {
+    name: entry.ir.name,
+    isReduce: entry.isReduce,
+    hasWriters: entry.writers.length > 0,
+    parameters: () => parameters,
+    glsl: (options) => listGlsl(dispatcherFor(options).entry),
+    bind(options) {
+      const { shape, rows, isLazy, scan } = options;
+      const dispatcher = dispatcherFor(options);
+      const scanCall = scan && new ScanCall(runtime, entry, scan);
+      if (!rows || !shape) return (args) => dispatcher.call(args, shape, isLazy, scanCall);
+      const [place, own] = [[rows[0], shape[0]], Object.freeze(shape.with(0, rows[1] - rows[0]))];
+      return (args) => dispatcher.call([place, ...args], own, isLazy);
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { memoryBudget } from "#platform";
+import type { BackendName, Limits } from "../backend/backend.js";
+import { openBackend } from "../backend/open.js";
+import { SAFE_ITERATIONS } from "../emit/status.js";
+import { ArgumentError } from "../errors.js";
+import { versionOf } from "../platform/surface.js";
+import { Device } from "./device.js";
+import { check, FLAG, OBJECT, type Rule, whole } from "./host/options.js";
+import { Engine } from "./launch/engine.js";
+
+export interface DeviceOptions {
+  /** Left out, the best that can be had is taken. */
+  readonly backend?: BackendName;
+  /** A WebGL context of your own. Its state is left as it was found. */
+  readonly context?: object;
+  /** Behave as a weaker GPU. */
+  readonly limits?: Partial<Limits>;
+  /** The most memory that streams may hold. */
+  readonly maxBytes?: number;
+  /** The most loop iterations for one element, after which a kernel counts as endless. */
+  readonly maxIterations?: number;
+  /** On the CPU back end: throw a `CheckError` for a gather that is out of range, a new NaN, or with `true` both. */
+  readonly check?: boolean | "range" | "nan";
+}
+
+const DEFAULT_ITERATIONS = 2 ** 24;
+
+const OPTIONS: Record<keyof DeviceOptions, Rule> = {
+  backend: [`"webgl2", "webgl1" or "cpu"`, (value) => value === "webgl2" || value === "webgl1" || value === "cpu"],
+  context: ["a WebGL context", (value) => OBJECT[1](value) && versionOf(value as object) !== undefined],
+  limits: OBJECT,
+  maxBytes: whole(1),
+  check: [`true, false, "range" or "nan"`, (value) => FLAG[1](value) || value === "range" || value === "nan"],
+  maxIterations: whole(SAFE_ITERATIONS, 2 ** 30),
+};
+
+const LIMITS: Record<keyof Limits, Rule> = {
+  maxTextureSize: whole(2),
+  maxDrawBuffers: whole(1),
+  floatTextures: FLAG,
+  floatBlend: FLAG,
+};
+
+export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
+  check(options, OPTIONS, "option");
+  const { backend: name, context, limits = {} } = options;
+  check(limits, LIMITS, "limit");
+  if (name !== "cpu" && options.check) throw new ArgumentError(`the option 'check' needs backend: "cpu"`);
+  const budget = {
+    maxBytes: options.maxBytes ?? memoryBudget(),
+    maxIterations: options.maxIterations ?? DEFAULT_ITERATIONS,
+  };
+  const checks = (kind: string): boolean => options.check === true || options.check === kind;
+  const debugging = { checksRange: checks("range"), checksNan: checks("nan") };
+  const backend = await openBackend({ name, context, limits, budget });
+  return new Device(new Engine(backend), { ...debugging, prints: backend.name === "cpu" });
+}

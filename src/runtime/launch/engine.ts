@@ -1,0 +1,123 @@
+import type { Accounting } from "../../backend/accounting.js";
+import type { Backend } from "../../backend/backend.js";
+import type { DeviceBuffer } from "../../backend/launch.js";
+import type { ArrayOf, DType } from "../../base/dtype.js";
+import { TYPED_ARRAYS } from "../../base/dtype.js";
+import type { Shape } from "../../base/shape.js";
+import { sizeOf } from "../../base/shape.js";
+import { STATUS } from "../../emit/status.js";
+import { DisposedError, LimitError } from "../../errors.js";
+import type { KernelIR } from "../../ir/core/kernel.js";
+import { roundToHalf } from "../../ir/core/semantics.js";
+import { holding, Storage } from "../memory/storage.js";
+import type { EngineOperand } from "./operands.js";
+import { worstStatus } from "./status.js";
+
+const PAGE_BYTES = 4096;
+const MIN_PREPARED_BYTES = 64 * PAGE_BYTES;
+
+/** A back end as the rest of the runtime sees it: it adds reference counts, empty streams, and failures that results inherit. */
+export class Engine {
+  readonly #live = new Set<Storage>();
+  #isOpen = true;
+
+  readonly accounting: Accounting;
+
+  constructor(readonly backend: Backend) {
+    this.accounting = backend.accounting;
+  }
+
+  requireOpen(): void {
+    if (!this.#isOpen) throw new DisposedError("the device has been disposed");
+  }
+
+  /** `what` names the thing that would have `length` scalars. */
+  requireFits(length: number, dtype: DType, what: string): void {
+    const maxLength = this.backend.info.maxLength / (dtype === "float64" ? 2 : 1);
+    if (length > maxLength)
+      throw new LimitError(`${what} has ${length} numbers, and this device allows ${maxLength} in a stream`);
+  }
+
+  zeros(dtype: DType, length: number): Storage {
+    return this.#store(dtype, length, length > 0 ? this.backend.zeros(dtype, length) : undefined);
+  }
+
+  upload(dtype: DType, data: ArrayOf): Storage {
+    const buffer =
+      data.length > 0 ? this.backend.upload(dtype, dtype === "float16" ? data.map(roundToHalf) : data) : undefined;
+    this.accounting.stats.uploadedBytes += data.byteLength;
+    return this.#store(dtype, data.length, buffer);
+  }
+
+  /** Gives one storage for each output. */
+  run(kernel: KernelIR, shape: Shape, operands: readonly EngineOperand[]): Storage[] {
+    const count = sizeOf(shape);
+    const outcome = count > 0 ? this.backend.run({ kernel, shape, count, operands }) : undefined;
+    const outputs: Storage[] = [];
+    let statuses: Set<Storage> | undefined;
+    for (let slot = 0; slot < operands.length; slot++) {
+      const { role, width } = kernel.slots[slot];
+      const { dtype, storage } = operands[slot];
+      if (role === "output") outputs.push(this.#store(dtype, count * width, outcome?.outputs[outputs.length]));
+      else if (storage?.status) statuses = (statuses ?? new Set()).add(storage.status);
+    }
+    if (!statuses && !outcome?.statuses.length) return outputs;
+    const own = outcome?.statuses.map(({ length, buffer }) => this.#store("uint32", length, buffer)) ?? [];
+    return this.#attachStatus(outputs, own, [...(statuses ?? [])]);
+  }
+
+  /** An array to read into. Mapping fresh pages is a third of a large read, so it is done while the GPU draws. */
+  hostArray({ dtype, length }: Storage): ArrayOf {
+    const array = new TYPED_ARRAYS[dtype](length);
+    if (array.byteLength < MIN_PREPARED_BYTES) return array;
+    this.backend.flush();
+    for (let i = 0; i < length; i += PAGE_BYTES / array.BYTES_PER_ELEMENT) array[i] = 0;
+    return array;
+  }
+
+  /** Throws if the data came from a loop or a draw that did not run to its end. */
+  requireComplete(storage: Storage): void {
+    this.requireOpen();
+    if (storage.status?.buffer) {
+      const status = new Uint32Array(1);
+      this.backend.read(storage.status.buffer, status);
+      if (status[0] !== STATUS.ok) throw this.backend.loops.explain(status[0]);
+      storage.status.release();
+      storage.status = undefined;
+    }
+  }
+
+  read(storage: Storage, into = this.hostArray(storage)): ArrayOf {
+    this.requireComplete(storage);
+    if (storage.buffer) this.backend.read(storage.buffer, into);
+    this.accounting.stats.downloadedBytes += into.byteLength;
+    return into;
+  }
+
+  free(storage: Storage): void {
+    if (this.#live.delete(storage) && storage.buffer) this.backend.release(storage.buffer);
+  }
+
+  dispose(): void {
+    if (!this.#isOpen) return;
+    this.#isOpen = false;
+    for (const storage of this.#live) this.free(storage);
+    this.backend.dispose();
+  }
+
+  #store(dtype: DType, length: number, buffer: DeviceBuffer | undefined): Storage {
+    const storage = new Storage(this, dtype, length, buffer);
+    if (buffer) this.#live.add(storage);
+    return storage;
+  }
+
+  /** Reduces a launch's own statuses and those of its inputs to one, which its outputs share. */
+  #attachStatus(outputs: Storage[], own: Storage[], statuses: Storage[]): Storage[] {
+    return holding((hold) => {
+      for (const storage of [...outputs, ...own]) hold(storage);
+      const status = hold(worstStatus(this.backend, this.run.bind(this), [...statuses, ...own]));
+      for (const output of outputs) output.retain().status = status.retain();
+      return outputs;
+    });
+  }
+}

@@ -1,0 +1,11 @@
+import type { Backend } from "../../backend/backend.js";
+import type { ReducerIR } from "../../ir/kernels/fold.js";
+import { MAX_LEAVES } from "../../ir/kernels/fold.js";
+
+/** The smallest tree that is worth a pass. */
+export const MIN_LEAVES = 4;
+
+/** How many elements one round of a fold may combine. On WebGL1 each integer takes dozens of operations. */
+export function mostLeaves({ name }: Backend, { body }: ReducerIR): number {
+  return name === "webgl1" && body.yields.some(({ type }) => type !== "float") ? MIN_LEAVES : MAX_LEAVES;
+}
