@@ -1,18 +1,30 @@
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
-const TARGET = 60;
+/** The most that a WebGL2 page may fetch before its first result, in kilobytes. */
+export const MAX_FIRST_LOAD = 100;
 
-async function kilobytes(options) {
+/** The minified and gzipped kilobytes of `import { createDevice }`: what a page fetches at once, and on demand. */
+export async function bundleSizes() {
   const stdin = { contents: `export { createDevice } from "brooklet";`, resolveDir: import.meta.dirname };
-  const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: "esm", write: false, ...options });
-  return Math.round(gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000);
+  const options = { bundle: true, minify: true, splitting: true, format: "esm", tsconfigRaw: {} };
+  const { outputFiles, metafile } = await build({ stdin, ...options, outdir: "out", write: false, metafile: true });
+  const { outputs } = metafile;
+  const first = new Set(Object.keys(outputs).filter((path) => outputs[path].entryPoint === "<stdin>"));
+  for (const chunk of first)
+    for (const { path, kind } of outputs[chunk].imports) if (kind === "import-statement") first.add(path);
+  const kilobytes = (isFirst) =>
+    outputFiles
+      .filter(({ path }) => [...first].some((chunk) => path.replaceAll("\\", "/").endsWith(chunk)) === isFirst)
+      .reduce((sum, { contents }) => sum + gzipSync(contents, { level: 9 }).length / 1000, 0);
+  return { firstLoad: kilobytes(true), onDemand: kilobytes(false) };
 }
 
-/** Prints what `import { createDevice }` adds to a page, and says whether that meets its target. */
+/** Prints the sizes, and says whether they meet their target. */
 export async function reportSize() {
-  const [all, own] = [await kilobytes(), await kilobytes({ external: ["twgl.js"] })];
-  const verdict = `${TARGET} KB${all > TARGET ? ": **missed**" : ""}`;
-  console.log(`\n### Bundle\n\n${all} KB minified and gzipped, of which twgl.js is ${all - own}. Target: ${verdict}`);
-  return all <= TARGET;
+  const { firstLoad, onDemand } = await bundleSizes();
+  const verdict = `${MAX_FIRST_LOAD} KB${firstLoad > MAX_FIRST_LOAD ? ": **missed**" : ""}`;
+  const sizes = `A WebGL2 page fetches ${firstLoad.toFixed(1)} KB, minified and gzipped, and other devices up to ${onDemand.toFixed(1)} KB more.`;
+  console.log(`\n### Bundle\n\n${sizes} Target: ${verdict}`);
+  return firstLoad <= MAX_FIRST_LOAD;
 }

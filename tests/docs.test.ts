@@ -10,6 +10,7 @@
 //   ```output       What the block before it prints, standard output first. `…` stands for any text within a line.
 //
 // A block with no `output` must print nothing to standard error. One may fail only if its `output` has an error.
+// @module-tag slow
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CompileError, createDevice } from "brooklet";
@@ -116,7 +117,7 @@ describe.each(PAGES)("%s", (page) => {
 });
 
 test("the reference is what the source gives", async () => {
-  expect(await execute(process.execPath, [".ci/reference.js", "--check"])).toEqual({
+  expect(await execute(process.execPath, ["scripts/reference.js", "--check"])).toEqual({
     status: 0,
     stdout: "",
     stderr: "",

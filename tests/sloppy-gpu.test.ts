@@ -11,7 +11,7 @@ const PROBED =
 for (const optimiser of ["fastMath", "fuse"]) {
   const open = () => sloppyGpu([optimiser, "hardware"]);
   const { gpu, corrector } = open();
-  for (const [name, run] of cases) test(`${optimiser}, ${name}`, () => run(gpu, () => open().gpu));
+  for (const [name, { run }] of cases) test(`${optimiser}, ${name}`, () => run(gpu, () => open().gpu));
 
   test(`${optimiser}: the probes found every fault, so that every correction ran`, () => {
     const found = [...corrector.faults].filter(([, isFaulty]) => isFaulty).map(([name]) => name);

@@ -24,12 +24,13 @@ export default defineConfig(({ mode }) => ({
     root: `${import.meta.dirname}/..`,
     include: ["tests/**/*.test.ts"],
     exclude: mode === "full" ? [] : ["tests/huge.test.ts"],
-    globalSetup: "tests/support/build.ts",
+    tags: [{ name: "slow", description: "Left out of `npm test`, and run by `test:slow` and `test:full`." }],
     // headless-gl cannot load in worker threads.
     pool: "forks",
     maxWorkers: 2,
     sequence: { sequencer: LongestFirst },
-    testTimeout: 120_000,
+    // A library's case can take minutes to compile on the weakest devices.
+    testTimeout: mode === "full" ? 600_000 : 120_000,
     hookTimeout: 120_000,
     // The tests run the package as it is built, with no second transform.
     server: { deps: { external: [/\/dist\//] } },

@@ -107,7 +107,7 @@ describe.concurrent("an image comes out", () => {
 
 test("the command of `npm start` writes what a float64 Sobel filter gives", async () => {
   const paths = ["demos/edges/edges.br", "demos/edges/coffee.png"];
-  const line = JSON.parse(readFileSync("package.json", "utf8")).scripts.start.replace("node dist/cli/brooklet.js ", "");
+  const line = JSON.parse(readFileSync("package.json", "utf8")).scripts.start.split("node dist/cli/brooklet.js ")[1];
   const { stdout, read } = await succeeds(line, Object.fromEntries(paths.map((path) => [path, readFileSync(path)])));
   expect(stdout).toMatch(
     /^back end: webgl2\nrenderer: ANGLE \(.+\ntime: [\d.]+ ms.*\nwrote: edges.png \[400, 600\]\n$/,

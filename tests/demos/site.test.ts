@@ -1,3 +1,4 @@
+// @module-tag slow
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createServer } from "vite";

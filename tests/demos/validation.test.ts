@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync } from "node:fs";
 import { createDevice } from "brooklet";
 import { afterAll, expect, test } from "vitest";

@@ -1,3 +1,3 @@
-import { isLibrary, testOn } from "../support/devices.ts";
+import { testOn } from "../support/devices.ts";
 
-testOn("webgl2", isLibrary);
+testOn("webgl2", (tags) => tags.includes("slow-on-gpu"));

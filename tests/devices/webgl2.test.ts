@@ -1,3 +1,3 @@
-import { isLibrary, testOn } from "../support/devices.ts";
+import { testOn } from "../support/devices.ts";
 
-testOn("webgl2", (name) => !isLibrary(name));
+testOn("webgl2", (tags) => !tags.includes("slow-on-gpu"));

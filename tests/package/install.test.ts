@@ -1,11 +1,15 @@
 // Installs the package in empty folders, from the registry's or the cache's copies of its dependencies.
 // The build of gl is made to fail, which is quick; the repository's own build then stands in for it.
+// @module-tag slow
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { build as esbuild } from "esbuild";
 import { beforeAll, describe, expect, test } from "vitest";
+import { MAX_FIRST_LOAD } from "../../bench/size.js";
 import { openPage } from "../support/chromium.js";
+import { openSite } from "../support/gallery.js";
 import { execute, ROOT, runModule, scratchFolders, typeCheck } from "../support/process.ts";
 
 const folderWith = scratchFolders();
@@ -32,7 +36,7 @@ const TYPED = `
 
 const PROJECT = {
   "package.json": `{ "type": "module" }`,
-  "index.html": `<script type="module" src="./main.js"></script>`,
+  "index.html": `<link rel="icon" href="data:,"><script type="module" src="./main.js"></script>`,
   "main.js": MAIN,
   "typed.ts": TYPED,
   "k.br": "reduce void total(float x<>, reduce float r<>) { r += x; }",
@@ -123,31 +127,52 @@ describe.each([
     expect(await typeCheck(folder, "typed.ts", options)).toBe("");
   });
 
-  const BUNDLERS = {
-    async esbuild() {
-      const options = { absWorkingDir: folder, entryPoints: ["main.js"], bundle: true, write: false };
-      const { outputFiles, warnings } = await esbuild(options);
-      expect(warnings).toEqual([]);
-      return outputFiles[0].text;
-    },
-    async Vite() {
-      const { status, stderr } = await execute(join(ROOT, "node_modules/.bin/vite"), ["build"], { cwd: folder });
-      expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-      const assets = join(folder, "dist/assets");
-      expect(readdirSync(assets)).toHaveLength(1);
-      return readFileSync(join(assets, readdirSync(assets)[0]), "utf8");
-    },
-  };
+  const FORBIDDEN = /["'`]node:|koffi|headless-gl|process\.env|sharp/g;
 
-  test.each(Object.keys(BUNDLERS))("%s bundles it for a browser with no configuration", async (name) => {
-    const script = await BUNDLERS[name]();
-    expect(script.match(/["'`]node:|koffi|headless-gl|process\.env|sharp/g)).toBeNull();
-    const tab = await openPage("llvmpipe", script);
+  test("esbuild bundles it for a browser with no configuration", async () => {
+    const options = { absWorkingDir: folder, entryPoints: ["main.js"], bundle: true, write: false };
+    const { outputFiles, warnings } = await esbuild(options);
+    expect(warnings).toEqual([]);
+    expect(outputFiles[0].text.match(FORBIDDEN)).toBeNull();
+    const tab = await openPage("llvmpipe", outputFiles[0].text);
     try {
       expect(await tab.page.evaluate(() => globalThis.result)).toBe("webgl2 42");
       expect(tab.problems).toEqual([]);
     } finally {
       await tab.close();
+    }
+  });
+
+  test("so does Vite, and a page fetches only the back end that it runs", async () => {
+    const { status, stderr } = await execute(join(ROOT, "node_modules/.bin/vite"), ["build"], { cwd: folder });
+    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+    const assets = join(folder, "dist/assets");
+    for (const name of readdirSync(assets))
+      expect(readFileSync(join(assets, name), "utf8").match(FORBIDDEN)).toBeNull();
+
+    const site = await openSite("site", folder);
+    try {
+      const visit = async (...hidden) => {
+        const hide = `{ const { getContext } = HTMLCanvasElement.prototype;
+          HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+            return ${JSON.stringify(hidden)}.includes(kind) ? null : getContext.call(this, kind, ...rest);
+          } }`;
+        const { page, problems } = await site.open("", hide);
+        const result = await page.evaluate(() => globalThis.result);
+        const urls = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+        const scripts = urls.map((url) => readFileSync(join(folder, "site/assets", basename(url)), "utf8"));
+        expect(problems).toEqual([]);
+        const has = (text) => scripts.some((script) => script.includes(text));
+        const bytes = scripts.reduce((sum, script) => sum + gzipSync(script).length, 0);
+        return { result, hasWebGl1: has("gl_FragColor"), hasCpu: has("unsafe-eval"), bytes };
+      };
+      const usual = await visit();
+      expect(usual).toMatchObject({ result: "webgl2 42", hasWebGl1: false, hasCpu: false });
+      expect(usual.bytes).toBeLessThanOrEqual(1000 * MAX_FIRST_LOAD);
+      expect(await visit("webgl2")).toMatchObject({ result: "webgl1 42", hasWebGl1: true, hasCpu: false });
+      expect(await visit("webgl2", "webgl")).toMatchObject({ result: "cpu 42", hasCpu: true });
+    } finally {
+      await site.close();
     }
   });
 });

@@ -1,5 +1,6 @@
 import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { bundleSizes, MAX_FIRST_LOAD } from "../../bench/size.js";
 import { ROOT } from "../support/process.ts";
 
 async function bundleOf(name) {
@@ -16,4 +17,10 @@ test("a bundle holds the kernels of only the algorithms that it imports", async 
     [true, false, false],
     [false, true, false],
   ]);
+});
+
+test("a WebGL2 page's first load is within its limit", async () => {
+  const { firstLoad, onDemand } = await bundleSizes();
+  expect(firstLoad).toBeLessThanOrEqual(MAX_FIRST_LOAD);
+  expect(firstLoad).toBeGreaterThan(onDemand);
 });

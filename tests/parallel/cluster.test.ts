@@ -1,3 +1,4 @@
+// @module-tag slow
 import { once } from "node:events";
 import { inspect } from "node:util";
 import { ClusterError, createCluster, joinCluster, WorkerError } from "brooklet/cluster";

@@ -1,7 +1,7 @@
 // createDevice({ context }) on a headless-gl context that its owner also draws with.
 import { createDevice } from "brooklet";
 import { afterEach, describe, expect, test } from "vitest";
-import { createHeadlessContext } from "../../src/platform/headless.ts";
+import { createHeadlessContext } from "../../src/platform/headless/context.ts";
 import { range, same } from "../support/check.ts";
 import { keepsErrors, lacking, SHARED, share, spoil, tradesTextures } from "./hostile.ts";
 

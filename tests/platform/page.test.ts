@@ -1,4 +1,5 @@
 // Living with a page, with the cases of in-page.ts. DRIVER may name "swiftshader" or "firefox", and LOSSES more rounds.
+// @module-tag slow
 import { crc32 } from "node:zlib";
 import sharp from "sharp";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";

@@ -1,8 +1,8 @@
 // Each test first shows the fault on the raw context, so that it fails once a repair is no longer needed.
 import { createDevice } from "brooklet";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { createHeadlessContext, loadAngle } from "../../src/platform/headless.ts";
-import { repair } from "../../src/platform/repairs.ts";
+import { createHeadlessContext, loadAngle } from "../../src/platform/headless/context.ts";
+import { repair } from "../../src/platform/headless/repairs.ts";
 
 let raw;
 let gl;

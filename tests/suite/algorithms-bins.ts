@@ -5,7 +5,7 @@ import { ARRAYS, awkward, DTYPES, orderOf, shaped } from "../support/samples.ts"
 
 const test = group("algorithms");
 
-test("compact keeps elements in order", (gpu) => {
+test("compact keeps elements in order", ["slow"], (gpu) => {
   const rng = seeded(11);
   for (const dtype of DTYPES) {
     for (const [length, share] of [
@@ -35,7 +35,7 @@ test("compact keeps rows, columns and the elements of a matrix", (gpu) => {
   same(shaped(flatnonzero(mask), [3], "int32"), [1, 3, 5]);
 });
 
-test("scatterAdd sums scalars and rows, exactly for integers, and drops what is out of range", (gpu) => {
+test("scatterAdd sums scalars and rows, exactly for integers, and drops what is out of range", ["slow"], (gpu) => {
   const rng = seeded(12);
   for (const dtype of DTYPES) {
     const sizes = [
@@ -70,7 +70,7 @@ test("scatterAdd takes a matrix of unsigned indices, and keeps NaN in its own bi
   same(scatterAdd(gpu.zeros([3]), indices, gpu.stream([1, NaN, NaN, 4, 5, NaN], [2, 3])), [4, NaN, 6]);
 });
 
-test("searchsorted finds either side, with NaN last", (gpu) => {
+test("searchsorted finds either side, with NaN last", ["slow"], (gpu) => {
   const rng = seeded(13);
   for (const dtype of DTYPES) {
     for (const length of [0, 1, 64, rng.int(100, 999)]) {
@@ -96,7 +96,7 @@ function countsOf(data, edges) {
   );
 }
 
-test("histogram counts between any edges", (gpu) => {
+test("histogram counts between any edges", ["slow"], (gpu) => {
   const rng = seeded(14);
   const wide = [-Infinity, -(2 ** 40), -(2 ** 31), -2.5, 0, 0, 1, 2, 2 ** 31, 2 ** 32, 2 ** 40];
   for (const dtype of DTYPES) {

@@ -30,12 +30,12 @@ test("cumsum is exact for integers, which wrap, and for small whole floats", (gp
   }
 });
 
-test("cumsum does not drift", (gpu) => {
+test("cumsum does not drift", ["core"], (gpu) => {
   const data = Float32Array.from(range(100_000, seeded(2)));
   close(cumsum(gpu.stream(data)), running([...data], add), 1e-6);
 });
 
-test("cumsum runs along each axis, in segments, and flattens without one", (gpu) => {
+test("cumsum runs along each axis, in segments, and flattens without one", ["slow"], (gpu) => {
   const rng = seeded(3);
   const shape = [rng.int(5, 9), rng.int(17, 23), rng.int(5, 9)];
   const data = range(sizeOf(shape), () => rng.int(-9, 9));

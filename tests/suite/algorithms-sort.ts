@@ -27,12 +27,12 @@ for (const dtype of DTYPES) {
   });
 }
 
-test("sort copes with data that is in order, reversed or all equal", (gpu) => {
+test("sort copes with data that is in order, reversed or all equal", ["core"], (gpu) => {
   for (const make of [(i) => i, (i) => -i, () => 2 ** 31 - 1, () => -(2 ** 31), (i) => Math.abs(i - 200)])
     checkSorts(gpu, Int32Array.from(range(501, make)), "int32", false);
 });
 
-test("sort and topk order long streams", (gpu) => {
+test("sort and topk order long streams", ["slow"], (gpu) => {
   const rng = seeded(6);
   const data = awkward(rng, "int32", rng.int(140_000, 150_000));
   const [x, order] = [gpu.stream(data), orderOf(data)];
@@ -56,7 +56,7 @@ test("sort orders many short rows", (gpu) => {
   );
 });
 
-test("sort, sortByKey and topk run along an axis", (gpu) => {
+test("sort, sortByKey and topk run along an axis", ["slow"], (gpu) => {
   const rng = seeded(7);
   const shape = [rng.int(5, 7), rng.int(33, 70), rng.int(17, 19)];
   const data = awkward(rng, "float32", sizeOf(shape));
@@ -123,7 +123,7 @@ test("unique gives each value once, and one NaN", (gpu) => {
   same(unique(gpu.stream([7])), [7]);
 });
 
-test("unique compares whole slices along an axis", (gpu) => {
+test("unique compares whole slices along an axis", ["slow"], (gpu) => {
   const rng = seeded(10);
   const rows = range(60, () => range(3, () => rng.int(0, 2)));
   const words = rows.map((row) => row.join(""));

@@ -22,7 +22,7 @@ views("slices follow Python's rules", (gpu) => {
   same(grid.flip(), range(12).reverse());
 });
 
-views("pad has NumPy's modes, however wide it is", (gpu) => {
+views("pad has NumPy's modes, however wide it is", ["core"], (gpu) => {
   same(gpu.stream([1, 2, 3]).pad([2, 6], "reflect"), [3, 2, 1, 2, 3, 2, 1, 2, 3, 2, 1]);
   for (const mode of ["constant", "edge", "reflect", "symmetric", "wrap"]) {
     for (const shape of [
@@ -55,7 +55,7 @@ views("transpose, roll, and axes of size 1", (gpu) => {
   );
 });
 
-views("take counts negative indices from the end, and clamps the rest", (gpu) => {
+views("take counts negative indices from the end, and clamps the rest", ["core"], (gpu) => {
   const grid = gpu.stream(range(6), [2, 3]);
   same(grid.take([0, -1, -6, 6, -7, 2 ** 31 - 1, -(2 ** 31)]), [0, 5, 0, 5, 0, 5, 0]);
   same(grid.take(Uint32Array.of(1, 2 ** 32 - 2)), [1, 5]);
@@ -76,7 +76,7 @@ views("any number of streams are joined, and empty ones are never read", (gpu) =
 
 const reductions = group("arrays, reduced");
 
-reductions("each reduction, over any axes", (gpu) => {
+reductions("each reduction, over any axes", ["slow"], (gpu) => {
   const random = seeded(1);
   const x = tabulate([3, 4, 5], () => random.pick([-2, -1, 0, 0.5, 1, 1, 2, 3]));
   const lazy = () => gpu.stream(x.data, x.shape).mul(1);
@@ -110,7 +110,7 @@ reductions("empty input has NumPy's results", async (gpu) => {
   }
 });
 
-reductions("sums do not drift, and narrow dtypes are widened", async (gpu) => {
+reductions("sums do not drift, and narrow dtypes are widened", ["slow"], async (gpu) => {
   const n = 300_007;
   close(gpu.full([n], 0.1).sum(), [n * Math.fround(0.1)], 1e-6);
   const count = gpu.ones([n], "uint8").sum();

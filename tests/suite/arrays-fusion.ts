@@ -12,7 +12,7 @@ function rise(gpu, counter, work) {
   return gpu.stats()[counter] - before;
 }
 
-fusion("a chain with shifts and broadcasts is one draw, and new constants compile nothing", (gpu) => {
+fusion("a chain with shifts and broadcasts is one draw, and new constants compile nothing", ["core"], (gpu) => {
   const x = gpu.stream(range(6), [2, 3]);
   const y = gpu.stream([1, 2, 3]);
   const run = (a) => {
@@ -38,7 +38,7 @@ fusion("a chain with shifts and broadcasts is one draw, and new constants compil
   }
 });
 
-fusion("an expression goes into the reduction or kernel that uses it", async (_, open) => {
+fusion("an expression goes into the reduction or kernel that uses it", ["slow"], async (_, open) => {
   const [n, k, d] = [1500, 8, 64];
   const gpu = await open({ maxBytes: 4 * n * d * 1.9 });
   const random = seeded(2);
@@ -88,7 +88,7 @@ fusion("shared values and many streams stay within the device's limits", (gpu) =
   );
 });
 
-fusion("a long loop with no read stays in flat memory", async (_, open) => {
+fusion("a long loop with no read stays in flat memory", ["slow"], async (_, open) => {
   const gpu = await open({ maxBytes: 2 ** 18 });
   const x = gpu.stream(Int32Array.from(range(256)));
   let [factor, offset] = [1, 0];
@@ -201,7 +201,7 @@ function trial(gpu, seed, isFused, shape) {
   same(stream, x.data, `seed ${seed}`);
 }
 
-fusion("random expressions agree with plain loops, fused and not", (gpu) => {
+fusion("random expressions agree with plain loops, fused and not", ["slow"], (gpu) => {
   const [fused, apart] = gpu.backend === "cpu" ? [120, 20] : [4, 1];
   for (const seed of range(fused)) gpu.scope(() => trial(gpu, seed, true));
   for (const seed of range(apart)) gpu.scope(() => trial(gpu, seed + 1, false));

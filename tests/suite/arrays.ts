@@ -35,7 +35,7 @@ const COMPARISONS = {
   logicalXor: (x, y) => (x !== 0) !== (y !== 0),
 };
 
-arrays("float arithmetic and comparisons, with NaN and infinity", (gpu) => {
+arrays("float arithmetic and comparisons, with NaN and infinity", ["slow"], (gpu) => {
   const columns = pairs(Float32Array, [-7.5, -2, 0, 0.25, 3, Infinity, NaN]);
   const table = {
     add: (x, y) => x + y,
@@ -96,7 +96,7 @@ function power(x, y) {
   return result;
 }
 
-arrays("integers are exact, and wrap", (gpu) => {
+arrays("integers are exact, and wrap", ["slow"], (gpu) => {
   const table = {
     add: (x, y) => (x + y) | 0,
     mul: (x, y) => wrapped(BigInt(x) * BigInt(y)),

@@ -20,7 +20,7 @@ test("results stay on the device between kernels", async (gpu) => {
   assert.equal(await sum.item(), 63);
 });
 
-test("every mix of vector widths, in and out, at every length", (gpu) => {
+test("every mix of vector widths, in and out, at every length", ["slow"], (gpu) => {
   for (const from of [1, 2, 3, 4]) {
     for (const to of [1, 2, 3, 4]) {
       const parts = range(to, (k) => `a.${"xyzw"[k % from]} + ${k}`);
@@ -55,7 +55,7 @@ test("several outputs of different types come back as an array", (gpu) => {
   for (const [i, output] of outputs.entries()) same(output, xs.flatMap(expected[i]), `output ${i}`);
 });
 
-test("more outputs than the driver can draw at once", (gpu) => {
+test("more outputs than the driver can draw at once", ["core"], (gpu) => {
   const names = range(11, (i) => `r${i}`);
   const { k } = gpu.compile(
     `kernel void k(int x<>, ${names.map((name) => `out int ${name}<>`)}) { ${names.map((name, i) => `${name} = x * ${i};`).join("")} }`,
@@ -67,7 +67,7 @@ test("more outputs than the driver can draw at once", (gpu) => {
     );
 });
 
-test("constants of every type", (gpu) => {
+test("constants of every type", ["core"], (gpu) => {
   const { k } =
     gpu.compile(`kernel void k(float2 f, int i, uint u, bool flag, int3 v, bool2 mask, out float2 a<>, out int b<>, out uint c<>) {
     a = mask ? f : -1.0; b = flag ? i : v.z; c = u;
@@ -107,7 +107,7 @@ test("an output starts at zero, and can be read once written", (gpu) => {
   );
 });
 
-test("bytes are 0–1 as fixed, and 0–255 as int or uint", (gpu) => {
+test("bytes are 0–1 as fixed, and 0–255 as int or uint", ["core"], (gpu) => {
   const { copy, scale, widen } = gpu.compile(`
     kernel void copy(fixed x<>, out fixed r<>, out float isWhite<>) { r = x; isWhite = x == 1.0; }
     kernel void scale(int x<>, out int r<>) { r = 2 * x - 100; }
@@ -135,7 +135,7 @@ test("a fixed output rounds and saturates", (gpu) => {
   same(k([-1, 0.4 / 255, 0.6 / 255, 0.25, 7, NaN, Infinity]), [0, 0, 1, 64, 255, 0, 255]);
 });
 
-test("an axis of size 1 is repeated", (gpu) => {
+test("an axis of size 1 is repeated", ["slow"], (gpu) => {
   const { k } = gpu.compile(
     "kernel void k(int2 a<>, int b<>, out int r<>) { r = a.y * 1000 + b + indexof(b).x * 100000; }",
   );
@@ -184,7 +184,7 @@ test("empty streams pass through", (gpu) => {
   same(r, []);
 });
 
-test("positions and shapes run from the last axis", (gpu) => {
+test("positions and shapes run from the last axis", ["core"], (gpu) => {
   const { k } = gpu.compile(`kernel void k(float g[][], out int4 a<>, out float4 b<>, out int4 c<>, out int4 d<>) {
     a = instance(); b = indexof b; c = shapeof(g); d = shapeof(d);
   }`);

@@ -5,7 +5,7 @@ import { group } from "../support/harness.ts";
 
 const test = group("domains");
 
-test("random boxes read and write as plain loops do, and only they are transferred", (gpu) => {
+test("random boxes read and write as plain loops do, and only they are transferred", ["core"], (gpu) => {
   const random = seeded(6);
   for (const Type of [Float32Array, Int32Array, Uint8Array]) {
     for (const shape of [[37], [9, 11], [4, 5, 3], [200, 203]]) {
@@ -35,7 +35,7 @@ test("random boxes read and write as plain loops do, and only they are transferr
   }
 });
 
-test("a view is an input, a gather and an output, with positions of its own", (gpu) => {
+test("a view is an input, a gather and an output, with positions of its own", ["core"], (gpu) => {
   const { k } = gpu.compile(
     "kernel void k(float x<>, float g[], out float a<>, out float b<>) { a = x + indexof(x).x; b = g[-5] + g[99]; }",
   );
@@ -44,7 +44,7 @@ test("a view is an input, a gather and an output, with positions of its own", (g
   same(s, [10, 21, 32, 30, 40, 50, 60, 70, 70, 70]);
 });
 
-test("outputs may lie side by side in a stream, but not overlap", async (gpu) => {
+test("outputs may lie side by side in a stream, but not overlap", ["core"], async (gpu) => {
   const { k } = gpu.compile("kernel void k(out float a<>, out float b[][]) { a = 1; b[0][0] = 2; }");
   const s = gpu.zeros([2, 3]);
   const left = s.domain([0, 0], [2, 2]);
@@ -55,7 +55,7 @@ test("outputs may lie side by side in a stream, but not overlap", async (gpu) =>
   same(s, [1, 1, 2, 1, 1, 0]);
 });
 
-test("a view follows its parent, and dies with it", async (gpu) => {
+test("a view follows its parent, and dies with it", ["core"], async (gpu) => {
   const parent = gpu.zeros([2, 2]);
   const [row, other] = [parent.domain([1], [2]), parent.domain([0, 0], [0, 2])];
   parent.write([1, 2, 3, 4]);

@@ -3,7 +3,8 @@ import { close, evaluate, range, same, seeded, withDoubles } from "../support/ch
 import { group } from "../support/harness.ts";
 
 const test = group("double");
-const arithmetic = (name, check) => test(name, (gpu) => withDoubles(gpu, () => check(gpu)));
+const arithmetic = (name, ...rest) =>
+  test(name, ...rest.slice(0, -1), (gpu) => withDoubles(gpu, () => rest.at(-1)(gpu)));
 
 const EDGES = [
   ...[0, 1, 0.5, 1.5, 2.5, 3, 0.1, 1 - 2 ** -53, 1 + 2 ** -52, 0.5 - 2 ** -54, 2 ** 52 - 0.5, 2 ** 53 + 2],
@@ -52,12 +53,18 @@ const OPERATIONS = {
   "conversions to uint": ["uint", "a", (a) => toInt(a, 0, 2 ** 32 - 1)],
 };
 
+const TAGS = { comparisons: ["core"], quotients: ["core-webgl2"], roots: ["core-webgl2"] };
+
 for (const [name, [type, expression, reference]] of Object.entries(OPERATIONS)) {
-  (/[-+*/] b|sqrt/.test(expression) ? arithmetic : test)(`${name} equal float64's, over its whole range`, (gpu) => {
-    const [a, b] = pairs(name.length);
-    const expected = range(a.length).flatMap((i) => reference(a[i], b[i]));
-    same(evaluate(gpu, type, expression, "double double", a, b), expected);
-  });
+  (/[-+*/] b|sqrt/.test(expression) ? arithmetic : test)(
+    `${name} equal float64's, over its whole range`,
+    TAGS[name] ?? [],
+    (gpu) => {
+      const [a, b] = pairs(name.length);
+      const expected = range(a.length).flatMap((i) => reference(a[i], b[i]));
+      same(evaluate(gpu, type, expression, "double double", a, b), expected);
+    },
+  );
 }
 
 test("conversions to float round to the nearest, and those to double are exact", (gpu) => {
@@ -70,7 +77,7 @@ test("conversions to float round to the nearest, and those to double are exact",
   same(evaluate(gpu, "double", "a", "uint", new Uint32Array(ints)), new Uint32Array(ints));
 });
 
-test("an upload, a copy and a read give the same bits", (gpu) => {
+test("an upload, a copy and a read give the same bits", ["core"], (gpu) => {
   const [a] = pairs(2);
   const bits = (data) => new Uint32Array(data.buffer);
   same(bits(gpu.stream(a).readSync()), bits(a));
@@ -84,7 +91,7 @@ test("an upload, a copy and a read give the same bits", (gpu) => {
   same(bits(gpu.stream(numbers).domain(3, 10).readSync()), bits(numbers.slice(3, 10)));
 });
 
-arithmetic("the error term of a sum survives", (gpu) => {
+arithmetic("the error term of a sum survives", ["core"], (gpu) => {
   same(evaluate(gpu, "double", "b - ((a + b) - a)", "double double", [100], [1e-20]), [1e-20]);
 });
 

@@ -30,7 +30,7 @@ for (const [type, wrap] of [
   ["int", BigInt.asIntN],
   ["uint", BigInt.asUintN],
 ]) {
-  test(`${type} is exactly 32 bits, as in C`, (gpu) => {
+  test(`${type} is exactly 32 bits, as in C`, ["core"], (gpu) => {
     const values = [0, 1, -1, 2, -7, 4, 31, 32, 33, 91, 768, 16777217, -821892087, 2 ** 31 - 1, -(2 ** 31)];
     const [a, b] = pairs(values.map((value) => Number(wrap(32, BigInt(value)))));
     for (const [expression, reference] of Object.entries(INTEGER_OPERATORS)) {
@@ -40,7 +40,7 @@ for (const [type, wrap] of [
   });
 }
 
-test("float to int truncates and saturates, and NaN gives 0", (gpu) => {
+test("float to int truncates and saturates, and NaN gives 0", ["core"], (gpu) => {
   const a = [0.9, -0.9, -2.5, 2147483520, 2 ** 31, 3e9, 2 ** 32, -3e9, Infinity, -Infinity, NaN].map(Math.fround);
   same(
     evaluate(gpu, "int", "a", "float", a),
@@ -52,7 +52,7 @@ test("float to int truncates and saturates, and NaN gives 0", (gpu) => {
   );
 });
 
-test("int to float rounds to the nearest", (gpu) => {
+test("int to float rounds to the nearest", ["core"], (gpu) => {
   const a = [16777217, 16777219, 2 ** 31 - 1, 2 ** 31 + 129, 2 ** 32 - 1];
   same(evaluate(gpu, "float", "a", "uint", a), a.map(Math.fround));
 });
@@ -176,7 +176,7 @@ test("any C identifier is a name, and a user's kernel hides a built-in", (gpu) =
   same(k([100], 1), [38]);
 });
 
-test("float literals keep every bit", (gpu) => {
+test("float literals keep every bit", ["core"], (gpu) => {
   for (const literal of ["1000.00006", "-10.0000105", "1.17549435e-30", "1.17549435e-38", "3.40282347e38"])
     same(evaluate(gpu, "float", `a * ${literal}`, "float", [1]), [Math.fround(literal)], literal);
 });

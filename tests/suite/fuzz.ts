@@ -10,7 +10,7 @@ const BATCHES = 5;
 
 // Compiling shaders is slow, so after the first batch each device takes seeds of its own.
 for (const batch of range(BATCHES)) {
-  test(`batch ${batch} agrees with the reference`, (gpu, _, device) => {
+  test(`batch ${batch} agrees with the reference`, batch === 0 ? ["core-webgl2"] : ["slow"], (gpu, _, device) => {
     const first = batch && 1000 * (BATCHES * Object.keys(DEVICES).indexOf(device) + batch);
     for (const seed of range(gpu.backend === "cpu" ? 40 : 5, (i) => first + i)) {
       const report = trial(gpu, seed, 0);

@@ -16,7 +16,7 @@ test("g[y][x] and g[float2(x, y)] are one element, and a wide index is truncated
   );
 });
 
-test("a float index is floor(i + 0.25), and every index is clamped", (gpu) => {
+test("a float index is floor(i + 0.25), and every index is clamped", ["core"], (gpu) => {
   const { byFloat, byInt, byUint } = gpu.compile(
     ["Float", "Int", "Uint"]
       .map((type) => `kernel void by${type}(${type.toLowerCase()} i<>, float g[], out float r<>) { r = g[i]; }`)
@@ -38,7 +38,7 @@ test("a position plus any int stays clamped", (gpu) => {
     );
 });
 
-test("three and four axes", (gpu) => {
+test("three and four axes", ["core"], (gpu) => {
   const { k } = gpu.compile(`kernel void k(float g[][][][], float h[][][], out float2 r<>) {
     int4 p = instance(); r = float2(g[p.x][p.y][p.z][p.w], h[p.wzy]);
   }`);
@@ -61,38 +61,42 @@ const SHAPES = [
 ];
 
 for (let seed = 0; seed < 10; seed++) {
-  test(`a random stencil (seed ${seed}) matches plain loops at every kind of size`, (gpu) => {
-    const random = seeded(seed);
-    const width = [1, 1, 2, 3, 4][seed % 5];
-    const type = width === 1 ? "float" : `float${width}`;
-    const stride = random.pick([1, 1, 1, 2, -1]);
-    const taps = range(random.int(1, 6), () => [random.int(-6, 6), random.int(-2, 2), random.int(1, 5)]);
-    const index = (dx, dy) =>
-      random.pick([
-        `[p + float2(${dx}, ${dy})]`,
-        `[q.y + ${dy}][q.x + ${dx}]`,
-        `[q.y + ${dy}][q.x + ${dx - 3} + three]`,
-      ]);
-    const { k } = gpu.compile(`kernel void k(${type} g[][], float x<>, int three, out ${type} r<>) {
+  test(
+    `a random stencil (seed ${seed}) matches plain loops at every kind of size`,
+    seed === 0 ? ["core"] : [],
+    (gpu) => {
+      const random = seeded(seed);
+      const width = [1, 1, 2, 3, 4][seed % 5];
+      const type = width === 1 ? "float" : `float${width}`;
+      const stride = random.pick([1, 1, 1, 2, -1]);
+      const taps = range(random.int(1, 6), () => [random.int(-6, 6), random.int(-2, 2), random.int(1, 5)]);
+      const index = (dx, dy) =>
+        random.pick([
+          `[p + float2(${dx}, ${dy})]`,
+          `[q.y + ${dy}][q.x + ${dx}]`,
+          `[q.y + ${dy}][q.x + ${dx - 3} + three]`,
+        ]);
+      const { k } = gpu.compile(`kernel void k(${type} g[][], float x<>, int three, out ${type} r<>) {
       float2 p = indexof(r).xy * float2(${stride}, 1); int2 q = instance().xy * int2(${stride}, 1);
       r = x + ${taps.map(([dx, dy, weight]) => `${weight} * g${index(dx, dy)}`).join(" + ")};
     }`);
-    for (const [height, length] of SHAPES) {
-      const [rows, columns] = random() < 0.6 ? [height, length] : random.pick(SHAPES);
-      const expected = range(height * length * width, (i) => {
-        const element = Math.floor(i / width);
-        const [y, x] = [Math.floor(element / length), (element % length) * stride];
-        const at = (dx, dy) =>
-          ((clamp(y + dy, 0, rows - 1) * columns + clamp(x + dx, 0, columns - 1)) * width + (i % width)) % 1009;
-        return taps.reduce((sum, [dx, dy, weight]) => sum + weight * at(dx, dy), element % 1009);
-      });
-      const g = counting(gpu, width === 1 ? [rows, columns] : [rows, columns, width]);
-      same(k(g, counting(gpu, [height, length]), 3), expected, `${height}×${length} from ${rows}×${columns}`);
-    }
-  });
+      for (const [height, length] of SHAPES) {
+        const [rows, columns] = random() < 0.6 ? [height, length] : random.pick(SHAPES);
+        const expected = range(height * length * width, (i) => {
+          const element = Math.floor(i / width);
+          const [y, x] = [Math.floor(element / length), (element % length) * stride];
+          const at = (dx, dy) =>
+            ((clamp(y + dy, 0, rows - 1) * columns + clamp(x + dx, 0, columns - 1)) * width + (i % width)) % 1009;
+          return taps.reduce((sum, [dx, dy, weight]) => sum + weight * at(dx, dy), element % 1009);
+        });
+        const g = counting(gpu, width === 1 ? [rows, columns] : [rows, columns, width]);
+        same(k(g, counting(gpu, [height, length]), 3), expected, `${height}×${length} from ${rows}×${columns}`);
+      }
+    },
+  );
 }
 
-test("a line stencil, long and short", (gpu) => {
+test("a line stencil, long and short", ["core"], (gpu) => {
   const { k } = gpu.compile(
     "kernel void k(float g[], out float r<>) { int i = instance().x; r = g[i - 5] + 2 * g[i] + 4 * g[i + 1]; }",
   );
@@ -105,7 +109,7 @@ test("a line stencil, long and short", (gpu) => {
   }
 });
 
-test("a matrix product, whose loop the lanes share", (gpu) => {
+test("a matrix product, whose loop the lanes share", ["core"], (gpu) => {
   const { product } = gpu.compile(`kernel void product(int a[][], int b[][], out int r<>) {
     int2 p = instance().xy;
     for (int k = 0; k < shapeof(a).x; k++) r += a[p.y][k] * b[k][p.x];

@@ -14,6 +14,7 @@ import "./domains.ts";
 import "./doubles.ts";
 import "./lazy.ts";
 import "./lazy-calls.ts";
+import "./modifiers.ts";
 import "./trace.ts";
 import "./arrays.ts";
 import "./arrays-axes.ts";

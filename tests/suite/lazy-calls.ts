@@ -38,7 +38,7 @@ it("a chain of kernels and array operations is one draw, from the values that it
   same(result, [110, 130, 150, 170, 190, 190]);
 });
 
-it("any use of a lazy result gives what the plain call gives", (gpu) => {
+it("any use of a lazy result gives what the plain call gives", ["slow"], (gpu) => {
   const kernels = gpu.compile(SOURCE);
   const { total } = gpu.compile("reduce void total(float3 c<>, reduce float3 r<>) { r += c; }");
   const uses = [

@@ -7,7 +7,7 @@ const test = group("loops");
 
 const walk = (n) => range(n).reduce((x, i) => (Math.imul(x, 31) + i) | 0, 1);
 
-test("60,000 iterations finish, whether or not the lanes share them", (gpu) => {
+test("60,000 iterations finish, whether or not the lanes share them", ["core"], (gpu) => {
   const body = "{ r = 1; for (int i = 0; i < n; i++) r = r * 31 + i; }";
   const { shared, own } = gpu.compile(
     `kernel void shared(int n, out int r<>) ${body} kernel void own(int n<>, out int r<>) ${body}`,
@@ -16,8 +16,11 @@ test("60,000 iterations finish, whether or not the lanes share them", (gpu) => {
   same(own([60_000, 3, 59_999, 0, 60_000]), [60_000, 3, 59_999, 0, 60_000].map(walk));
 });
 
-test("60,000 iterations finish with a constant bound, in two loops, around a gather, and around a short loop", (gpu) => {
-  const { fixed, two, gathering, nested } = gpu.compile(`
+test(
+  "60,000 iterations finish with a constant bound, in two loops, around a gather, and around a short loop",
+  ["core"],
+  (gpu) => {
+    const { fixed, two, gathering, nested } = gpu.compile(`
     kernel void fixed(int x<>, out int r<>) { r = x; for (int i = 0; i < 60000; i++) r = r * 31 + i; }
     kernel void two(int x<>, int n, out int r<>) {
       r = x;
@@ -29,14 +32,15 @@ test("60,000 iterations finish with a constant bound, in two loops, around a gat
       r = x;
       for (int i = 0; i < n; i += 8) for (int k = 0; k < 8 && x > 0; k++) r = r * 31 + i + k;
     }`);
-  const ones = new Array(5).fill(1);
-  for (const r of [fixed(ones), two(ones, 60_000), gathering(ones, range(60_000))])
-    same(r, new Array(5).fill(walk(60_000)));
-  // The outer loop's own 6,000 count too.
-  same(nested(ones, 48_000), new Array(5).fill(walk(48_000)));
-});
+    const ones = new Array(5).fill(1);
+    for (const r of [fixed(ones), two(ones, 60_000), gathering(ones, range(60_000))])
+      same(r, new Array(5).fill(walk(60_000)));
+    // The outer loop's own 6,000 count too.
+    same(nested(ones, 48_000), new Array(5).fill(walk(48_000)));
+  },
+);
 
-test("an endless loop in a called kernel, a reduction or a vout is an error too", async (_, open) => {
+test("an endless loop in a called kernel, a reduction or a vout is an error too", ["core"], async (_, open) => {
   const gpu = await open({ maxIterations: 20_000 });
   const { calls, folds, pushes } = gpu.compile(`kernel int spin(int x) { do x += 2; while (x != 0); return x; }
     kernel void calls(int x<>, out int r<>) { spin(x); r = 1; }
@@ -47,7 +51,7 @@ test("an endless loop in a called kernel, a reduction or a vout is an error too"
   gpu.dispose();
 });
 
-test("nested loops all run, or the read says which was cut", async (gpu) => {
+test("nested loops all run, or the read says which was cut", ["core"], async (gpu) => {
   const { k } = gpu.compile(`kernel void k(int n<>, out int r<>) {
     r = 1;
     for (int y = 0; y < n; y++)
@@ -59,7 +63,7 @@ test("nested loops all run, or the read says which was cut", async (gpu) => {
   else same(r, [walk(160_000)]);
 });
 
-test("an endless loop is an error at the read, of everything made from it", async (_, open) => {
+test("an endless loop is an error at the read, of everything made from it", ["core"], async (_, open) => {
   const gpu = await open({ maxIterations: 20_000 });
   const { spin, add, total } = gpu.compile(`kernel void spin(int x<>, out int r<>) { while (x != 0) x += 2; r = 1; }
     kernel void add(int a<>, int b<>, out int r<>) { r = a + b; }
@@ -78,7 +82,7 @@ test("an endless loop is an error at the read, of everything made from it", asyn
   gpu.dispose();
 });
 
-test("padding never runs a loop that no element would", (gpu) => {
+test("padding never runs a loop that no element would", ["core"], (gpu) => {
   const { collatz, guarded } = gpu.compile(`
     kernel void collatz(int n<>, out int r<>) { for (; n != 1; r++) n = n % 2 ? 3 * n + 1 : n / 2; }
     kernel void guarded(int x<>, int step, out int r<>) { r = x; if (x == 0) for (int i = 1; i != 0; i += step) r += i; }`);
@@ -88,7 +92,7 @@ test("padding never runs a loop that no element would", (gpu) => {
   }
 });
 
-test("a counter stays exact beside one that wraps or stalls", (gpu) => {
+test("a counter stays exact beside one that wraps or stalls", ["core"], (gpu) => {
   const { down, up, stalls } = gpu.compile(`
     kernel void down(uint n, out int r<>) { for (uint i = n - 1u; i < n; i--) r += 1000001; }
     kernel void up(int n<>, out int r<>) {

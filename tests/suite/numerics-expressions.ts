@@ -94,7 +94,7 @@ const TEMPTATIONS = {
   "(float)(int)a": (a) => Math.min(Math.max(Math.trunc(a) || 0, -(2 ** 31)), 2 ** 31),
 };
 
-test("floats are not simplified as if they were real numbers", (gpu) => {
+test("floats are not simplified as if they were real numbers", ["core-webgl2"], (gpu) => {
   const isClear = (x) => x === 0 || !(abs(x) < 2 ** -60);
   const points = [...specialPoints(), ...randomPoints(2400)].filter((point) => point.every(isClear));
   const operations = Object.entries(TEMPTATIONS).map(([code, exact]) => ({ code, exact }));
@@ -142,7 +142,7 @@ test("constants of a call are added in the order written", (gpu) => {
   same(k(2 ** 24, -(2 ** 24), [0.75, 3]), [0, 4]);
 });
 
-test("a compensated sum keeps its error term through a loop", (gpu) => {
+test("a compensated sum keeps its error term through a loop", ["core"], (gpu) => {
   const { k } = gpu.compile(`kernel void k(float start<>, float x, int n, out float sum<>) {
     float lost = 0;
     sum = start;

@@ -11,7 +11,7 @@ const test = group("numerics");
 
 const everywhere = () => [...specialPoints(), ...randomPoints(18_000)];
 
-test("every built-in keeps the bound on the page", (gpu) => {
+test("every built-in keeps the bound on the page", ["core-webgl2"], (gpu) => {
   assert.sameMembers([...new Set(OPERATIONS.map(({ name }) => name))], [...BOUNDS.keys()]);
   keepBounds(gpu, OPERATIONS, everywhere());
 });
@@ -28,7 +28,7 @@ test("the corrections that a software driver has no need of keep the bounds too"
   keepBounds(gpu, [...forced, comparisons], everywhere(), { library: exact + elementary });
 });
 
-test("comparisons with NaN are false, negated or not", (gpu) => {
+test("comparisons with NaN are false, negated or not", ["core"], (gpu) => {
   const code = "(a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a != b) + 16 * !(a > b) + 32 * !(a >= b)";
   keepBounds(gpu, [{ code, exact: compared }], specialPoints());
 });
@@ -58,7 +58,7 @@ test("results that a float can hold are exact", (gpu) => {
     );
 });
 
-test("integers divide and convert exactly, by the driver's route and by the corrections'", (gpu) => {
+test("integers divide and convert exactly, by the driver's route and by the corrections'", ["core"], (gpu) => {
   const random = seeded(13);
   const anySize = () => random.int(1, 2 ** random.int(1, 32) - 1);
   const b = Uint32Array.from(range(20_000, anySize));

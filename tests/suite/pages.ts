@@ -8,7 +8,7 @@ const test = group("streams of many textures");
 /** A texture holds 256 texels: 1,024 scalars, or 256 where each takes a texel. */
 const SMALL = { limits: { maxTextureSize: 16 } };
 
-test("element-wise kernels mix dtypes and widths, and reductions keep their order", async (_, open) => {
+test("element-wise kernels mix dtypes and widths, and reductions keep their order", ["slow"], async (_, open) => {
   using gpu = await open(SMALL);
   const { mix, last } = gpu.compile(`
     kernel void mix(float3 v<>, int i<>, fixed f<>, out float r<>, out int2 s<>) {
@@ -31,7 +31,7 @@ test("element-wise kernels mix dtypes and widths, and reductions keep their orde
   same(gpu.zeros([5000]), new Float32Array(5000));
 });
 
-test("a stencil, a column sum and a domain cross the seams", async (_, open) => {
+test("a stencil, a column sum and a domain cross the seams", ["core"], async (_, open) => {
   using gpu = await open(SMALL);
   const { shift } = gpu.compile(`
     kernel void shift(float g[][], out float r<>) { r = g[indexof(r).xy + float2(1, -1)]; }`);
@@ -56,7 +56,7 @@ test("a stencil, a column sum and a domain cross the seams", async (_, open) => 
   );
 });
 
-test("a gather reads anywhere, on WebGL1 with a sampler a texture", async (_, open) => {
+test("a gather reads anywhere, on WebGL1 with a sampler a texture", ["core"], async (_, open) => {
   using gpu = await open(SMALL);
   const { at } = gpu.compile("kernel void at(int i<>, float g[], out float r<>) { r = g[i]; }");
   const random = seeded(1);
@@ -113,7 +113,7 @@ test("a loop that fails on a later page is reported", async (_, open) => {
   await failure(() => spin(range(3000, (i) => +(i === 2998))).read(), LimitError, /still running/);
 });
 
-group("heavy kernels")("they are drawn in bands, and light ones whole", (gpu) => {
+group("heavy kernels")("they are drawn in bands, and light ones whole", ["core"], (gpu) => {
   const { total } = gpu.compile(`
     kernel void total(float n, float stop, float x<>, out float r<>) {
       for (float i = 0; i < n; i++) { if (i == stop) break; r += x; }

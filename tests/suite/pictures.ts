@@ -7,7 +7,7 @@ import { canvasFor, expectedImage, expectedShow, requireShown } from "../support
 
 const test = group("pictures");
 
-test("image() gives the bytes of an ImageData, or floats, in 1 to 4 channels", (gpu) => {
+test("image() gives the bytes of an ImageData, or floats, in 1 to 4 channels", ["smoke"], (gpu) => {
   const random = seeded(1);
   const [width, height] = [131, 67];
   // The first 256 pixels are the greys.
@@ -50,7 +50,7 @@ test("show() draws grey, RGB and RGBA, top row first and clamped", (gpu) => {
   for (const each of shown) requireShown(...each);
 });
 
-test("a stream comes back from its texture, which changes only by update()", async (gpu) => {
+test("a stream comes back from its texture, which changes only by update()", ["core"], async (gpu) => {
   if (gpu.backend === "cpu") return failure(() => gpu.zeros([4]).texture(), BackendError, /no textures/);
   const random = seeded(3);
   const types = [Uint8Array, Float32Array, Int32Array, Uint32Array];

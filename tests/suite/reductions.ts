@@ -13,7 +13,7 @@ const multiply = (r, m) =>
 const shears = (random, count) =>
   range(count, () => (random() < 0.5 ? [1, random.int(1, 9), 0, 1] : [1, 0, random.int(1, 9), 1]));
 
-test("N elements take exactly N − 1 combines, with one compile", (gpu) => {
+test("N elements take exactly N − 1 combines, with one compile", ["smoke"], (gpu) => {
   const { count } = gpu.compile("reduce void count(int x<>, reduce int r<>, int bonus) { r += x + bonus; }");
   count([0], undefined, 0);
   const { compiles } = gpu.stats();
@@ -38,7 +38,7 @@ test("there is no identity value", (gpu) => {
   for (const n of LENGTHS) same(top(range(n, (i) => [-5 - i, -1e30, i - n])), [-5, Math.fround(-1e30), -1]);
 });
 
-test("a combine may branch, loop and gather", (gpu) => {
+test("a combine may branch, loop and gather", ["slow"], (gpu) => {
   const { gcd, best } = gpu.compile(`
     reduce void gcd(int b<>, reduce int a<>) { while (b != 0) { int t = a % b; a = b; b = t; } }
     reduce void best(int i<>, reduce int r<>, float score[]) { if (score[i] > score[r]) r = i; }`);
@@ -53,7 +53,7 @@ test("a combine may branch, loop and gather", (gpu) => {
   );
 });
 
-test("bytes are reduced without overflow or rounding on the way", async (gpu) => {
+test("bytes are reduced without overflow or rounding on the way", ["slow"], async (gpu) => {
   const { total, light, brightest } = gpu.compile(`
     reduce void total(uint x<>, reduce uint r<>) { r += x; }
     reduce void light(fixed x<>, reduce float r<>) { r += x; }
@@ -123,7 +123,7 @@ test("each element of a smaller target reduces one block, in order", (gpu) => {
   }
 });
 
-test("row and column sums of a large table", (gpu) => {
+test("row and column sums of a large table", ["slow"], (gpu) => {
   const { total } = gpu.compile("reduce void total(int x<>, reduce int r<>) { r += x; }");
   for (const [rows, columns] of [
     [3, 20_000],

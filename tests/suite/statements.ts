@@ -28,8 +28,10 @@ const BODIES = {
   "a large branch": `if (x & 1) { ${"r = (r * 3 + x) % 1001; ".repeat(20)} } else { ${"r = (r * 5 + n + x) % 997; ".repeat(20)} }`,
 };
 
+const CORE = ["while and continue", "return from nested loops", "switch falls through", "switch in a loop"];
+
 for (const [name, body] of Object.entries(BODIES)) {
-  test(name, (gpu) => {
+  test(name, CORE.includes(name) ? ["core"] : [], (gpu) => {
     const { k } = gpu.compile(`kernel void k(int x<>, int n, out int r<>) { ${body} }`);
     const reference = new Function("x", "n", `let r = 0; (() => { ${body.replaceAll("int ", "let ")} })(); return r;`);
     for (const n of [0, 7])

@@ -7,7 +7,7 @@ const test = group("streams");
 
 const ARRAYS = { float32: Float32Array, int32: Int32Array, uint32: Uint32Array, uint8: Uint8Array };
 
-test("every dtype and length comes back as it went in", async (gpu) => {
+test("every dtype and length comes back as it went in", ["smoke"], async (gpu) => {
   const random = seeded(1);
   for (const [dtype, Type] of Object.entries(ARRAYS)) {
     for (const length of [0, 1, 3, 4, 5, 63, 64, 1025, 70_001]) {
@@ -22,12 +22,12 @@ test("every dtype and length comes back as it went in", async (gpu) => {
   }
 });
 
-test("infinities, NaN and the extremes survive", (gpu) => {
+test("infinities, NaN and the extremes survive", ["smoke"], (gpu) => {
   const data = Float32Array.of(Infinity, -Infinity, NaN, 3.4028234e38, -1.1754944e-38);
   same(gpu.compile("kernel void k(float x<>, out float r<>) { r = x; }").k(data), data);
 });
 
-test("a view into a larger buffer is read and filled in place", async (gpu) => {
+test("a view into a larger buffer is read and filled in place", ["smoke"], async (gpu) => {
   for (const Type of Object.values(ARRAYS)) {
     for (const length of [5, 16, 100_003]) {
       const whole = Type.from(range(length + 6, (i) => i % 250));
@@ -40,7 +40,7 @@ test("a view into a larger buffer is read and filled in place", async (gpu) => {
   }
 });
 
-test("plain and nested arrays are float32, with the shape of their nesting", (gpu) => {
+test("plain and nested arrays are float32, with the shape of their nesting", ["smoke"], (gpu) => {
   const stream = gpu.stream([range(3), range(3, (i) => i + 0.5)]);
   assert.deepEqual([stream.dtype, stream.shape], ["float32", [2, 3]]);
   same(stream, [0, 1, 2, 0.5, 1.5, 2.5]);
@@ -48,7 +48,7 @@ test("plain and nested arrays are float32, with the shape of their nesting", (gp
   assert.equal(gpu.stream([Int32Array.of(1), Int32Array.of(2)]).dtype, "int32");
 });
 
-test("the caller may change the data and the shape afterwards", (gpu) => {
+test("the caller may change the data and the shape afterwards", ["smoke"], (gpu) => {
   const [data, shape] = [Float32Array.of(1, 2), [2]];
   const stream = gpu.stream(data, shape);
   data.fill(9);
@@ -57,14 +57,14 @@ test("the caller may change the data and the shape afterwards", (gpu) => {
   assert.deepEqual(stream.shape, [2]);
 });
 
-test("zeros are zeros, in memory that was used before", (gpu) => {
+test("zeros are zeros, in memory that was used before", ["smoke"], (gpu) => {
   for (const [dtype, Type] of Object.entries(ARRAYS)) {
     gpu.stream(new Type(30).fill(9)).dispose();
     same(gpu.zeros([5, 6], dtype), new Array(30).fill(0), dtype);
   }
 });
 
-test("write replaces the contents, and copies keep theirs", (gpu) => {
+test("write replaces the contents, and copies keep theirs", ["smoke"], (gpu) => {
   const [a, b] = [gpu.stream(Int32Array.of(1, 2, 3, 4), [2, 2]), gpu.zeros([2, 2], "int32")];
   const flat = a.reshape([-1]);
   b.write(a);
@@ -75,7 +75,7 @@ test("write replaces the contents, and copies keep theirs", (gpu) => {
   assert.deepEqual(flat.shape, [4]);
 });
 
-test("a pending read sees the contents from when it was asked for", async (gpu) => {
+test("a pending read sees the contents from when it was asked for", ["smoke"], async (gpu) => {
   const stream = gpu.stream([1, 2]);
   const before = stream.read();
   stream.write([3, 4]);
@@ -86,7 +86,7 @@ test("a pending read sees the contents from when it was asked for", async (gpu) 
   same(await after, [3, 4]);
 });
 
-test("stats count the transfers", async (gpu) => {
+test("stats count the transfers", ["smoke"], async (gpu) => {
   const before = gpu.stats();
   await gpu.stream(new Float32Array(10)).read();
   const after = gpu.stats();
@@ -96,7 +96,7 @@ test("stats count the transfers", async (gpu) => {
   );
 });
 
-test("bad data is a named error, and loses nothing", async (gpu) => {
+test("bad data is a named error, and loses nothing", ["smoke"], async (gpu) => {
   const stream = gpu.stream(Int32Array.of(1, 2));
   const cyclic = [];
   cyclic.push(cyclic);
@@ -125,7 +125,7 @@ test("bad data is a named error, and loses nothing", async (gpu) => {
   same(stream, [1, 2]);
 });
 
-test("a disposed stream or device says so", async (_, open) => {
+test("a disposed stream or device says so", ["smoke"], async (_, open) => {
   const gpu = await open();
   const [a, b] = [gpu.stream([1]), gpu.stream([2])];
   a.dispose();

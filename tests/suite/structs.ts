@@ -62,7 +62,7 @@ test("braces fill in order, with or without inner ones, and the rest is zero", (
   same(b, [9, 10, 2, 11]);
 });
 
-test("a local array is read and written at any index, which is clamped", (gpu) => {
+test("a local array is read and written at any index, which is clamped", ["core"], (gpu) => {
   const { k } = gpu.compile(`const int N = 2 + 3; const int SQUARES[] = { 0, 1, 4, 9, 16 };
     kernel void k(int i<>, out int2 r<>) {
       int a[N];

@@ -9,7 +9,7 @@ const PRODUCT = `kernel void product(float a[][], float b[][], out float r<>) {
   for (int k = 0; k < shapeof(a).x; k++) r += a[instance().y][k] * b[k][instance().x];
 }`;
 
-it("a matrix product is right where tiles overhang its edges", (gpu) => {
+it("a matrix product is right where tiles overhang its edges", ["core"], (gpu) => {
   const { product } = gpu.compile(PRODUCT);
   const [m, n, depth] = [11, 9, 5];
   const [a, b] = [range(m * depth, (i) => (i * 7) % 11), range(depth * n, (i) => (i * 5) % 13)];
@@ -19,7 +19,7 @@ it("a matrix product is right where tiles overhang its edges", (gpu) => {
   same(product.tile([8, 4]).over([m, n])(gpu.stream(a, [m, depth]), gpu.stream(b, [depth, n])), expected);
 });
 
-it("any tile gives the results of a plain loop, over any shape", (gpu) => {
+it("any tile gives the results of a plain loop, over any shape", ["slow"], (gpu) => {
   const { mixed } = gpu.compile(`kernel void mixed(float x<>, float g[][], out float2 r<>, out int far<>) {
     int4 at = instance();
     r = float2(x, g[at.y + 1][at.x - 1]);
@@ -76,7 +76,7 @@ it("a tile that is no block of rows and columns is refused", async (gpu) => {
   await failure(() => total.tile([2, 4]), ArgumentError, /reduce kernel/);
 });
 
-it("a row of eight texels is read like any other stream, in every dtype", (gpu) => {
+it("a row of eight texels is read like any other stream, in every dtype", ["slow"], (gpu) => {
   for (const type of ["float", "int", "uint", "half", "fixed"]) {
     const { count, back } = gpu.compile(`
       kernel void count(out ${type} r<>) { r = (instance().x % 251) ${type === "fixed" ? "/ 255.0" : ""}; }

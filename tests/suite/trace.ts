@@ -132,7 +132,7 @@ test("declared vectors have swizzles", (gpu) => {
   same(isAhead, [1, 0]);
 });
 
-test("branches and loops agree with JavaScript's", (gpu) => {
+test("branches and loops agree with JavaScript's", ["core"], (gpu) => {
   const run = gpu.trace((start, most) => {
     const [n, steps, sum] = [t.var(start), t.var(t.int(0)), t.var(t.int(0))];
     const counts = t.array([t.int(0), 0, 0]);
@@ -234,7 +234,7 @@ test("the names of lazy arrays mean the same", (gpu) => {
   same(logic([0, 0, 0.5, 2], Int32Array.of(0, 3, 0, 1)), [0, 0, 0, 1, 0, 1, 1, 1, 0, 1, 1, 0, 1, 1, 0, 0]);
 });
 
-test("a reduce kernel keeps its order, and takes constants and gathers", (gpu) => {
+test("a reduce kernel keeps its order, and takes constants and gathers", ["slow"], (gpu) => {
   const product = gpu.traceReduce([t.int4], (a, b) => a.xxzz.mul(b.xyxy).add(a.yyww.mul(b.zwzw)));
   const multiply = (a, b) =>
     range(4, (i) => (Math.imul(a[i & 2], b[i & 1]) + Math.imul(a[(i & 2) + 1], b[(i & 1) + 2])) | 0);
@@ -258,4 +258,12 @@ test("a reduce kernel scans", (gpu) => {
   same(scan(latest, x), [1, 1, 4, 4, 4, 2]);
   const total = gpu.traceReduce((a, b, bonus) => a.add(b).add(bonus));
   same(total.scan({ exclusive: true, initial: 5 })(x, 10), [5, 16, 26, 40, 50, 60]);
+});
+
+test("integers stay exact in floor and pow, and the names of arrays work", ["core"], (gpu) => {
+  const kernel = gpu.trace((x, n) => [x.floor(), n.pow(17), x.subtract(n).clip(0, null)]);
+  const [floors, powers, gaps] = kernel(Int32Array.of(16_777_217, -5), Int32Array.of(3, -2));
+  same(floors, [16_777_217, -5]);
+  same(powers, [129_140_163, -131_072]);
+  same(gaps, [16_777_214, 0]);
 });

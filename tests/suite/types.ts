@@ -6,7 +6,7 @@ import { group } from "../support/harness.ts";
 
 const test = group("types");
 
-test("half and shortfixed outputs round to the nearest float16", (gpu) => {
+test("half and shortfixed outputs round to the nearest float16", ["core"], (gpu) => {
   const random = seeded(8);
   const ties = [
     2049,

@@ -5,7 +5,7 @@ import { group } from "../support/harness.ts";
 
 const vout = group("vout");
 
-vout("the result is compacted in input order, then push order", (gpu) => {
+vout("the result is compacted in input order, then push order", ["core"], (gpu) => {
   const { repeat } = gpu.compile(`
     kernel void repeat(int n<>, vout[] float2 v<>) {
       for (int i = 0; i < n; i++) { v = float2(instance().x, i); push(v); }
@@ -95,7 +95,7 @@ scatter("an element's later write wins, in loops and on two axes", (gpu) => {
   same(lines(given, gpu.zeros([4, 7, 2], "int32")), expected.flat());
 });
 
-scatter("reads see the values from before the call, and a domain takes relative positions", (gpu) => {
+scatter("reads see the values from before the call, and a domain takes relative positions", ["core"], (gpu) => {
   const { reverse } = gpu.compile(
     "kernel void reverse(float x<>, out float s[]) { s[shapeof(s).x - 1 - indexof(x).x] = x; }",
   );

@@ -23,7 +23,10 @@ const QUIET = [
 function findBrowser(variable, names) {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const path = process.env[variable] ?? onPath.find(existsSync);
-  if (!path) throw new Error(`${names[0]} is not on the PATH. Run \`npm run setup\`, or set ${variable} to its path.`);
+  if (!path)
+    throw new Error(
+      `${names[0]} is not on the PATH. Run \`npm test\`, which installs it on Debian, or set ${variable} to its path.`,
+    );
   return path;
 }
 

@@ -2,16 +2,23 @@
 import { createDevice } from "brooklet";
 import { assert } from "chai";
 import { DEVICES } from "./device-table.ts";
+import { TAGS } from "./selection.ts";
 import { WEAKNESSES, weakened } from "./weaken.ts";
 
-/** By name. */
+/** By name: `{ run, tags }`. */
 export const cases = new Map();
 
-/** Returns the function that adds cases under a heading. A case gets a device, a way to open more, and its name. */
-export function group(heading) {
-  return (name, run) => {
+/**
+ * Returns `test(name, tags?, run)`, which adds a case under a heading. `run` gets a device, a way to open more, and the
+ * device's name. The tags are those of selection.ts, and the group's go to all its cases.
+ */
+export function group(heading, groupTags = []) {
+  return (name, ...rest) => {
+    const [run, own = []] = rest.reverse();
+    const tags = [...groupTags, ...own];
     assert.isFalse(cases.has(`${heading}: ${name}`), `two cases are named "${name}"`);
-    cases.set(`${heading}: ${name}`, run);
+    assert.includeMembers(Object.keys(TAGS), [...new Set(tags)], `the tags of "${name}"`);
+    cases.set(`${heading}: ${name}`, { run, tags });
   };
 }
 
@@ -33,6 +40,6 @@ export function runner(device) {
   let shared;
   return async (name) => {
     shared ??= open();
-    await cases.get(name)(await shared, open, device);
+    await cases.get(name).run(await shared, open, device);
   };
 }

@@ -1,14 +1,14 @@
 // A stand-in for the real GPUs that the tests cannot reach. It runs on the CPU back end, with every fault that GLSL
 // allows or that has been reported, and it is probed and corrected as a driver is.
+
 import { CpuBackend } from "../../src/backend/cpu/backend.ts";
-import { Ledger } from "../../src/backend/ledger.ts";
-import { trialOn } from "../../src/backend/webgl/trial.ts";
-import { optimise } from "../../src/ir/optimise.ts";
-import { prune } from "../../src/ir/prune.ts";
-import { rewrite } from "../../src/ir/rewrite.ts";
+import { trialOn } from "../../src/backend/webgl/probe/trial.ts";
+import { rewrite } from "../../src/ir/core/rewrite.ts";
+import { optimise } from "../../src/ir/passes/optimise.ts";
+import { prune } from "../../src/ir/passes/prune.ts";
 import { Corrector } from "../../src/numerics/correct.ts";
 import { Device } from "../../src/runtime/device.ts";
-import { Engine } from "../../src/runtime/engine.ts";
+import { Engine } from "../../src/runtime/launch/engine.ts";
 
 const isZero = (value) => value.op === "const" && value.data === 0;
 
@@ -73,7 +73,7 @@ function hardware(value, args, b) {
 const FAULTS = { fastMath, fuse, hardware };
 
 class SloppyBackend extends CpuBackend {
-  corrector = new Corrector(trialOn(this, this.ledger));
+  corrector = new Corrector(trialOn(this));
   faults = [];
 
   run(launch) {
@@ -85,7 +85,6 @@ class SloppyBackend extends CpuBackend {
 }
 
 export function sloppyGpu(faults) {
-  const ledger = new Ledger(2 ** 30, 2 ** 24);
-  const backend = Object.assign(new SloppyBackend(ledger), { faults });
-  return { gpu: new Device(new Engine(backend, ledger)), corrector: backend.corrector };
+  const backend = Object.assign(new SloppyBackend({ maxBytes: 2 ** 30, maxIterations: 2 ** 24 }), { faults });
+  return { gpu: new Device(new Engine(backend)), corrector: backend.corrector };
 }

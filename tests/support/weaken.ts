@@ -74,7 +74,7 @@ export async function weakened(weakness, create) {
   await installed;
   current = weakness;
   try {
-    return create();
+    return await create();
   } finally {
     current = {};
   }

@@ -1,6 +1,6 @@
 import { createDevice, t } from "brooklet";
 import { expect, test } from "vitest";
-import { BUILT_INS } from "../../src/brook/built-ins.ts";
+import { BUILT_INS } from "../../src/frontend/brook/built-ins.ts";
 
 const gpu = await createDevice({ backend: "cpu" });
 const [floats, ints, grid] = [[1, 2], Int32Array.of(1, 2), gpu.zeros([2, 2])];

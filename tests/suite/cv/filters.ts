@@ -6,12 +6,12 @@ import { group } from "../../support/harness.ts";
 import { oracle, randomImage, upload } from "../../support/oracle.ts";
 import { BORDERS, BYTES, checker, GREY, KINDS, large, point, samples, size } from "./common.ts";
 
-const it = group("cv, filters");
+const it = group("cv, filters", ["slow-on-gpu"]);
 const CENTRE = point(-1, -1);
 const next = seeded(1);
 const weights = (rows, columns) => range(rows, () => range(columns, () => (2 * (next() - 0.3)) / (rows * columns)));
 
-group("cv, in brief")("a blur reflects at the edges", (gpu) => {
+group("cv, in brief", ["slow-on-gpu"])("a blur reflects at the edges", ["core"], (gpu) => {
   same(ours.GaussianBlur(gpu.stream(Uint8Array.of(0, 100, 0, 0, 40), [1, 5]), [3, 3], 0), [50, 50, 25, 10, 20]);
 });
 

@@ -5,7 +5,7 @@ import { group } from "../../support/harness.ts";
 import { agree, oracle, randomImage } from "../../support/oracle.ts";
 import { BYTES, checker, GREY, KINDS, large, point, samples, size, some } from "./common.ts";
 
-const it = group("cv, geometry");
+const it = group("cv, geometry", ["slow-on-gpu"]);
 const SOME = [
   [1, 1],
   [2, 3],
@@ -13,7 +13,7 @@ const SOME = [
 ];
 const levelsOf = (interpolation) => ({ levels: Number(interpolation % 16 > 0) });
 
-group("cv, in brief")("resize and warpAffine interpolate", (gpu) => {
+group("cv, in brief", ["slow-on-gpu"])("resize and warpAffine interpolate", ["core"], (gpu) => {
   const image = gpu.stream(Uint8Array.of(0, 100), [1, 2]);
   same(ours.resize(image, [4, 1]), [0, 25, 75, 100]);
   same(ours.warpAffine(image, [1, 0, 0.5, 0, 1, 0], [3, 1]), [0, 50, 50]);

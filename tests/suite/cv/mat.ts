@@ -5,7 +5,7 @@ import { failure, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, opencv, photo, pictureOf, randomImage, upload } from "../../support/oracle.ts";
 
-const test = group("cv, Mats");
+const test = group("cv, Mats", ["slow-on-gpu"]);
 
 test("a Mat of every depth comes over, whole or as a region", async (gpu) => {
   const cv = await opencv();

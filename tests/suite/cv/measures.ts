@@ -5,7 +5,7 @@ import { group } from "../../support/harness.ts";
 import { agree, oracle, pictureOf, randomImage, requireImage, SIZES, upload } from "../../support/oracle.ts";
 import { checker, GREY, KINDS, large, samples, some } from "./common.ts";
 
-const it = group("cv, measures");
+const it = group("cv, measures", ["slow-on-gpu"]);
 const ONE_CHANNEL = [KINDS[0], KINDS[3]];
 const maskOf = ({ shape }, share = 2) => randomImage(9, shape, 1, "uint8", [0, share]);
 

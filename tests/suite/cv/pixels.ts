@@ -6,7 +6,7 @@ import { group } from "../../support/harness.ts";
 import { agree, opencv, oracle, photo, randomImage, requireImage, upload } from "../../support/oracle.ts";
 import { checker, GREY, KINDS, samples, some } from "./common.ts";
 
-const it = group("cv, pixels");
+const it = group("cv, pixels", ["slow-on-gpu"]);
 const FEW = [
   [1, 1],
   [13, 17],
@@ -20,7 +20,7 @@ it("the constants are OpenCV's", async () => {
   for (const name of names) assert.equal(ours[name], cv[name], name);
 });
 
-group("cv, in brief")("grey and a threshold are one draw", (gpu) => {
+group("cv, in brief", ["slow-on-gpu"])("grey and a threshold are one draw", ["core"], (gpu) => {
   const image = gpu.stream(Uint8Array.of(255, 0, 0, 0, 255, 0, 9, 9, 9), [1, 3, 3]);
   const { dst } = ours.threshold(ours.cvtColor(image, ours.COLOR_RGB2GRAY), 9, 0, ours.THRESH_TOZERO);
   const { draws } = gpu.stats();

@@ -16,7 +16,7 @@ import {
 } from "../../support/oracle.ts";
 import { BYTES, checker, GREY, KINDS, large, samples, size, some } from "./common.ts";
 
-const it = group("cv, vision");
+const it = group("cv, vision", ["slow-on-gpu"]);
 
 it("Canny gives OpenCV's edges, to the pixel", async (gpu) => {
   const check = checker(gpu, ours);

@@ -19,7 +19,7 @@ import { close, failure, range, same, seeded } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { arcsOf, distancesFrom, labelsOf, ranksOf } from "./reference.ts";
 
-const it = group("graph");
+const it = group("graph", ["slow-on-gpu"]);
 
 /** Whole weights, of which some are negative though no cycle is: each is a length plus a difference of heights. */
 function randomList(vertices, count, directed) {
@@ -45,7 +45,7 @@ const graphOf = (gpu, { edges, ...options }) => fromEdges(gpu, edges, options);
 const pairsOf = ({ edges }) =>
   range(edges.shape[0], ((ends) => (i) => [ends[2 * i], ends[2 * i + 1]])(edges.readSync()));
 
-group("graph, in brief")("bfs on a grid", async (gpu) =>
+group("graph, in brief", ["slow-on-gpu"])("bfs on a grid", ["core"], async (gpu) =>
   same((await bfs(grid(gpu, 2, 3), 1)).distances, [1, 0, 1, 2, 1, 2]),
 );
 

@@ -5,7 +5,7 @@ import { close, failure, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { largest, length, uniform } from "./reference.ts";
 
-const it = group("linalg, equations");
+const it = group("linalg, equations", ["slow-on-gpu"]);
 
 const SOURCE = `
   kernel void spring(float t<>, float2 y<>, float rate<>, out float2 dy<>) { dy = rate * float2(y.y, -y.x); }
@@ -19,7 +19,7 @@ const SOURCE = `
 const errorOf = (stream, expected) => length([...stream.readSync()].map((value, i) => value - expected[i]));
 const circle = (rates, t) => rates.flatMap((rate) => [Math.cos(rate * t), -Math.sin(rate * t)]);
 
-group("linalg, in brief")("rk4 and a multigrid cycle", async (gpu) => {
+group("linalg, in brief", ["slow-on-gpu"])("rk4 and a multigrid cycle", ["core"], async (gpu) => {
   close(await rk4(gpu.compile(SOURCE).bell, gpu.ones([1]), { to: 1, steps: 16 }), [Math.exp(-1)], 1e-5);
   close(poissonCycle(gpu.stream([-3, -3], [1, 2])), [1, 1], 1e-3);
 });

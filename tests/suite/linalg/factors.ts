@@ -15,7 +15,7 @@ import { close, failure, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { eliminate, largest, product, scaledResidual, transposed, uniform } from "./reference.ts";
 
-const it = group("linalg");
+const it = group("linalg", ["slow-on-gpu"]);
 const SIZES = [1, 2, 3, 4, 7, 32, 33, 70];
 
 const identity = (n) => range(n * n, (i) => Number(i % (n + 1) === 0));
@@ -26,7 +26,7 @@ function gram(n, rank, shift) {
   return Float32Array.from(product(a, transposed(a, n, rank), n, rank, n), (x, i) => x + (i % (n + 1) ? 0 : shift));
 }
 
-group("linalg, in brief")("solve pivots", (gpu) => {
+group("linalg, in brief", ["slow-on-gpu"])("solve pivots", ["core"], (gpu) => {
   const a = gpu.stream([0, 2, 1, 1, 0, 0, 3, 0, 1], [3, 3]);
   close(solve(a, gpu.stream([7, 1, 6])), [1, 2, 3], 1e-6);
 });

@@ -5,7 +5,7 @@ import { close, failure, range, same, seeded, withDoubles } from "../../support/
 import { group } from "../../support/harness.ts";
 import { length, product, transposed, uniform } from "./reference.ts";
 
-const it = group("linalg");
+const it = group("linalg", ["slow-on-gpu"]);
 
 function checkProduct(gpu, [m, k, n], transposeA = false, transposeB = false) {
   const [a, b] = [uniform([m, k], m), uniform([k, n], n + 99)];
@@ -18,7 +18,7 @@ function checkProduct(gpu, [m, k, n], transposeA = false, transposeB = false) {
   });
 }
 
-group("linalg, in brief")("matmul of matrices, and by a vector", (gpu) => {
+group("linalg, in brief", ["slow-on-gpu"])("matmul of matrices, and by a vector", ["core"], (gpu) => {
   checkProduct(gpu, [13, 9, 7]);
   checkProduct(gpu, [5, 21, 1]);
 });

@@ -14,7 +14,7 @@ import { close, failure, range, same, seeded } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { length, uniform } from "./reference.ts";
 
-const it = group("linalg, sparse");
+const it = group("linalg, sparse", ["slow-on-gpu"]);
 
 const entriesOf = (shape, triples) => {
   const [rows, columns, values] = range(3, (k) => triples.map((triple) => triple[k]));
@@ -45,7 +45,7 @@ function diffusion(side, wind = 0, scaleOf = () => 1) {
 
 const dense = (gpu, a) => range(a.shape[1], (j) => [...spmv(a, gpu.eye(a.shape[1]).take(j, 0)).readSync()]).flat();
 
-group("linalg, in brief")("a sparse matrix times a vector", (gpu) => {
+group("linalg, in brief", ["slow-on-gpu"])("a sparse matrix times a vector", ["core"], (gpu) => {
   const a = sparseMatrix(gpu, { shape: [3, 2], starts: [0, 2, 2, 3], columns: [0, 1, 1], values: [1, 2, 3] });
   same(spmv(a, gpu.stream([10, 100])), [210, 0, 300]);
 });

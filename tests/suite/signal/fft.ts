@@ -6,7 +6,7 @@ import { group } from "../../support/harness.ts";
 import { uniform } from "../linalg/reference.ts";
 import { dft, dftAlong, near } from "./reference.ts";
 
-const it = group("signal");
+const it = group("signal", ["slow-on-gpu"]);
 
 function checkLength(gpu, n) {
   const z = uniform([n, 2], n);
@@ -17,7 +17,9 @@ function checkLength(gpu, n) {
   });
 }
 
-group("signal, in brief")("fft of a length with an odd and an even factor", (gpu) => checkLength(gpu, 24));
+group("signal, in brief", ["slow-on-gpu"])("fft of a length with an odd and an even factor", ["core"], (gpu) =>
+  checkLength(gpu, 24),
+);
 
 it("fft and ifft at every kind of length", (gpu) => {
   for (const n of [1, 2, 3, 4, 5, 7, 8, 11, 13, 16, 17, 32, 45, 60, 64, 97, 1000, 1024, 1031]) checkLength(gpu, n);
@@ -27,7 +29,7 @@ for (const [n, bound] of [
   [2 ** 20, 1e-6],
   [1_048_573, 2e-6],
 ]) {
-  it(`fft's error at ${n} is under ${bound}, in n log n`, (gpu) => {
+  it(`fft's error at ${n} is under ${bound}, in n log n`, n > 2 ** 19 ? ["slow"] : [], (gpu) => {
     const [z, next] = [uniform([n, 2], 1), seeded(n)];
     const bins = [0, 1, n - 1, ...range(45, () => next.int(0, n - 1))];
     const { draws } = gpu.stats();

@@ -7,7 +7,7 @@ import { uniform } from "../linalg/reference.ts";
 import { dft, fullConvolution, near } from "./reference.ts";
 import { FILTERS, WINDOWS } from "./scipy.ts";
 
-const it = group("signal");
+const it = group("signal", ["slow-on-gpu"]);
 
 it("convolve and correlate agree with the sum of products, by either method and in each mode", (gpu) => {
   for (const [n, m] of [

@@ -1,0 +1,28 @@
+// Which of the suite's cases run on which device, and in which run. It all follows from the cases' tags.
+import { DEVICES } from "./device-table.ts";
+
+export const TAGS = {
+  smoke: "Runs on every device.",
+  core: "Checks something that can differ between devices, so it runs on each kind and on each of Chromium's drivers.",
+  "core-webgl2": "The same for WebGL2 alone, since it is slow to compile where integers are emulated.",
+  slow: "Takes more than about a second, so `npm test` leaves it to `test:slow`.",
+  "slow-on-gpu": "The same, but quick on the CPU back end, which compiles no shaders.",
+};
+
+/** The least tag that a case needs to run on a device outside `test:full`. The two main devices run all. */
+function tagsWanted(device) {
+  const { kind, driver } = DEVICES[device];
+  if (!driver && (!kind || kind === "webgl2")) return undefined;
+  if (driver && (kind !== "webgl2" || driver === "firefox")) return ["smoke"];
+  return ["smoke", "core", ...(kind === "webgl2" ? ["core-webgl2"] : [])];
+}
+
+/** The first run that has a case on a device: "quick" is `npm test`, and CI adds "slow". */
+export function runOf(device, tags) {
+  const wanted = tagsWanted(device);
+  if (wanted && !wanted.some((tag) => tags.includes(tag))) return "full";
+  const { kind, driver } = DEVICES[device];
+  const isSlowDevice = driver && (kind !== "webgl2" || (driver === "swiftshader" && !tags.includes("smoke")));
+  const isSlowHere = kind && tags.includes("slow-on-gpu") && (wanted || !tags.includes("core"));
+  return isSlowDevice || isSlowHere || tags.includes("slow") ? "slow" : "quick";
+}
