@@ -72,7 +72,7 @@ export class BufferPool<B extends DeviceBuffer> {
     return create();
   }
 
-  /** Destroys the oldest idle buffers until the rest footprintOf at most `footprint`. */
+  /** Destroys the oldest idle buffers until the footprint of the rest is at most `footprint`. */
   #trim(footprint: number): void {
     if (this.#idleFootprint <= footprint) return;
     for (const buffer of this.#idle) {

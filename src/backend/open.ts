@@ -3,8 +3,7 @@
 
 import { openSurface } from "#platform";
 import { ArgumentError, BackendError } from "../errors.js";
-import type { Version } from "../platform/surface.js";
-import { lossError, versionOf } from "../platform/surface.js";
+import { lossError, type Version, versionOf } from "../platform/surface.js";
 import type { Backend, BackendName, Budget, Limits } from "./backend.js";
 import { WebGlBackend } from "./webgl/backend.js";
 import { ES300 } from "./webgl/compile/dialect.js";

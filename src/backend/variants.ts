@@ -1,6 +1,5 @@
 import type { DType } from "../base/dtype.js";
-import type { Shape } from "../base/shape.js";
-import { sizeAt } from "../base/shape.js";
+import { type Shape, sizeAt } from "../base/shape.js";
 import type { KernelIR } from "../ir/core/kernel.js";
 import { type Specialisation, usesAxes } from "../ir/passes/specialise.js";
 import type { Launch } from "./launch.js";

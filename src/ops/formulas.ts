@@ -1,8 +1,7 @@
 // The IR of the operations that are more than one instruction.
 
 import type { Builder } from "../ir/core/builder.js";
-import type { PureOp, Value } from "../ir/core/nodes.js";
-import { isReal } from "../ir/core/nodes.js";
+import { isReal, type PureOp, type Value } from "../ir/core/nodes.js";
 import type { Build } from "./operation.js";
 
 const constant = (b: Builder, like: Value, number: number): Value => b.const(like.type, number);

@@ -1,8 +1,7 @@
 // Turns the table of operations into a front end's methods.
 
 import type { Operation, PromotionName } from "./operation.js";
-import type { OperationName } from "./table.js";
-import { OPERATIONS } from "./table.js";
+import { OPERATIONS, type OperationName } from "./table.js";
 
 type Table = typeof OPERATIONS;
 

@@ -8,7 +8,7 @@ const ATTRIBUTES: WebGLContextAttributes = {
   powerPreference: "high-performance",
 };
 
-/** Nothing, on a server. */
+/** Gives nothing where there is no canvas, as on a server. */
 function createCanvas(width: number, height: number): HTMLCanvasElement | OffscreenCanvas | undefined {
   if (globalThis.document) return Object.assign(document.createElement("canvas"), { width, height });
   return globalThis.OffscreenCanvas && new OffscreenCanvas(width, height);
@@ -33,12 +33,12 @@ export function openSurface(version: Version, context?: WebGL2RenderingContext):
   });
   const onLost = (event: Event): void => {
     wasLost = true;
-    // Only then may the browser restore the context, and only once the event is over.
+    // The browser restores a context only if this event is cancelled, and only after it is over.
     if (context) event.preventDefault();
     void nextTurn().then(announce);
   };
   gl.canvas.addEventListener("webglcontextlost", onLost, { capture: true, once: true });
-  // A line's width is never 0, and is known only to the GPU's process.
+  // Asking for the line width waits for the GPU process, and gives 0 only if that has died.
   const isLost = (asks?: boolean): boolean =>
     (wasLost ||= isOpen && (gl.isContextLost() || (!!asks && !gl.getParameter(gl.LINE_WIDTH))));
   return {
@@ -50,7 +50,7 @@ export function openSurface(version: Version, context?: WebGL2RenderingContext):
     lost,
     isLost,
     close() {
-      // The event may be still to come.
+      // A lost context keeps its listener, since the event may be still to come.
       if (isLost()) return;
       isOpen = false;
       gl.canvas.removeEventListener("webglcontextlost", onLost, true);

@@ -12,7 +12,7 @@ export interface Surface {
   readonly isShared: boolean;
   readonly hasFences: boolean;
   readonly lost: Promise<void>;
-  /** Stays true even if the context is restored, since its textures are not. With `asks`, it waits to be sure. */
+  /** Stays true even if the context is restored, since its textures are not. With `asks`, it queries the driver. */
   isLost(asks?: boolean): boolean;
   /** Frees the context, unless it is shared. */
   close(): void;
@@ -23,7 +23,7 @@ export const lossError = (): DeviceLostError =>
     "the WebGL context was lost, and its streams with it; create a new device, once the context is restored if it is your own",
   );
 
-/** Nothing, if the object is no WebGL context. */
+/** The WebGL version of a context, or nothing if the object is not one. */
 export function versionOf(context: object): Version | undefined {
   const has = (method: string): boolean => typeof Reflect.get(context, method) === "function";
   // headless-gl gives its WebGL1 the methods of WebGL2 too.

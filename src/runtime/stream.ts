@@ -1,9 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { ArrayOf, DType } from "../base/dtype.js";
-import { TYPED_ARRAYS } from "../base/dtype.js";
-import type { Shape } from "../base/shape.js";
-import { formatShape, sameShape, sizeOf } from "../base/shape.js";
+import { type ArrayOf, type DType, TYPED_ARRAYS } from "../base/dtype.js";
+import { formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
 import type { StreamArrays } from "./arrays/types.js";
 import type { Device } from "./device.js";
@@ -213,7 +211,7 @@ export class Stream<D extends DType = DType> {
     return this;
   }
 
-  /** Whether passes one of the two would change the other. @internal */
+  /** Whether writing one of the two would change the other. @internal */
   overlaps(other: Stream): boolean {
     return this.cell === other.cell && meet(this.#box, other.#box);
   }

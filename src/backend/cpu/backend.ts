@@ -1,14 +1,12 @@
 import { nextTurn } from "#platform";
-import type { ArrayOf, DType } from "../../base/dtype.js";
-import { TYPED_ARRAYS } from "../../base/dtype.js";
+import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
 import type { Shape } from "../../base/shape.js";
 import { BackendError } from "../../errors.js";
 import { functions } from "../../ir/core/semantics.js";
 import { Accounting } from "../accounting.js";
 import type { Backend, Budget, DeviceInfo } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
-import type { DeviceBuffer, Launch, LaunchResult } from "../launch.js";
-import { bufferOf } from "../launch.js";
+import { bufferOf, type DeviceBuffer, type Launch, type LaunchResult } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
 import { Variants } from "../variants.js";
 import { toScript } from "./program.js";

@@ -1,5 +1,4 @@
-import type { ListedKernel } from "../listing.js";
-import { listPrograms } from "../listing.js";
+import { type ListedKernel, listPrograms } from "../listing.js";
 import { toScript } from "./program.js";
 
 /** The JavaScript that the CPU back end runs for a kernel. */

@@ -4,7 +4,7 @@ import { flattenLoads } from "../../ir/passes/flatten-loads.js";
 import { optimise } from "../../ir/passes/optimise.js";
 import { type Specialisation, specialise } from "../../ir/passes/specialise.js";
 
-/** A CPU predicts branches well, so only the smallest become selects. */
+/** A CPU predicts branches well, so only those that cost this little become selects. */
 const MAX_SPECULATED = 4;
 
 export function toScript(kernel: KernelIR, specialisation: Specialisation): Script {

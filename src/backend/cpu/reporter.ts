@@ -6,7 +6,7 @@ import type { Report } from "../../ir/core/kernel.js";
 export class Reporter {
   /** The first case of each fault, and how often it came. */
   readonly #faults = new Map<Report, { readonly text: string; count: number }>();
-  /** The console takes whole lines. */
+  /** Printed text that has no line end yet, since the console takes whole lines. */
   #unfinished = "";
 
   constructor(

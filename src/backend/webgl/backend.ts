@@ -1,13 +1,11 @@
 import { nextTurn } from "#platform";
-import type { ArrayOf, DType } from "../../base/dtype.js";
-import { TYPED_ARRAYS } from "../../base/dtype.js";
+import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
 import type { Shader } from "../../emit/glsl/printer.js";
 import { type DeviceLostError, LimitError } from "../../errors.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import { Accounting } from "../accounting.js";
-import type { Budget } from "../backend.js";
-import { type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
+import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
 import type { Launch, LaunchResult } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
@@ -37,7 +35,7 @@ const SOFTWARE = /llvmpipe|softpipe|lavapipe|swiftshader|software|basic render/i
 const MAX_FENCES = 3;
 /** A driver may need memory for transfers. Asking whether it had any costs a round trip, so small ones share it. */
 const CHECKED_TRANSFER = 2 ** 20;
-/** A float holds the number of a row exactly. */
+/** WebGL1 counts rows in a float, which is exact up to here. */
 const MAX_ROWS = 2 ** 24;
 
 export interface WebGlOptions {
@@ -195,7 +193,7 @@ export class WebGlBackend implements Resources {
   dispose(): void {
     this.#isOpen = false;
     this.#pool.drain();
-    // To a restored context, the objects of the lost one are errors.
+    // Deleting the objects of a lost context would raise errors on the restored one.
     if (!this.surface.isLost()) {
       this.#programs.trim(0);
       this.#renderer.dispose();

@@ -1,7 +1,6 @@
 import { Corrector } from "../../numerics/correct.js";
 import { splitDoubles } from "../../numerics/double.js";
-import type { ListedKernel } from "../listing.js";
-import { listPrograms } from "../listing.js";
+import { type ListedKernel, listPrograms } from "../listing.js";
 import { ES300 } from "./compile/dialect.js";
 import { makePlan, UNTUNED } from "./compile/plan.js";
 import { makeShaders } from "./compile/shaders.js";

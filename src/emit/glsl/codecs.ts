@@ -2,7 +2,7 @@
 export interface Codec {
   /** The type of the texel's channels. */
   readonly channel: "float" | "int" | "uint";
-  /** Four, or one whose bytes are the channels. */
+  /** The scalars in a texel: four, or one that is spread over four bytes. */
   readonly scalars: 1 | 4;
   /** GLSL functions from a texel to four numbers and back. */
   readonly decode: string;

@@ -25,7 +25,7 @@ export class Glsl100 extends GlslPrinter {
   }
 
   protected start(): string {
-    // The vertex shader's.
+    // The vertex shader reads these uniforms.
     for (const kind of ["left", "bottom", "columns", "rows"] as const) this.uniform(kind);
     return "vec2 pixel = floor(place);";
   }

@@ -47,7 +47,7 @@ export interface Shader {
   readonly vertex: string;
   readonly source: string;
   readonly uniforms: readonly Uniform[];
-  /** `part` counts from the first texture of the slot that is bound. */
+  /** A paged slot has several textures. `part` says which of those that are bound a sampler reads. */
   readonly samplers: readonly { readonly name: string; readonly slot: number; readonly part: number }[];
 }
 
@@ -79,7 +79,7 @@ export abstract class GlslPrinter extends Printer {
     super();
   }
 
-  /** The type that counts. */
+  /** The type of counters and integer uniforms. */
   protected abstract readonly int: "int" | "float";
   protected abstract readonly vertex: string;
   /** The lines before the uniforms, and those after them. */

@@ -2,10 +2,8 @@
 
 import type { Scalar } from "../../ir/core/nodes.js";
 import { methodsOf } from "../../ops/methods.js";
-import type { Operation } from "../../ops/operation.js";
-import { PROMOTIONS } from "../../ops/operation.js";
-import type { OperationName } from "../../ops/table.js";
-import { OPERATIONS } from "../../ops/table.js";
+import { type Operation, PROMOTIONS } from "../../ops/operation.js";
+import { OPERATIONS, type OperationName } from "../../ops/table.js";
 import { BUILT_INS, SPLITTERS } from "../brook/built-ins.js";
 import type { Expression } from "../brook/syntax.js";
 import { BUILT_IN_TYPES, promote, type VectorType, vector } from "../brook/types.js";
@@ -90,7 +88,7 @@ const builtIn =
     return valueFor(r, call(r, name, settle(operands, "int", name === "asfloat" ? "int" : "float")));
   };
 
-/** A value that JavaScript knows is more likely the result of `===` than meant. */
+/** A plain boolean is refused, since it most likely comes from `===` on traced values. */
 export function conditionOf(r: Recorder, value: unknown): Term {
   if (typeof value === "boolean")
     refuse("this condition is a plain boolean; write x.eq(y) for x === y, or use JavaScript's own if");

@@ -72,7 +72,7 @@ export function checked<T>(options: Options, work: (module: Module) => T): T {
 /** The state of one run of a callback. */
 export class Recorder {
   block: TracedBlock = { body: [], recorder: this, isOpen: true };
-  /** By the `source` of their claims. */
+  /** The arguments that the callback uses, by position, and the streams that it captured. */
   readonly inputs = new Map<unknown, Input>();
   /** The bools that nothing has read yet. The oldest have an error whose stack shows where they were made. */
   readonly unread = new Map<object, Error | string>();

@@ -34,7 +34,7 @@ function test(r: Recorder, term: Term): Expression {
   return term.node;
 }
 
-/** `parts` runs callbacks, which move the recorder's place on. */
+/** Takes the loop's source position before `parts` runs the user's callbacks, which change it. */
 function loop(r: Recorder, parts: () => Omit<LoopStatement, "kind" | "at" | "testsLast">): void {
   r.add({ kind: "loop", at: r.token(), testsLast: false, ...parts() });
 }

@@ -35,7 +35,7 @@ export function runCallback(r: Recorder, callback: unknown, args: readonly unkno
   if (typeof callback !== "function") refuse(`expected a function, () => …, but got ${r.host.describe(callback)}`);
   const result = callback(...args);
   if (!(result instanceof Promise)) return result;
-  // Its later steps fail for the reason that is given here.
+  // The rest of the async callback will fail too, and must not be an unhandled rejection.
   result.catch(() => {});
   return refuse("a traced callback cannot be async; await what it needs first");
 }
@@ -78,14 +78,14 @@ export type Recording = (r: Recorder, ...args: any[]) => unknown;
 export const traced = (name: string, work: Recording) =>
   function (this: unknown, ...args: unknown[]): unknown {
     const r = current ?? refuse(`'${name}' works only while a callback of gpu.trace() runs, and never after an await`);
-    // These are what the kernel can report when it runs.
+    // A stack trace is slow, so it is taken only where the kernel may report a source position.
     if (name === "for" || name === "while" || r.options.checksRange || r.options.checksNan) r.locate(new Error().stack);
     try {
       const result = work(r, ...(this instanceof Symbolic ? [this, ...args] : args));
       return result instanceof Symbolic ? watch(r, result) : result;
     } catch (error) {
       if (!(error instanceof TraceError) || error === r.mistake) throw error;
-      // A stack is short, and must reach the user's line.
+      // A stack trace has few frames, so the error is made again here, close to the user's line.
       r.mistake = new TraceError(error.message);
       throw r.mistake;
     }

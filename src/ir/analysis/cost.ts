@@ -1,17 +1,16 @@
 // Estimates the work in IR, in units of one addition.
 
-import type { Block, Loop, Op, Step } from "../core/nodes.js";
-import { blocksOf, walk } from "../core/nodes.js";
+import { type Block, blocksOf, type Loop, type Op, type Step, walk } from "../core/nodes.js";
 
 const READS = new Set<Op>(["gather", "peek", "fetch"]);
-/** Most drivers need these corrected. */
+/** Most drivers need a long routine in place of each of these. */
 const COSTLY = new Set<Op>([
   ...(["rem", "pow", "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan"] as const),
   ...(["asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"] as const),
 ]);
 /** On doubles, a GPU runs a long routine for each. */
 const EMULATED = new Set<Op>(["add", "sub", "mul", "div", "sqrt", "rsqrt", "convert"]);
-/** The guess for a loop that data ends. */
+/** The iterations to assume for a loop whose end depends on the data. */
 const UNKNOWN_TRIPS = 128;
 
 /** A rough measure of the work, and the code, in a step apart from its blocks. */
@@ -22,7 +21,7 @@ export function stepCost(step: Step): number {
   return READS.has(step.op) ? 6 : 1;
 }
 
-/** The same for one pass through a block. */
+/** The cost of one pass through a block, with each loop's body counted once. */
 export function cost(block: Block, weigh = stepCost): number {
   let total = 0;
   walk(block, (step) => {

@@ -7,7 +7,7 @@ import { evaluate, isPure } from "../core/semantics.js";
 const MAX_TRIPS = 1024;
 const MAX_COUNTER_VALUES = 32;
 
-/** A reason to leave a loop: the test has this outcome. */
+/** A condition that ends a loop: `test` is true (1) or false (0). */
 type Reason = readonly [test: Value, outcome: number];
 
 export function reasons(test: Value, outcome: number, depth = 8): Reason[] {

@@ -107,7 +107,7 @@ export const hasLoop = (block: Block): boolean => contains(block, (step) => step
 
 export const isReport = (step: Step): boolean => step.kind === "value" && step.op === "report";
 
-/** Whether a block must run only where the source says so. */
+/** Whether a block has a loop or a report, and so cannot be run speculatively. */
 export const hasEffects = (block: Block): boolean => contains(block, (step) => step.kind === "loop" || isReport(step));
 
 export const exitsOf = (loop: Loop): Exit[] => loop.body.steps.filter((step) => step.kind === "exit");

@@ -26,7 +26,7 @@ const FUNCTIONS = {
   imul: Math.imul,
   div: (a, b) => a / b,
   rem: (a, b) => a % b,
-  // Of an address, which is not negative, by a size.
+  // Division and remainder of an address, which is never negative, by a size.
   quotient: (a, b) => a / b,
   rest: (a, b) => a % b,
   neg: (a) => -a,

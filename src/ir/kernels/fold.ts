@@ -22,7 +22,7 @@ export interface Fold {
 export const MAX_LEAVES = 32;
 /** The most code that the tree may take. */
 const MAX_COST = 512;
-/** Long runs of memory read faster, and leave fewer passes. More rounds would leave too few fragments. */
+/** The trees that one element of a pass combines in turn. More mean fewer passes, but too few fragments. */
 export const ROUNDS = 16;
 
 function leavesOf({ body }: ReducerIR, maxLeaves: number): number {
@@ -59,7 +59,7 @@ export function makeFold(reducer: ReducerIR, rank: number, axis: number, maxLeav
     return combine(0, leaves);
   };
 
-  // The exit differs between lanes on purpose: each then reads its whole run before the next starts.
+  // The exit differs between lanes on purpose, so that each lane reads its run of memory in one go.
   const inRounds = (): Value[] => {
     const round: Variable = { type: "int" };
     const total = reducer.body.yields.map(({ type }): Variable => ({ type }));

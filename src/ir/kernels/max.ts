@@ -1,7 +1,6 @@
 // The largest of several statuses is the one that is reported.
 
-import type { KernelIR } from "../core/kernel.js";
-import { makeSlot } from "../core/kernel.js";
+import { type KernelIR, makeSlot } from "../core/kernel.js";
 import { defineKernel } from "./define.js";
 
 /** `(a, b) → max(a, b)`, over uints. */
@@ -12,7 +11,7 @@ export function maxKernel(): KernelIR {
   ]);
 }
 
-/** The same as a reducer. */
+/** The maximum of uints, as a reducer. */
 export function maxReducer(): KernelIR {
   const slots = [makeSlot("input", "uint"), makeSlot("output", "uint")];
   return defineKernel("max reducer", slots, (b) => [

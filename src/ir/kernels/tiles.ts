@@ -3,10 +3,8 @@
 import { times } from "../../base/times.js";
 import { unravel } from "../core/address.js";
 import type { Builder } from "../core/builder.js";
-import type { KernelIR } from "../core/kernel.js";
-import { makeSlot } from "../core/kernel.js";
-import type { Scalar, Value } from "../core/nodes.js";
-import { DOMAIN } from "../core/nodes.js";
+import { type KernelIR, makeSlot } from "../core/kernel.js";
+import { DOMAIN, type Scalar, type Value } from "../core/nodes.js";
 import { defineKernel } from "./define.js";
 
 const position = (b: Builder, axis: number): Value => b.source("position", "int", DOMAIN, axis);

@@ -81,7 +81,7 @@ class Row {
       const texels = times(Math.ceil((skip + count) / 4), (i) => this.#clampedTexel(b.op("add", x, 4 * i - skip)));
       return texels.flat().slice(skip, skip + count);
     }
-    // Moved this far, the window holds at least one element of the row, which then spreads outward.
+    // The window is clamped to overlap the row, and the elements outside the row are then copied from its ends.
     const first = b.clamp(x, 1 - count, b.op("sub", length, 1));
     const elements = this.unchecked(first, count);
     const copyIf = (test: Value, to: number, from: number): void => {

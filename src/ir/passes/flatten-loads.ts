@@ -1,8 +1,6 @@
-import type { Size } from "../core/address.js";
-import { clampIndex, elementAt } from "../core/address.js";
+import { clampIndex, elementAt, type Size } from "../core/address.js";
 import type { KernelIR } from "../core/kernel.js";
-import type { Block } from "../core/nodes.js";
-import { DOMAIN } from "../core/nodes.js";
+import { type Block, DOMAIN } from "../core/nodes.js";
 import { rewrite } from "../core/rewrite.js";
 import { prune } from "./prune.js";
 

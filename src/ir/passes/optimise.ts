@@ -14,7 +14,7 @@ const MAX_UNROLLED_PROGRAM = 20_000;
 const MAX_ROUNDS = 5;
 
 class Optimiser extends Rewriter {
-  /** Whether another round may find more. */
+  /** Whether the block had a loop, so that another round may unroll more. */
   sawLoop = false;
 
   constructor(

@@ -8,7 +8,7 @@ import { Rewriter } from "../core/rewrite.js";
 import { Lanes } from "./lanes.js";
 import { prune } from "./prune.js";
 
-/** How a domain's elements are dealt to fragments. */
+/** Which of a domain's elements each fragment computes. */
 export interface Tiling {
   readonly rank: number;
   /** Elements of one row in a fragment: a power of two. */

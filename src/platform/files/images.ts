@@ -2,8 +2,7 @@ import { extname } from "node:path";
 import type { Channels, Sharp } from "sharp";
 import type { ArrayOf } from "../../base/dtype.js";
 import { reasonOf } from "./failure.js";
-import type { PixelFormat } from "./pixels.js";
-import { fromRgba, toSamples } from "./pixels.js";
+import { fromRgba, type PixelFormat, toSamples } from "./pixels.js";
 import type { Encoded } from "./write.js";
 
 export interface ImageSize {

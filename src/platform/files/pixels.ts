@@ -1,7 +1,6 @@
 // Converts between an image's samples and a stream's numbers.
 
-import type { ArrayOf, DType } from "../../base/dtype.js";
-import { isFloat, TYPED_ARRAYS } from "../../base/dtype.js";
+import { type ArrayOf, type DType, isFloat, TYPED_ARRAYS } from "../../base/dtype.js";
 
 /** How a stream holds pixels: `width` numbers each. A `scalar` of "bool" holds only black and white. */
 export interface PixelFormat {

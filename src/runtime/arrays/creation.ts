@@ -1,7 +1,6 @@
 // Arrays that are computed from their positions, and take no memory.
 
-import type { DType } from "../../base/dtype.js";
-import { isFloat } from "../../base/dtype.js";
+import { type DType, isFloat } from "../../base/dtype.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Value } from "../../ir/core/nodes.js";
 import { checkDType, checkShape, describe } from "../host/data.js";

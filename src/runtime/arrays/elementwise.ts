@@ -1,21 +1,16 @@
 // The table of operations on streams, with NumPy's broadcasting and promotion.
 
-import type { DType } from "../../base/dtype.js";
-import { floatOf, isFloat } from "../../base/dtype.js";
+import { type DType, floatOf, isFloat } from "../../base/dtype.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Value } from "../../ir/core/nodes.js";
 import { evaluate } from "../../ir/core/semantics.js";
-import type { Method, MethodName } from "../../ops/methods.js";
-import { methodsOf } from "../../ops/methods.js";
-import type { Build, Operation, Promotion } from "../../ops/operation.js";
-import { PROMOTIONS } from "../../ops/operation.js";
-import type { OperationName } from "../../ops/table.js";
-import { OPERATIONS } from "../../ops/table.js";
+import { type Method, type MethodName, methodsOf } from "../../ops/methods.js";
+import { type Build, type Operation, PROMOTIONS, type Promotion } from "../../ops/operation.js";
+import { OPERATIONS, type OperationName } from "../../ops/table.js";
 import { fits } from "../host/data.js";
 import type { ElementContext, View } from "../lazy/node.js";
 import { store } from "../lazy/recipes.js";
-import type { ArrayOperand, MethodCall } from "./method-call.js";
-import { promote } from "./method-call.js";
+import { type ArrayOperand, type MethodCall, promote } from "./method-call.js";
 import { broadcast, commonShape } from "./views.js";
 
 /** The code that a routine takes, where a sum takes 1. */

@@ -1,9 +1,7 @@
 // What every array operation needs: its operands, their dtype and axes, and new nodes that are freed after the call.
 
-import type { DType } from "../../base/dtype.js";
-import { floatOf, promoteTypes, TYPED_ARRAYS } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { formatShape, sizeOf } from "../../base/shape.js";
+import { type DType, floatOf, promoteTypes, TYPED_ARRAYS } from "../../base/dtype.js";
+import { formatShape, type Shape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 import { Builder } from "../../ir/core/builder.js";
 import { STORED_AS } from "../../ir/core/kernel.js";

@@ -1,11 +1,9 @@
 // NumPy's reductions over any axes. The expression that is reduced fuses into the first pass.
 
 import { shapeOperand } from "../../backend/launch.js";
-import type { DType } from "../../base/dtype.js";
-import { floatOf } from "../../base/dtype.js";
+import { type DType, floatOf } from "../../base/dtype.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
-import { formatShape, sizeOf } from "../../base/shape.js";
+import { formatShape, type Shape, sizeOf } from "../../base/shape.js";
 import { ShapeError } from "../../errors.js";
 import { Builder } from "../../ir/core/builder.js";
 import { makeSlot, STORED_AS } from "../../ir/core/kernel.js";

@@ -1,9 +1,7 @@
 // Operations that only move numbers. Each maps the indices of its result to those of its input, so they all fuse.
 
-import type { DType } from "../../base/dtype.js";
-import { isFloat } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { broadcastShapes, formatShape, sizeAt, sizeOf } from "../../base/shape.js";
+import { type DType, isFloat } from "../../base/dtype.js";
+import { broadcastShapes, formatShape, type Shape, sizeAt, sizeOf } from "../../base/shape.js";
 import { times } from "../../base/times.js";
 import { ShapeError } from "../../errors.js";
 import { clampIndex, isInside } from "../../ir/core/address.js";
@@ -43,7 +41,7 @@ export function commonShape(call: MethodCall, operands: readonly ArrayOperand[])
   );
 }
 
-/** To a shape that is known to suit. */
+/** Broadcasts to a shape that has been checked to allow it. */
 export function broadcast(call: MethodCall, x: View, shape: Shape): View {
   if (sizeOf(x.shape) === sizeOf(shape)) return shaped(x, shape);
   const kept = [...shape.keys()].filter((axis) => sizeAt(x.shape, shape.length - 1 - axis) !== 1);
@@ -82,7 +80,7 @@ function transpose(call: MethodCall, x: View, given?: unknown): View {
   );
 }
 
-/** Python's rules, on each axis. */
+/** Slices each axis by Python's rules. */
 function slice(call: MethodCall, x: View, ...given: unknown[]): View {
   const [starts, ends, steps] = times(3, (i) => listOf(given[i] ?? []));
   if (Math.max(starts.length, ends.length, steps.length) > x.shape.length)
@@ -227,7 +225,7 @@ function chain(call: MethodCall, parts: View[], axis: number): View {
   });
 }
 
-/** `concatenate`, or with `isNew` `stack`. */
+/** Does `concatenate`, or `stack` if the axis `isNew`. */
 export function joined(call: MethodCall, list: unknown, along: unknown, isNew: boolean): View {
   if (!Array.isArray(list) || list.length === 0) call.fail(`needs a list of streams, but is given ${describe(list)}`);
   const given = Array.from(list, (part) => call.operand(part));

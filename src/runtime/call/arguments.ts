@@ -1,8 +1,7 @@
 // Checks what a call passes for one slot.
 
 import type { DType } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { formatShape } from "../../base/shape.js";
+import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
 import type { Slot } from "../../ir/core/kernel.js";

@@ -1,12 +1,10 @@
 // `over`, `part`, `tile`, `lazy` and `scan`. Each gives a kernel with one more option set, so they go in any order.
 
-import type { Shape } from "../../base/shape.js";
-import { formatShape } from "../../base/shape.js";
+import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import { checkShape } from "../host/data.js";
 import type { Kernel, ParameterInfo } from "./kernel.js";
-import type { ScanOptions } from "./scan-call.js";
-import { checkScanOptions } from "./scan-call.js";
+import { checkScanOptions, type ScanOptions } from "./scan-call.js";
 
 /** What a kernel's modifiers have asked for. */
 export interface KernelOptions {

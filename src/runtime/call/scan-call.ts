@@ -1,7 +1,6 @@
 import { constantOperand, shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
-import { formatShape, sameShape, sizeOf } from "../../base/shape.js";
+import { formatShape, type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import type { Entry } from "../../frontend/brook/entry.js";
 import { type KernelIR, STORED_IN } from "../../ir/core/kernel.js";
@@ -104,7 +103,7 @@ export class ScanCall {
     return results;
   }
 
-  /** As stored ints, so that all levels of all scans share their programs. */
+  /** The segment flags as a stored int32 stream, so that every level of every scan can use the same programs. */
   #starts(segments: Stream, hold: Hold): Argument {
     const { shape } = segments;
     const flags = hold(Stream.nodeOf(this.runtime, segments)).as(shape);

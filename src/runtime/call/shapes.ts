@@ -1,7 +1,6 @@
 // Finds the shape that a call runs over, and checks that its streams fit it.
 
-import type { Shape } from "../../base/shape.js";
-import { formatShape, sameShape, sizeOf } from "../../base/shape.js";
+import { formatShape, type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import { ShapeError } from "../../errors.js";
 import type { NamedSlot, StreamArgument, StreamArguments } from "./arguments.js";
 

@@ -122,7 +122,7 @@ export function tracedKernel(
     }
   };
 
-  /** Without those that a call does not pass: captured streams, and further uses of an argument. */
+  /** The parameters that a caller passes, so without captured streams and second uses of one argument. */
   const parameters = (): ParameterInfo[] => {
     const { kernel, taken, inputs } = described();
     return kernel.parameters().toSpliced(taken, inputs.length - taken);

@@ -1,7 +1,6 @@
 import { shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { STORED_IN } from "../../ir/core/kernel.js";
 import { type Fold, makeFold, type ReducerIR, ROUNDS } from "../../ir/kernels/fold.js";
 import type { Engine } from "../launch/engine.js";
@@ -15,11 +14,11 @@ import { holding, type Storage } from "../memory/storage.js";
 /** Data as `outer × length × inner`, where `length` is the axis that is reduced. */
 type Layout = readonly [outer: number, length: number, inner: number];
 
-/** With this many results, a short axis is worth a program of its own. */
+/** From this many results up, a short axis is worth a program with a tree of just its length. */
 const MANY = 1024;
 /** The most work of a fused expression that one tree repeats, so that its shader stays quick to compile. */
 const MAX_TREE_WORK = 256;
-/** With fewer elements, a large tree of expressions takes far longer to compile than it saves. */
+/** Below this many elements, a large tree of fused expressions takes far longer to compile than it saves. */
 const FEW = 16_384;
 
 const cached = memo<ReducerIR>();

@@ -10,7 +10,7 @@ import type { Argument } from "../lazy/node.js";
 import { holding, type Storage } from "../memory/storage.js";
 import { inputsOf, merged, partials, passOver } from "./reduce.js";
 
-/** One texel. */
+/** The elements in a block: one texel's worth. */
 const SCAN_SPAN = 4;
 
 const cached = memo<ReducerIR>();

@@ -1,10 +1,8 @@
 // Runs a kernel's `vout` and scatter parameters: count the writes, number them, and run the body again for each.
 
-import type { ConstantOperand } from "../../backend/launch.js";
-import { constantOperand, shapeOperand } from "../../backend/launch.js";
+import { type ConstantOperand, constantOperand, shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { compile } from "../../frontend/brook/compile.js";
 import { type KernelIR, STORED_AS } from "../../ir/core/kernel.js";
 import { cropKernel, pickKernel } from "../../ir/kernels/copy.js";

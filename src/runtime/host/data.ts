@@ -1,9 +1,7 @@
 // Checks and converts the data that comes from the host.
 
-import type { ArrayOf, DType } from "../../base/dtype.js";
-import { TYPED_ARRAYS } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 
 export type TypedArray =

@@ -5,8 +5,7 @@ import { formatShape } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 import { bytesOf, pictureOf } from "../../platform/images.js";
 import { describe, isTypedArray, tagOf } from "../host/data.js";
-import type { Rule } from "../host/options.js";
-import { check, whole } from "../host/options.js";
+import { check, type Rule, whole } from "../host/options.js";
 import type { Runtime, Stream } from "../stream.js";
 import { checkedStream, fromTexels, interopFor, toTexels } from "./texels.js";
 

@@ -1,23 +1,18 @@
 // Converts between streams and pictures, which have one element in each RGBA texel.
 
-import type { TextureInterop } from "../../backend/backend.js";
-import { pitchOf } from "../../backend/backend.js";
-import type { DeviceBuffer } from "../../backend/launch.js";
-import { bufferOperand, constantOperand, shapeOperand } from "../../backend/launch.js";
+import { pitchOf, type TextureInterop } from "../../backend/backend.js";
+import { bufferOperand, constantOperand, type DeviceBuffer, shapeOperand } from "../../backend/launch.js";
 import type { ArrayOf, DType } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { ArgumentError } from "../../errors.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
-import type { PixelLayout } from "../../ir/kernels/texels.js";
-import { fromTexelsKernel, toTexelsKernel } from "../../ir/kernels/texels.js";
+import { fromTexelsKernel, type PixelLayout, toTexelsKernel } from "../../ir/kernels/texels.js";
 import { describe } from "../host/data.js";
 import { storedOperand } from "../launch/operands.js";
 import { compute } from "../lazy/evaluate.js";
 import { Node } from "../lazy/node.js";
 import { holding } from "../memory/storage.js";
-import type { Runtime } from "../stream.js";
-import { Stream } from "../stream.js";
+import { type Runtime, Stream } from "../stream.js";
 
 /** The back end's interop, if it has one and the picture fits in a texture. @internal */
 export function interopFor({ engine }: Runtime, width: number, height: number): TextureInterop | undefined {
@@ -46,7 +41,7 @@ export function toTexels(
   const shape = [height, into ? pitchOf(width) : width];
   return holding((hold) => {
     const storage = compute(hold(Stream.nodeOf(runtime, stream)));
-    // No later read would tell of a loop that was cut short.
+    // A picture is never read back, so this is the last chance to report a failed draw.
     engine.requireComplete(storage);
     const elements = storedOperand(storage, [stream.size / channels]);
     const operands = [constantOperand("int32", [width]), elements, shapeOperand(dtype, shape)];

@@ -2,8 +2,7 @@
 
 import { pitchOf, type TextureInterop } from "../../backend/backend.js";
 import type { DType } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { formatShape, sameShape, sizeOf } from "../../base/shape.js";
+import { formatShape, type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, BackendError, DisposedError, LimitError, ShapeError } from "../../errors.js";
 import { checkDType, checkShape } from "../host/data.js";
 import { check, whole } from "../host/options.js";
@@ -50,7 +49,7 @@ export function toTexture<D extends DType>(
   if (size === 0) throw new ShapeError(`texture() needs some elements, but the shape is ${formatShape(shape)}`);
   const channels = channelsOf(shape);
   const count = size / channels;
-  // A grid keeps its rows, if it fits so.
+  // A stream of several axes keeps its rows as the texture's, if they fit.
   const axes = shape.length > 1 && shape.at(-1) === channels ? shape.slice(0, -1) : shape;
   const row = axes[axes.length - 1];
   const { width = axes.length > 1 && interopFor(runtime, row, count / row) ? row : Math.ceil(Math.sqrt(count)) } =

@@ -1,10 +1,8 @@
 import type { Accounting } from "../../backend/accounting.js";
 import type { Backend } from "../../backend/backend.js";
 import type { DeviceBuffer } from "../../backend/launch.js";
-import type { ArrayOf, DType } from "../../base/dtype.js";
-import { TYPED_ARRAYS } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { STATUS } from "../../emit/status.js";
 import { DisposedError, LimitError } from "../../errors.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
@@ -16,7 +14,7 @@ import { worstStatus } from "./status.js";
 const PAGE_BYTES = 4096;
 const MIN_PREPARED_BYTES = 64 * PAGE_BYTES;
 
-/** A back end as the rest of the runtime sees it: it adds reference counts, empty streams, and failures that results inherit. */
+/** A back end as the rest of the runtime sees it, with reference counts, empty streams, and failures that results inherit. */
 export class Engine {
   readonly #live = new Set<Storage>();
   #isOpen = true;

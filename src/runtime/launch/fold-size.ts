@@ -1,6 +1,5 @@
 import type { Backend } from "../../backend/backend.js";
-import type { ReducerIR } from "../../ir/kernels/fold.js";
-import { MAX_LEAVES } from "../../ir/kernels/fold.js";
+import { MAX_LEAVES, type ReducerIR } from "../../ir/kernels/fold.js";
 
 /** The smallest tree that is worth a pass. */
 export const MIN_LEAVES = 4;

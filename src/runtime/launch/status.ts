@@ -8,11 +8,9 @@ import type { Shape } from "../../base/shape.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
 import { makeFold, ROUNDS } from "../../ir/kernels/fold.js";
 import { maxKernel, maxReducer } from "../../ir/kernels/max.js";
-import type { Storage } from "../memory/storage.js";
-import { holding } from "../memory/storage.js";
+import { holding, type Storage } from "../memory/storage.js";
 import { mostLeaves } from "./fold-size.js";
-import type { EngineOperand } from "./operands.js";
-import { storedOperand } from "./operands.js";
+import { type EngineOperand, storedOperand } from "./operands.js";
 
 type Run = (kernel: KernelIR, shape: Shape, operands: readonly EngineOperand[]) => Storage[];
 

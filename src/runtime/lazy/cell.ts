@@ -1,7 +1,7 @@
 import type { Scoped } from "../memory/ownership.js";
 import type { Node } from "./node.js";
 
-/** What a stream and its views share. WritePasses swaps the node; freeing leaves none. */
+/** The mutable reference that a stream and its domains share. Writing swaps the node, and freeing leaves none. */
 export class Cell implements Scoped {
   constructor(public node: Node | undefined) {}
 

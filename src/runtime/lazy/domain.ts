@@ -1,8 +1,7 @@
-// A domain is a box inside a stream. Reading one is a lazy crop, and passes one pastes it into a copy of the whole.
+// A domain is a box inside a stream. Reading one is a lazy crop, and writing one pastes it into a copy of the whole.
 
 import { constantOperand, shapeOperand } from "../../backend/launch.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import { pasteKernel } from "../../ir/kernels/copy.js";
 import { derive, launch } from "./evaluate.js";

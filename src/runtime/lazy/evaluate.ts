@@ -1,15 +1,12 @@
 // Decides which lazy arrays are fused into the draw that needs them, and which are computed and stored first.
 
-import type { ShaderLimits } from "../../backend/backend.js";
-import { MAX_LENGTH } from "../../backend/backend.js";
+import { MAX_LENGTH, type ShaderLimits } from "../../backend/backend.js";
 import { shapeOperand } from "../../backend/launch.js";
 import type { DType } from "../../base/dtype.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
-import { formatShape, sizeOf } from "../../base/shape.js";
+import { formatShape, type Shape, sizeOf } from "../../base/shape.js";
 import { LimitError } from "../../errors.js";
-import type { KernelIR } from "../../ir/core/kernel.js";
-import { STORED_AS } from "../../ir/core/kernel.js";
+import { type KernelIR, STORED_AS } from "../../ir/core/kernel.js";
 import { contains } from "../../ir/core/nodes.js";
 import { copyKernel } from "../../ir/kernels/copy.js";
 import type { Engine } from "../launch/engine.js";
@@ -18,8 +15,7 @@ import type { Ownership } from "../memory/ownership.js";
 import type { Storage } from "../memory/storage.js";
 import { fuse, withoutRecipe } from "./fuse.js";
 import { FusionGraph } from "./graph.js";
-import type { Argument, Recipe } from "./node.js";
-import { Node } from "./node.js";
+import { type Argument, Node, type Recipe } from "./node.js";
 
 /** A recipe that this many draws have computed is stored, unless that takes more memory than its inputs do. */
 const MAX_FUSIONS = 3;

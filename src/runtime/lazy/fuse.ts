@@ -1,9 +1,8 @@
-// Puts the recipes of a launch's lazy operands into its kernel, in position of the reads.
+// Puts the recipes of a launch's lazy operands into its kernel, in place of the reads.
 
 import { constantOperand, shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { times } from "../../base/times.js";
 import { clampIndex, elementAt, unravel } from "../../ir/core/address.js";
 import { Builder } from "../../ir/core/builder.js";
@@ -12,8 +11,7 @@ import { DOMAIN, type Value } from "../../ir/core/nodes.js";
 import { Rewriter } from "../../ir/core/rewrite.js";
 import { prune } from "../../ir/passes/prune.js";
 import { decode } from "../../ir/passes/specialise.js";
-import type { EngineOperand } from "../launch/operands.js";
-import { storedOperand } from "../launch/operands.js";
+import { type EngineOperand, storedOperand } from "../launch/operands.js";
 import type { FusionGraph } from "./graph.js";
 import type { Argument, ElementContext, LazyOperand, LazyOperation, Node, Recipe } from "./node.js";
 

@@ -1,6 +1,5 @@
 import type { ShaderLimits } from "../../backend/backend.js";
-import type { Shape } from "../../base/shape.js";
-import { sameShape, sizeOf } from "../../base/shape.js";
+import { type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import type { Argument, Node } from "./node.js";
 
 /** Fusion is cut at this many operations an element, with one that is reached at several positions counted for each. */
@@ -9,7 +8,7 @@ const MAX_WORK = 160;
 const MAX_REPEATED = 24;
 /** A cut that would store more than the graph reads must save this many times the work of another. */
 const GROWTH_PENALTY = 8;
-/** A double takes this many times the code. */
+/** An operation on doubles takes this many times the code of one on floats. */
 const DOUBLE_WORK = 12;
 /** The uniforms that addressing the output takes, and that each stream which is read takes. */
 const OWN_UNIFORMS = 12;
@@ -32,7 +31,7 @@ const asVectors = (outer: Access, width: number): Access => `${outer} by ${width
 
 /** The nodes that one draw would compute and read, and what that takes. */
 export class FusionGraph {
-  /** Each before its inputs, numbered in the order that they were met. */
+  /** The nodes in the order that they were met, so each before its inputs. `ids` holds their places. */
   readonly nodes: Node[] = [];
   readonly ids = new Map<Node, number>();
   /** Each distinct shape whose sizes may be asked for. */
@@ -95,7 +94,7 @@ export class FusionGraph {
     return Math.max(0, ...this.nodes.map(({ storage }) => storage?.length ?? 0));
   }
 
-  /** Graphs with one key make the same code. */
+  /** Graphs with equal keys make the same code. */
   get key(): string {
     let key = "";
     for (const { dtype, recipe } of this.nodes) {

@@ -3,8 +3,7 @@ import type { Shape } from "../../base/shape.js";
 import { BrookletError } from "../../errors.js";
 import type { Builder } from "../../ir/core/builder.js";
 import type { Scalar, Value } from "../../ir/core/nodes.js";
-import type { EngineOperand } from "../launch/operands.js";
-import { storedOperand } from "../launch/operands.js";
+import { type EngineOperand, storedOperand } from "../launch/operands.js";
 import type { Ownership, Spillable } from "../memory/ownership.js";
 import type { Storage } from "../memory/storage.js";
 
@@ -70,7 +69,7 @@ export type Argument = EngineOperand | LazyOperand;
 
 /** Immutable numbers: on the device, or a recipe for them, or spilled to the host. Freed with its last holder. */
 export class Node implements Spillable {
-  /** Gone once the numbers are computed. */
+  /** Unset once the numbers are computed. */
   recipe?: Recipe;
   storage?: Storage;
   /** How many draws the recipe has been fused into. */

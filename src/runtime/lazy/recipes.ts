@@ -1,8 +1,7 @@
 // The recipes behind Brook's stream operators: iterators, `stretch`, `domain` and conversions.
 
 import type { DType } from "../../base/dtype.js";
-import type { Shape } from "../../base/shape.js";
-import { sizeOf } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { times } from "../../base/times.js";
 import type { Builder } from "../../ir/core/builder.js";
 import { STORED_AS } from "../../ir/core/kernel.js";

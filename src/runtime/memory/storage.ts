@@ -9,7 +9,7 @@ export class Storage {
     readonly owner: { free(storage: Storage): void },
     readonly dtype: DType,
     readonly length: number,
-    /** An empty stream has none. */
+    /** An empty stream has no buffer. */
     readonly buffer: DeviceBuffer | undefined,
     /** One uint that tells whether the loops behind this data all ran to their end. */
     public status?: Storage,

@@ -3,8 +3,7 @@ import { LimitError } from "../../../errors.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
 import { computesDoubles, NO_DOUBLES } from "../../../ir/passes/doubles.js";
 import { splitDoubles, wordsOf } from "../../../numerics/double.js";
-import type { Launch, LaunchOperand } from "../../launch.js";
-import { constantOperand } from "../../launch.js";
+import { constantOperand, type Launch, type LaunchOperand } from "../../launch.js";
 
 const cached = memo<KernelIR>();
 

@@ -3,8 +3,7 @@
 import { sizeAt } from "../../../base/shape.js";
 import { FULL, type Range } from "../../../ir/analysis/ranges.js";
 import { DOMAIN, isReal, type Value } from "../../../ir/core/nodes.js";
-import type { Launch } from "../../launch.js";
-import { requireNumbers } from "../../launch.js";
+import { type Launch, requireNumbers } from "../../launch.js";
 import type { Plan } from "./plan.js";
 
 /** Gives the range to assume for a uniform that has this value. */

@@ -47,17 +47,17 @@ export interface Target {
 
 /** What a large call adds to its `Specialisation`, for speed alone. */
 export interface Tuning {
-  /** The best order that the rows of the domain allow. */
+  /** The best `Tiling` order that the length of the domain's rows allows. */
   readonly order: Tiling["order"];
   /** By slot: whether a gather's rows are whole texels. */
   readonly wholeTexels: readonly boolean[];
 }
 
-/** Below this many elements a second compile would cost more than it saves. */
+/** A call needs this many elements to be worth a program that is tuned to its row length. */
 const MIN_TUNED = 16_384;
 /** Narrower rows would waste too many idle lanes. */
 const MIN_PADDED_ROW = 16;
-/** Loads are shared only within a block, so a GPU gains from speculating on a few. */
+/** Branches that cost at most this become selects, since reads are shared only within a block. */
 const MAX_SPECULATED = 48;
 
 export const UNTUNED: Tuning = { order: "flat", wholeTexels: [] };

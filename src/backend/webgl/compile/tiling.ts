@@ -15,7 +15,7 @@ export interface TilingOptions {
   /** By slot: the scalars in a texel. */
   readonly perTexel: readonly number[];
   readonly rank: number;
-  /** The best order that the rows of the domain allow. */
+  /** The best `Tiling` order that the length of the domain's rows allows. */
   readonly order: Tiling["order"];
 }
 
@@ -26,7 +26,7 @@ const MAX_UNSHARED_ITERATIONS = 64;
 /** Four copies of a larger body take the driver too long to compile. */
 const MAX_VECTORISED_COST = 4000;
 const BITWISE = new Set<Value["op"]>(["and", "or", "xor"]);
-/** What WebGL1 promises. */
+/** The samplers that WebGL1 guarantees. The pass that orders an output's planes needs one for each. */
 const MIN_SAMPLERS = 8;
 
 /** On WebGL1 these take a long routine, unless a constant shortens it. */

@@ -5,8 +5,7 @@ import { times } from "../../../base/times.js";
 import { STACKED } from "../../../emit/glsl/printer.js";
 import { LimitError } from "../../../errors.js";
 import { Ranges } from "../../../ir/analysis/ranges.js";
-import type { Launch } from "../../launch.js";
-import { bufferOf, requireBuffer } from "../../launch.js";
+import { bufferOf, type Launch, requireBuffer } from "../../launch.js";
 import { exactly, sourceRanges } from "../compile/launch-ranges.js";
 import type { Plan } from "../compile/plan.js";
 import type { Extent } from "../memory/extent.js";
@@ -27,7 +26,7 @@ export interface Banding {
 }
 
 const NONE: readonly number[] = [];
-/** Beyond this many bands for each texture, binding more at once is the better way. */
+/** Past this many bands for each texture, it is cheaper to bind more textures at once. */
 const MAX_BANDS_A_PART = 4;
 const MAX_BANDS = 2 ** 17;
 

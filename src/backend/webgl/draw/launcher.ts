@@ -21,7 +21,7 @@ import type { DrawParameters, QuadRenderer } from "./quad.js";
 import { repack } from "./repack.js";
 import { BAND_COST, findMarks, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
 
-/** A stack of more fragments would be more than drivers allocate in one piece. */
+/** The most fragments whose planes go into one array texture. More is past what drivers allocate in one piece. */
 const MAX_STACKED = 2 ** 23;
 
 function requireWithinLimits(name: string, { draws }: Shaders, limits: ShaderLimits): void {
@@ -61,7 +61,7 @@ export class Launcher {
     readonly dialect: Dialect,
   ) {}
 
-  /** Leaves every buffer that it makes in `made`. */
+  /** Adds each buffer that it allocates to `made`, so that the caller can release those which are not results. */
   run(launch: Launch<Texture>, made: Texture[]): LaunchResult<Texture> {
     const { backend, target } = this;
     const { kernel, operands, shape, count } = launch;
@@ -128,7 +128,7 @@ export class Launcher {
     return [planes, statuses];
   }
 
-  /** By plane: its layer, for each output of several that fits an array texture. */
+  /** Allocates an array texture for each output that has several planes, and gives each plane's layer, if it has one. */
   #stacks(plan: Plan, extent: Extent, fragments: number, made: Texture[]): (Texture | undefined)[] {
     const { backend, target } = this;
     const { planes, dtypes } = plan;

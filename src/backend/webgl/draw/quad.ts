@@ -1,8 +1,7 @@
 import { sizeAt } from "../../../base/shape.js";
 import type { Shader, Uniform } from "../../../emit/glsl/printer.js";
 import { DOMAIN } from "../../../ir/core/nodes.js";
-import type { Launch } from "../../launch.js";
-import { requireBuffer, requireNumbers } from "../../launch.js";
+import { type Launch, requireBuffer, requireNumbers } from "../../launch.js";
 import type { Texture, Textures } from "../memory/textures.js";
 import type { Program } from "../state/programs.js";
 import type { Band } from "./bands.js";
@@ -77,7 +76,7 @@ export class QuadRenderer {
     gl.enableVertexAttribArray(0);
   }
 
-  /** The targets have one extent. */
+  /** Draws one band into `targets`, which all have the same extent. */
   draw(shader: Shader, program: Program, parameters: DrawParameters, targets: readonly Texture[], band: Band): void {
     const { textures } = this;
     const { gl, state } = textures;

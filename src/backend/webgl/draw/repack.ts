@@ -4,14 +4,13 @@ import { STORED_AS } from "../../../ir/core/kernel.js";
 import { cropKernel } from "../../../ir/kernels/copy.js";
 import { interleaveKernel, STACK, unstackKernel, untileKernel } from "../../../ir/kernels/tiles.js";
 import type { Backend } from "../../backend.js";
-import type { Launch, LaunchOperand } from "../../launch.js";
-import { bufferOperand, constantOperand, shapeOperand } from "../../launch.js";
+import { bufferOperand, constantOperand, type Launch, type LaunchOperand, shapeOperand } from "../../launch.js";
 import type { Texture } from "../memory/textures.js";
 
 /** How the fragments of a draw hold one output. */
 export interface TiledOutput {
   readonly dtype: DType;
-  /** In one texel. */
+  /** The scalars in one texel. */
   readonly scalars: number;
   /** Each fragment wrote one texel of each. */
   readonly planes: readonly Texture[];
@@ -42,7 +41,7 @@ export function repack(
   const sources = (shape: readonly number[]): LaunchOperand<Texture>[] =>
     planes.map((buffer) => bufferOperand(dtype, shape, buffer));
   let [padded] = planes;
-  // A full stack of one row is in order as it is, and kernels can read it.
+  // Kernels can read a full stack in place, if its tiles are one row high.
   if (padded.depth === STACK && height === 1) padded = made.find(({ parts }) => parts === planes[0].parts) as Texture;
   else if (padded.depth) {
     const stack = bufferOperand(dtype, [STACK * sizeOf(grid)], padded);

@@ -9,8 +9,7 @@ import { makeSlot, STORED_AS } from "../../../ir/core/kernel.js";
 import { DOMAIN, type Scalar, type Value } from "../../../ir/core/nodes.js";
 import { defineKernel } from "../../../ir/kernels/define.js";
 import type { Backend } from "../../backend.js";
-import type { Status } from "../../launch.js";
-import { bufferOperand, shapeOperand } from "../../launch.js";
+import { bufferOperand, type Status, shapeOperand } from "../../launch.js";
 import type { Texture } from "../memory/textures.js";
 import type { Band } from "./bands.js";
 
@@ -18,9 +17,9 @@ import type { Band } from "./bands.js";
 export const BAND_COST = { 1: 2 ** 29, 2: 2 ** 31 } as const;
 /** A fragment that costs less is bound by memory, and even the largest texture of them is soon drawn. */
 export const MIN_HEAVY_COST = 256;
-/** Fewer fragments leave a GPU idle, and take no less time. */
+/** The least fragments in a band. Fewer would leave a GPU idle, and take no less time. */
 const MIN_FRAGMENTS = 2048;
-/** A run of this many scalars of the pattern, 64 bits or more, is taken for work that was not done. */
+/** The pattern's length. A whole period of it, which is 64 bits or more, is unlikely to be a real result. */
 const PERIOD = 8;
 
 /** Cuts bands to at most `most` fragments. */
@@ -35,7 +34,7 @@ export function shorten(bands: readonly Band[], most: number): Band[] {
   });
 }
 
-/** Any dtype can hold these. */
+/** Number `k` of the pattern. All are below 256, so that any dtype can hold them. */
 const pattern = (b: Builder, type: Scalar, k: number): Value => b.const(type, (7 * k ** 3 + 101 * k + 59) % 251);
 
 /** A buffer of `length` scalars that holds the pattern. */
@@ -53,7 +52,7 @@ export function marked(backend: Backend<Texture>, dtype: DType, length: number):
   return backend.run({ kernel: fill, shape: [length], count: length, operands: [shapeOperand(dtype)] }).outputs[0];
 }
 
-/** A status that tells whether any of the pattern is left. */
+/** A status that reports a dropped draw wherever `buffer` still holds the pattern. */
 export function findMarks(backend: Backend<Texture>, dtype: DType, length: number, buffer: Texture): Status<Texture> {
   const type = STORED_AS[dtype];
   const find = defineKernel(

@@ -1,4 +1,4 @@
-// How many texels make which textures.
+// The sizes of the textures that hold a buffer of a given length.
 
 import type { Paging } from "../../../emit/glsl/printer.js";
 

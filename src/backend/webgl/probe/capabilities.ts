@@ -14,7 +14,7 @@ import { ranOutOfMemory } from "../memory/textures.js";
 import { read } from "../memory/transfer.js";
 import { Programs } from "../state/programs.js";
 
-/** Neither half floats nor a clamp to 0–1 can hold it. */
+/** A test value that is lost if the target has only half floats, or clamps to 0–1. */
 const SAMPLE = 100000.5;
 /** The float16s that a driver is likeliest to lose. */
 const HALVES = [2 ** -24, -Infinity, Number.NaN];
@@ -25,7 +25,7 @@ const MAX_DRAW_BUFFERS = 8;
 /** Wider textures gain nothing, and each row of a page must fit in 16 bits. */
 const MAX_TEXTURE_SIZE = 16_384;
 
-/** Only the first is needed: some WebGL1 drivers draw floats without naming the second. */
+/** By WebGL version. Only the first of each is required: some WebGL1 drivers draw floats without listing the second. */
 const FLOAT_EXTENSIONS = { 1: ["OES_texture_float", "WEBGL_color_buffer_float"], 2: ["EXT_color_buffer_float"] };
 const BLEND_FACTORS = ["BLEND_SRC_RGB", "BLEND_DST_RGB", "BLEND_SRC_ALPHA", "BLEND_DST_ALPHA"] as const;
 
@@ -35,7 +35,7 @@ export interface Capabilities extends Limits {
   readonly hasExactExp2: boolean;
 }
 
-/** A target, the number that is drawn into it, and the one that should then be there. */
+/** A target's format, the IR of the number to draw into it, and what should be read back. */
 type TestDraw = readonly [format: Format, make: (b: Builder) => Value, expected: number];
 
 /** Whether one draw into all the targets, made `repeats` times, leaves what is expected. */
@@ -98,7 +98,7 @@ function blends(renderer: QuadRenderer, dialect: Dialect, [format, make, once]: 
   return adds;
 }
 
-/** What is `asked` away is not even tried. */
+/** Finds the context's limits. A feature that `asked` turns off is not tried. */
 export function probe(renderer: QuadRenderer, dialect: Dialect, name: string, asked: Partial<Limits>): Capabilities {
   const { gl, version } = renderer.textures.state;
   const has = (name: string): boolean => Boolean(gl.getExtension(name));

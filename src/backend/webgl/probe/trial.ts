@@ -2,8 +2,7 @@ import { TYPED_ARRAYS } from "../../../base/dtype.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
 import type { Numbers, Trial } from "../../../numerics/probes.js";
 import type { Backend } from "../../backend.js";
-import type { DeviceBuffer } from "../../launch.js";
-import { bufferOperand, shapeOperand } from "../../launch.js";
+import { bufferOperand, type DeviceBuffer, shapeOperand } from "../../launch.js";
 
 function draw(backend: Backend, kernel: KernelIR, input: Numbers, output: Numbers): void {
   const count = input.length / 4;

@@ -22,7 +22,7 @@ export class GlStateCache {
     readonly version: 1 | 2,
   ) {}
 
-  /** For when other code has used the context. */
+  /** Empties the cache, after other code has used the context. */
   forget(): void {
     this.#textures = [];
     this.#unit = -1;

@@ -11,7 +11,7 @@ const LAYOUT =
   " PACK_ROW_LENGTH PACK_SKIP_PIXELS PACK_SKIP_ROWS UNPACK_ROW_LENGTH UNPACK_SKIP_PIXELS UNPACK_SKIP_ROWS UNPACK_IMAGE_HEIGHT UNPACK_SKIP_IMAGES";
 const POINTER = "BUFFER_BINDING SIZE TYPE NORMALIZED STRIDE";
 
-// The names that extensions give.
+// Constants of extensions, which the context has no names for.
 const VERTEX_ARRAY_BINDING = 0x85b5;
 const DIVISOR = 0x88fe;
 const [POLYGON_MODE, FILL] = [0x0b40, 0x1b02];
@@ -84,7 +84,7 @@ export class GlStateGuard {
       this.#keep<WebGLFramebuffer>(gl[`${name}_BINDING`], (target) => gl.bindFramebuffer(gl[name], target));
   }
 
-  /** Before the active unit, which has this number, is changed. */
+  /** Saves the bindings of the active texture unit, whose number is `unit`. */
   unit(unit: number): void {
     const gl = this.#gl;
     if (this.#units.has(unit)) return;
@@ -97,7 +97,7 @@ export class GlStateGuard {
     this.#undo.push(() => gl.activeTexture(gl.TEXTURE0 + unit));
   }
 
-  /** Before a draw into this many targets. Each may have its own mask, and blending that cannot be asked for. */
+  /** Saves and resets the colour mask and blending of `count` targets. WebGL cannot tell blending for each target. */
   outputs(count: number): void {
     const gl = this.#gl;
     const each = this.#isWebGl2 && gl.getExtension("OES_draw_buffers_indexed");
@@ -118,7 +118,7 @@ export class GlStateGuard {
     }
   }
 
-  /** Before textures are made, written or read, or errors are asked for. Says whether memory had run out. */
+  /** Saves the pixel-transfer state and the owner's pending errors. Says whether one of them is OUT_OF_MEMORY. */
   transfers(): boolean {
     const gl = this.#gl;
     if (this.#transfers) return false;
@@ -189,7 +189,7 @@ export class GlStateGuard {
     return (this.#isWebGl2 ? both + newer : both).split(" ").map((name) => this.#gl[name as GlConstant]);
   }
 
-  /** Notes a parameter for the way back, and sets it if a value is `wanted`. */
+  /** Saves a parameter for `end` to restore, and sets it if a value is `wanted`. */
   #keep<T>(name: GLenum, set: (value: T) => void, wanted?: T): void {
     const found: T = this.#gl.getParameter(name);
     if (wanted !== undefined && (found || null) === (wanted || null)) return;

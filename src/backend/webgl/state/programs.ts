@@ -3,7 +3,7 @@ import type { GlStateCache } from "./cache.js";
 
 export interface Program {
   readonly handle: WebGLProgram;
-  /** Those that the driver kept, each with the value that it holds. */
+  /** The uniforms that the driver did not optimise away, each with its current value. */
   readonly uniforms: readonly (Uniform & { readonly location: WebGLUniformLocation; value: number })[];
 }
 
