@@ -29,6 +29,7 @@ function moduleAt(path) {
       .slice(end, node.end)
       .trim()
       .replace(/^(export )?(declare )?/gm, "")
+      .replace(/import\("[^"]*"\)\./g, "")
       .replace(/^ +#private;\n/m, "");
     if (name) module.declared.set(name, [...(module.declared.get(name) ?? []), code]);
     if (name && node.declaration && !module.exported.includes(name)) module.exported.push(name);

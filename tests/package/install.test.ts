@@ -97,9 +97,9 @@ describe.each([
     expect((await command(folder)).stdout).toMatch(/^back end: webgl2\n.*\nr = 6\n$/s);
   });
 
-  test("it holds the build with its source maps, the README and the licence", () => {
+  test("it holds the build with its source maps, the README, the changelog and the licence", () => {
     const root = join(folder, "node_modules/brooklet");
-    expect(readdirSync(root).sort()).toEqual(["LICENSE", "README.md", "dist", "package.json"]);
+    expect(readdirSync(root).sort()).toEqual(["CHANGELOG.md", "LICENSE", "README.md", "dist", "package.json"]);
     expect(readdirSync(join(root, "dist"))).toContain("index.js.map");
   });
 
