@@ -1,6 +1,6 @@
 import { Presets, SingleBar } from "cli-progress";
 
-/** A progress bar on standard error, where that is a terminal. `{label}` is the payload that it shows. */
+/** Starts a progress bar on standard error, if that is a terminal. `label` is shown after the percentage. */
 export function startBar(total: number, label = ""): SingleBar {
   const format = "{bar} {percentage}% {label}";
   const bar = new SingleBar({ format, clearOnComplete: true, barsize: 30 }, Presets.shades_classic);

@@ -17,7 +17,7 @@ interface Options {
   readonly include?: readonly string[];
 }
 
-/** A header can hold hundreds of prototypes. */
+/** The most "skipped host code" notes to print, since a header can hold hundreds of prototypes. */
 const MAX_NOTES = 50;
 
 function notes(skipped: readonly Skipped[]): string[] {

@@ -9,7 +9,7 @@ const onDemand =
     (await load())(...args);
 
 const program = new Command("brooklet").description("Runs Brook kernels on the GPU.").version(VERSION);
-// A mistyped option is quoted back, and may hold a password.
+// Commander repeats a mistyped option in its error, so any password in a URL is masked.
 program.configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, "://…@")) });
 
 program

@@ -36,7 +36,7 @@ async function probeImages(): Promise<string[]> {
   return [`PNG, JPEG and WebP, through sharp ${versions.sharp}`];
 }
 
-/** What is missing is part of the report, and no failure. */
+/** One section of the report. A probe that fails is reported as "not available", and does not fail the command. */
 async function section(name: string, probe: () => Promise<string[]>): Promise<string> {
   const [state, ...lines] = await probe().then(
     (details) => ["works", ...details],

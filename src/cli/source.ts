@@ -6,13 +6,13 @@ import { LIMITS } from "../frontend/brook/limits.js";
 import type { Include } from "../frontend/brook/preprocess.js";
 import { attempt, reasonOf } from "../platform/files/failure.js";
 
-/** More bytes than this are more characters than the compiler takes, in any encoding. */
+/** A file with more bytes than this is over the compiler's limit on characters, in any encoding. */
 const MAX_BYTES = 4 * LIMITS.sourceCharacters;
 
 function decode(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  // Sources from Brook's day often have an author's name in Latin-1. A byte-order mark says UTF-8 all the same.
+  // Old Brook sources often have an author's name in Latin-1. With a byte-order mark, even invalid UTF-8 is UTF-8.
   const text = isUtf8(bytes) || bytes[0] === 0xef ? new TextDecoder().decode(bytes) : bytes.toString("latin1");
   if (text.includes("\0")) throw new Error("it is not Brook source text");
   return text;
@@ -23,7 +23,7 @@ export function readSource(path: string): Promise<string> {
   return attempt(`cannot read ${path}`, async () => decode(await buffer(createReadStream(path, { end: MAX_BYTES }))));
 }
 
-/** Looks for an included file beside the one that names it, then in `folders`. `found` hears of each. */
+/** Looks for an included file beside the one that names it, then in `folders`. `found` is called with each path. */
 export function includeFrom(folders: readonly string[] = [], found?: (file: string) => void): Include {
   return (written, from) => {
     const name = written.replace(/\\+/g, "/");

@@ -7,7 +7,7 @@ import { requireGenerated, translate, writeModule } from "./module/translate.js"
 import { readSource } from "./source.js";
 
 export interface PluginOptions {
-  /** Folders to look in for included files, after that of the file that names them. They start from Vite's root. */
+  /** Folders to search for an included file that is not beside its includer. Relative paths start at Vite's root. */
   readonly include?: readonly string[];
   /** Whether to keep `name.br.d.ts` beside each source, which gives the editor its kernels' types. It is on by default. */
   readonly types?: boolean;
@@ -22,7 +22,7 @@ function writeTypes(path: string, text: string): void {
 /** Lets a Vite project `import kernels from "./fluid.br"`. */
 export default function brooklet({ include = [], types = true }: PluginOptions = {}): Plugin {
   let folders = include;
-  /** The files that each source with errors had read. Vite links a module to its files only once it has loaded. */
+  /** For each source that failed to compile, the files it read. Vite tracks those only for modules that have loaded. */
   const failed = new Map<string, Set<string>>();
   return {
     name: "brooklet",
@@ -36,7 +36,7 @@ export default function brooklet({ include = [], types = true }: PluginOptions =
       if (isAwaited) this.environment.hot.send({ type: "full-reload" });
     },
     async load(id) {
-      // With a query such as `?raw`, the import is Vite's own.
+      // An import with a query, such as `?raw`, is left to Vite.
       if (!/^[^\0?]*\.br$/i.test(id)) return undefined;
       const files = new Set<string>();
       const watch = (file: string): void => {

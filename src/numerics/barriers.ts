@@ -1,6 +1,7 @@
-// A driver simplifies floats as if they were real numbers: x * 0 to 0, (a + b) - b to a, exp2(log2(x)) to x.
-// Every such rule needs a known constant, one value seen twice, or a function beside what made its argument.
-// This pass hides all three behind `opaque`, and leaves bare the sums and products of distinct unknowns.
+// Shader compilers simplify floats as if they were real numbers: x * 0 to 0, (a + b) - b to a, exp2(log2(x)) to x. Each
+// such rule needs a known constant, one value seen twice, or a function applied to a result that it can see into. This
+// pass hides all three behind `opaque`, a barrier to the optimiser. Sums and products of distinct run-time values need
+// none.
 
 import type { Builder } from "../ir/core/builder.js";
 import type { Block, Op, Value } from "../ir/core/nodes.js";
@@ -16,22 +17,22 @@ const isSum = ({ op }: Value): boolean => op === "add" || op === "sub";
 
 const hide = (b: Builder, value: Value): Value => (isUnknown(value) ? value : b.op("opaque", value));
 
-/** `regroups` says whether the driver reorders even a chain of distinct unknowns, such as `a + b + c + d`. */
-export function addBarriers(block: Block, regroups: () => boolean): Block {
+/** `reassociates` says whether the driver reorders even a chain of distinct values, such as `a + b + c + d`. */
+export function addBarriers(block: Block, reassociates: () => boolean): Block {
   const leaves = new Map<Value, readonly Value[]>();
   const leavesOf = (value: Value): readonly Value[] => leaves.get(value) ?? [value];
 
   function arithmetic(b: Builder, value: Value, args: readonly Value[]): Value {
     const isChain = (arg: Value): boolean => arg.op === "neg" || arg.op === value.op || (isSum(arg) && isSum(value));
-    let [x, y] = args.map((arg) => (leaves.has(arg) && !(isChain(arg) && regroups()) ? arg : hide(b, arg)));
-    // A driver may cancel or factor what two terms share, but no rule multiplies a sum out.
+    let [x, y] = args.map((arg) => (leaves.has(arg) && !(isChain(arg) && reassociates()) ? arg : hide(b, arg)));
+    // A driver may cancel or factor what two terms share, but never multiplies a sum out, so a sum is one factor.
     const partsOf = (arg: Value): readonly Value[] => (value.op === "mul" && isSum(arg) ? [arg] : leavesOf(arg));
-    const isTangled = (): boolean =>
+    const needsBarrier = (): boolean =>
       partsOf(x).length + partsOf(y).length > MAX_LEAVES ||
       (isSum(value) && partsOf(x).some((leaf) => partsOf(y).includes(leaf)));
-    if (y && isTangled()) {
+    if (y && needsBarrier()) {
       if (leaves.has(x) || !leaves.has(y)) x = b.op("opaque", x);
-      if (isTangled()) y = b.op("opaque", y);
+      if (needsBarrier()) y = b.op("opaque", y);
       if (x === y) x = b.op("opaque", x);
     }
     const operands = y ? [x, y] : [x];
@@ -46,8 +47,8 @@ export function addBarriers(block: Block, regroups: () => boolean): Block {
       return undefined;
     if (ARITHMETIC.has(op)) return arithmetic(b, value, args);
     if (op === "select") {
-      // Otherwise `a < b ? a : b` becomes `min`, which treats NaN differently. Mesa lifts whatever both arms do out
-      // of the choice, a barrier too, so it is the test that must differ.
+      // Without a barrier, `a < b ? a : b` becomes `min`, which treats NaN differently. Mesa hoists whatever both arms
+      // do out of the select, even a barrier, so the barrier goes in the comparison.
       const [left, right] = args[0].args;
       const isOrder = (args[0].op === "lt" || args[0].op === "le") && left.type === "float";
       const isOpen =

@@ -1,7 +1,7 @@
 import type { Builder } from "../ir/core/builder.js";
 import type { Value } from "../ir/core/nodes.js";
 
-/** `x & mask`: each run of ones is the difference of two roundings down. */
+/** `x & mask` in float arithmetic. A run of ones is the difference of `x` rounded down to two powers of two. */
 function masked(b: Builder, x: Value, mask: number, bits: number): Value {
   let total = b.const("float", 0);
   for (let bit = 0, last = 0; bit < bits; bit++) {
@@ -14,7 +14,7 @@ function masked(b: Builder, x: Value, mask: number, bits: number): Value {
   return total;
 }
 
-/** A bit operation on whole numbers in floats. Unless one is a constant, they have 16 bits and no sign. */
+/** A bitwise operation on integers held in floats. Unless one is a constant, both must be unsigned and fit 16 bits. */
 export function bitwise(b: Builder, op: "and" | "or" | "xor", first: Value, second: Value, bits: number): Value {
   const [x, y] = first.op === "const" ? [second, first] : [first, second];
   const both = y.op === "const" ? masked(b, x, y.data, bits) : b.op("and", x, y);

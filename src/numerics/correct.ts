@@ -5,19 +5,23 @@ import { prune } from "../ir/passes/prune.js";
 import { addBarriers } from "./barriers.js";
 import exact from "./corrections.br";
 import elementary from "./elementary.br";
-import { library, routineFor } from "./library.js";
-import { isSound, regroups, type Trial } from "./probes.js";
+import { routineFor, routineLibrary } from "./library.js";
+import { isAccurate, reassociates, type Trial } from "./probes.js";
 
-/** GLSL lacks these, or leaves some of their cases undefined, so no probe could clear them. */
-const ALWAYS = /^(rem|div_u?int|round|pow|ldexp|log10|atan2|half)/;
-/** What a correction may rely on, and so is corrected inside it too. */
+/**
+ * The operations that are always replaced: GLSL lacks them or leaves some cases undefined, so no probe can pass them.
+ */
+const ALWAYS_CORRECTED = /^(rem|div_u?int|round|pow|ldexp|log10|atan2|half)/;
+/**
+ * The operations that the routines in corrections.br assume to be right, which are therefore corrected inside them too.
+ */
 const RELIED_ON = new Set<Op>(["lt", "le", "eq", "ne", "div", "sqrt"]);
-/** Only a rare and costly path stays behind a branch. */
+/** A routine's branch of up to this cost becomes a select, so that only a rare and costly path stays a branch. */
 const MAX_SPECULATED = 24;
 
-const correctionNamed = library(exact + elementary, "corrections.br", MAX_SPECULATED);
+const correctionNamed = routineLibrary(exact + elementary, "corrections.br", MAX_SPECULATED);
 
-/** The correction for an operation inside that of `outer`, if it takes one. */
+/** The name of the routine for `inner`, an operation inside the routine for `outer`, if it may need correcting too. */
 function innerName(inner: Value, outer: Value): string | undefined {
   const { op, type, args } = inner;
   if (op === "div" && type === "uint") return "quotient";
@@ -29,26 +33,27 @@ function innerName(inner: Value, outer: Value): string | undefined {
 
 /** Replaces the operations that one driver cannot be trusted with by routines made of those that it can. */
 export class Corrector {
-  /** Whether the driver has each fault that has been asked about: an operation's, or "regroups". */
+  /** Caches whether the driver has each fault, by the name of the routine that corrects it, or "regroups". */
   readonly faults = new Map<string, boolean>();
 
-  /** With no driver to try, only what every driver needs is corrected. */
+  /** `trial` runs probes on the driver. Without it, only what every driver needs is corrected. */
   constructor(readonly trial?: Trial) {}
 
   correct(block: Block): Block {
     const corrected = prune(rewrite(block, (value, args, b) => this.#replace(b, routineFor(value), value, args)));
-    return prune(addBarriers(corrected, () => this.#has("regroups", regroups)));
+    return prune(addBarriers(corrected, () => this.#has("regroups", reassociates)));
   }
 
   #has(fault: string, probe: (trial: Trial) => boolean): boolean {
-    const found = this.faults.get(fault) ?? (ALWAYS.test(fault) || (this.trial !== undefined && probe(this.trial)));
+    const found =
+      this.faults.get(fault) ?? (ALWAYS_CORRECTED.test(fault) || (this.trial !== undefined && probe(this.trial)));
     this.faults.set(fault, found);
     return found;
   }
 
   #replace(b: Builder, name: string, value: Value, args: readonly Value[]): Value | undefined {
     const body = correctionNamed(name);
-    if (!body || !this.#has(name, (trial) => !isSound(trial, value))) return undefined;
+    if (!body || !this.#has(name, (trial) => !isAccurate(trial, value))) return undefined;
     return new Rewriter(b, (inner, operands) => {
       if (inner.op === "argument") return args[inner.data];
       const needed = innerName(inner, value);

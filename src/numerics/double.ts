@@ -1,4 +1,4 @@
-// No shader has doubles. To a GPU each is two uints, low word first, just as it lies in a Float64Array.
+// WebGL has no doubles, so each becomes two uints, low word first as in a Float64Array, with the routines of double.br.
 
 import type { KernelIR, Slot } from "../ir/core/kernel.js";
 import { type Block, contains, type Scalar, type Step, type Value } from "../ir/core/nodes.js";
@@ -7,9 +7,9 @@ import { isPure } from "../ir/core/semantics.js";
 import { type Parts, Splitter } from "../ir/core/splitter.js";
 import { optimise } from "../ir/passes/optimise.js";
 import source from "./double.br";
-import { library, routineFor } from "./library.js";
+import { routineFor, routineLibrary } from "./library.js";
 
-const routines = /* @__PURE__ */ library(source, "double.br", Infinity);
+const routines = /* @__PURE__ */ routineLibrary(source, "double.br", Infinity);
 
 export const wordsOf = (numbers: readonly number[]): number[] => [
   ...new Uint32Array(Float64Array.from(numbers).buffer),

@@ -1,5 +1,5 @@
-// Leaves a block with only floats and bools, for GLSL ES 1.00. An integer that is known to fit is one float, which
-// costs nothing; any other is two, with the routines of integers.br.
+// Rewrites a block to use only floats and bools, for GLSL ES 1.00. An integer known to fit 24 bits becomes one float,
+// which costs nothing. Any other becomes two 16-bit halves, with the routines of integers.br.
 
 import { times } from "../base/times.js";
 import type { Ranges } from "../ir/analysis/ranges.js";
@@ -10,9 +10,9 @@ import { type Parts, Splitter } from "../ir/core/splitter.js";
 import { prune } from "../ir/passes/prune.js";
 import { bitwise } from "./bitwise.js";
 import source from "./integers.br";
-import { library } from "./library.js";
+import { routineLibrary } from "./library.js";
 
-const routines = /* @__PURE__ */ library(source, "integers.br", Infinity);
+const routines = /* @__PURE__ */ routineLibrary(source, "integers.br", Infinity);
 
 const DIRECT = new Set<Op>(["add", "sub", "mul", "neg", "abs"]);
 const COMPARISONS = new Set<Op>(["lt", "le", "eq", "ne"]);
@@ -20,10 +20,13 @@ const COMPARISONS = new Set<Op>(["lt", "le", "eq", "ne"]);
 const isInteger = ({ type }: Value): boolean => type === "int" || type === "uint";
 
 class IntegerEmulator extends Splitter {
-  /** The halves of floats that were read as bits, so that one which is only moved is written as it was read. */
+  /**
+   * The original halves of each float that was decoded from bits, so that one which is only copied keeps its exact
+   * bits.
+   */
   readonly #bits = new Map<Value, Parts>();
 
-  /** `isWord` says by slot whether a texel is the four bytes of one scalar. */
+  /** `isWord` says, for each slot, whether a texel is the four bytes of one 32-bit scalar. */
   constructor(
     readonly ranges: Ranges,
     readonly isWord: readonly boolean[],
@@ -66,7 +69,7 @@ class IntegerEmulator extends Splitter {
     return this.ranges.of(value)[0] < 0 ? this.#call("signed_halves", parts) : parts;
   }
 
-  /** Rounded, if it does not fit. */
+  /** A value as one float. An integer that does not fit 24 bits is rounded. */
   #single(value: Value): Value {
     const parts = this.partsOf(value);
     return parts.length === 1 ? parts[0] : this.#call("value", this.#signed(parts, value))[0];
@@ -117,7 +120,7 @@ class IntegerEmulator extends Splitter {
       const [low, ...high] = this.#fits(value) ? [start] : this.#call("widen", [start]);
       return [b.op("add", low, column), ...high];
     }
-    // A uniform. An argument picks one of its halves.
+    // What is left is a uniform. One that does not fit a float is read twice, with an argument that picks the half.
     const uniform = { ...value, type: isInteger(value) ? "float" : type };
     return this.#fits(value) ? [b.copy(uniform, [])] : times(2, (half) => b.copy(uniform, [float(half)]));
   }
@@ -149,7 +152,7 @@ class IntegerEmulator extends Splitter {
     if (COMPARISONS.has(op)) {
       // Signed division tests its operands' signs. Knowing them drops its slow half.
       if (op === "lt" && y.op === "const" && y.data === 0 && this.ranges.of(x)[0] >= 0) return [b.const("bool", 0)];
-      // Rounding cannot carry a number across one that fits.
+      // If either side fits a float exactly, rounding the other cannot change the comparison.
       return fit.includes(true) ? direct() : this.#call(op, ...ordered());
     }
     if (op === "min" || op === "max") {
@@ -179,7 +182,7 @@ class IntegerEmulator extends Splitter {
   }
 }
 
-/** A yield that is a word becomes its four bytes. */
+/** Replaces a block's integers by floats. Each result that `yieldsWord` marks is output as its four bytes. */
 export function emulateIntegers(
   block: Block,
   ranges: Ranges,

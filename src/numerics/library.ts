@@ -7,10 +7,14 @@ export const routineFor = ({ op, type, args }: Value): string =>
   op === "convert" ? `${type}_from_${args[0].type}` : `${op}_${args[0]?.type}`;
 
 /**
- * Finds the functions of a source by name, compiling each when it is first needed. Their loops are unrolled, so
- * that they cost nothing of a driver's budget of iterations.
+ * Finds the functions of a Brook source by name, compiling each when it is first needed. Their loops are unrolled, so
+ * that they do not count against a driver's limit on iterations.
  */
-export function library(source: string, file: string, maxSpeculated: number): (name: string) => Block | undefined {
+export function routineLibrary(
+  source: string,
+  file: string,
+  maxSpeculated: number,
+): (name: string) => Block | undefined {
   let find: ReturnType<typeof compileLibrary> | undefined;
   const known = new Map<string, Block | undefined>();
   return (name) => {

@@ -1,4 +1,4 @@
-// Tries a driver's own operations against float64, by drawing.
+// Tests the accuracy of a driver's own operations, by drawing them and comparing the results with float64.
 
 import { times } from "../base/times.js";
 import { Builder } from "../ir/core/builder.js";
@@ -12,7 +12,7 @@ export type Numbers = Float32Array | Int32Array | Uint32Array;
 /** Draws a kernel with the driver's own operations. It has one input and one output, both four wide. */
 export type Trial = (kernel: KernelIR, input: Numbers) => Numbers;
 
-/** The error that passes, in ulp. It is below the contract's, since a probe may miss the worst argument. */
+/** The error allowed, in ulp. It is below the documented bound, since a probe may miss the worst argument. */
 function toleranceOf(op: Op): number {
   if (op === "div" || op === "sqrt" || op === "convert") return 0;
   return op === "rsqrt" ? 1.6 : 3;
@@ -27,7 +27,9 @@ const SPECIALS = [NaN, ...EDGES, ...EDGES.slice(1).map((x) => -x)];
 /** Evenly spread over [0, 1), in a different order for each `stream`. */
 const spread = (i: number, stream: number): number => (i * Math.sqrt([2, 3, 5, 7][stream])) % 1;
 
-/** Every pair of special values, and then the regions where drivers go wrong. */
+/**
+ * Argument `which` of test point `i`: first every pair of special values, and then the regions where drivers go wrong.
+ */
 function argument(i: number, which: number): number {
   const { length } = SPECIALS;
   if (i < length ** 2) return SPECIALS[which ? Math.floor(i / length) : i % length];
@@ -54,8 +56,8 @@ function draw(
   return trial({ name: "probe", slots, body: addBarriers(body, () => false) }, input);
 }
 
-/** Whether the driver's own version of an operation keeps the contract. */
-export function isSound(trial: Trial, { op, type, args }: Value): boolean {
+/** Whether the driver's own version of an operation is accurate enough to be used uncorrected. */
+export function isAccurate(trial: Trial, { op, type, args }: Value): boolean {
   const from = args[0].type;
   const input = new (from === "float" ? Float32Array : from === "int" ? Int32Array : Uint32Array)(4 * POINTS);
   for (let i = 0; i < POINTS; i++) input.set([argument(i, 0), argument(i, 1)], 4 * i);
@@ -83,7 +85,7 @@ export function isSound(trial: Trial, { op, type, args }: Value): boolean {
 }
 
 /** Whether the driver reorders a chain of sums or of products, to balance it or to gather its uniform terms. */
-export function regroups(trial: Trial): boolean {
+export function reassociates(trial: Trial): boolean {
   const input = new Float32Array(1024).map((_, i) => (1 + spread(i, 0)) * 2 ** (8 * spread(i, 1)));
   const chain = <T>([w, x, y, z]: ArrayLike<T> & Iterable<T>, first: T, second: T): T[] => [w, first, x, y, z, second];
   const ops = ["add", "mul", "sub"] as const;

@@ -36,7 +36,7 @@ export async function cv(words: readonly string[], { input, output, json, backen
   await checkTargets(targets, input);
   using gpu = await createDevice({ backend });
   const bar = startBar(input.length);
-  /** The bar makes way for the line. */
+  /** Stops the progress bar before printing, so that the two do not share a line. */
   const say = (print: (line: string) => void, line: string): void => {
     bar.stop();
     print(line);

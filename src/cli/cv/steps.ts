@@ -8,12 +8,12 @@ export interface Step {
   readonly args: readonly unknown[];
 }
 
-/** These give an image, which the next step takes. */
+/** The operators that return an image, which the next step takes. */
 const FILTERS = `cvtColor threshold adaptiveThreshold inRange convertScaleAbs convertTo normalize add subtract multiply
   absdiff bitwise_and bitwise_or bitwise_xor bitwise_not filter2D sepFilter2D blur boxFilter GaussianBlur medianBlur
   bilateralFilter Sobel Scharr Laplacian erode dilate morphologyEx resize warpAffine warpPerspective flip pyrDown pyrUp
   LUT equalizeHist integral Canny cornerHarris cornerMinEigenVal`.split(/\s+/);
-/** These are printed, and the image goes on as it was. */
+/** The operators whose result is printed. The next step gets the image unchanged. */
 const MEASURES = `countNonZero minMaxLoc meanStdDev moments calcHist connectedComponents connectedComponentsWithStats
   goodFeaturesToTrack HoughLines`.split(/\s+/);
 
@@ -33,7 +33,7 @@ function parseWord(word: string): unknown {
   }, 0);
 }
 
-/** In the place of a morphological kernel, a bare size would be taken for a row of two weights. */
+/** Finds a bare size given as a morphological kernel. It means a rectangle, but would parse as a row of two weights. */
 const BARE_ELEMENT = /^(erode:|dilate:|morphologyEx:[^,]*,)\s*(?=\d+x\d)/;
 
 export function parseStep(text: string): Step {
@@ -49,8 +49,8 @@ export function parseStep(text: string): Step {
   }
 }
 
-/** A result as plain numbers, less any image in it. */
-function plain(value: unknown): unknown {
+/** Converts an operator's result to plain numbers for printing, leaving out any image in it. */
+function toPrintable(value: unknown): unknown {
   if (value instanceof Stream) {
     const [numbers, [rows, width = 1]] = [[...value.readSync()], value.shape];
     return width === 1
@@ -59,10 +59,12 @@ function plain(value: unknown): unknown {
   }
   if (Object(value) !== value || Array.isArray(value)) return value;
   const entries = Object.entries(value as object).filter(([key]) => key !== "dst" && key !== "labels");
-  return entries.length === 1 ? entries[0][1] : Object.fromEntries(entries.map(([key, part]) => [key, plain(part)]));
+  return entries.length === 1
+    ? entries[0][1]
+    : Object.fromEntries(entries.map(([key, part]) => [key, toPrintable(part)]));
 }
 
-/** The last image, and what was measured on the way. A step that comes again is numbered. */
+/** Returns the last image, and each step's measurements by name. A repeated step is named `name#2`, and so on. */
 export function runSteps(steps: readonly Step[], input: Stream): { image: Stream; measures: Record<string, unknown> } {
   const measures: Record<string, unknown> = {};
   let image = input;
@@ -70,7 +72,7 @@ export function runSteps(steps: readonly Step[], input: Stream): { image: Stream
     const result = (EXPORTS[name] as (...args: unknown[]) => Stream | { dst: Stream })(image, ...args);
     const turn = steps.slice(0, i + 1).filter((step) => step.name === name).length;
     const isMeasure = MEASURES.includes(name);
-    if (isMeasure || !(result instanceof Stream)) measures[turn > 1 ? `${name}#${turn}` : name] = plain(result);
+    if (isMeasure || !(result instanceof Stream)) measures[turn > 1 ? `${name}#${turn}` : name] = toPrintable(result);
     if (!isMeasure) image = result instanceof Stream ? result : result.dst;
   }
   return { image, measures };

@@ -7,8 +7,8 @@ import { locate } from "../../frontend/brook/source.js";
 const MAX_BLANK_LINES = 2;
 const MAX_COLUMN = 160;
 
-/** Whether two tokens that were not written side by side could be read as one. */
-function fuse(left: Token, right: Token): boolean {
+/** Whether two tokens that were not adjacent in the source would lex as one if printed with no space between. */
+function wouldMerge(left: Token, right: Token): boolean {
   const wereAdjacent = left.source === right.source && left.offset + left.text.length === right.offset;
   if (wereAdjacent && !left.spelled && !right.spelled) return false;
   const pair = left.text.slice(-1) + right.text[0];
@@ -18,7 +18,7 @@ function fuse(left: Token, right: Token): boolean {
 const quote = (file: string): string =>
   `"${file.replace(/["\\]/g, "\\$&").replace(/\p{Cc}/gu, (letter) => `\\x${letter.charCodeAt(0).toString(16).padStart(2, "0")}`)}"`;
 
-/** `rename` gives the name that messages are to use for a file. The text itself will go by `file`. */
+/** `file` is the name that the printed text is compiled under. `rename` gives a file's name in `#line` directives. */
 export function reprint(tokens: readonly Token[], file: string, rename: (file: string) => string): string {
   const lines = [""];
   let [currentFile, currentLine] = [file, 1];
@@ -32,8 +32,9 @@ export function reprint(tokens: readonly Token[], file: string, rename: (file: s
     else for (let i = 0; i < down; i++) lines.push("");
     [currentFile, currentLine] = [token.source.file, line];
     const { length } = lines[lines.length - 1];
-    const least = length > 0 && previous && (token.gap || fuse(previous, token)) ? 1 : 0;
-    // After a macro that was longer than what it made, only a loop needs its column, for messages at run time.
+    const least = length > 0 && previous && (token.gap || wouldMerge(previous, token)) ? 1 : 0;
+    // After an expanded macro, padding back to the original column would only leave a gap. Loops are the exception,
+    // since run-time errors quote their position.
     const keepsColumn =
       column <= MAX_COLUMN && (length === 0 || !previous?.spelled || /^(for|while|do)$/.test(token.text));
     const isSpaced = length === 0 || token.gap;

@@ -11,15 +11,15 @@ const RESERVED = new Set(
   yield`.split(/\s+/),
 );
 
-/** The type of a parameter, from that of each of its streams or constants. */
-function shaped(parts: Parameter["parts"], leaf: (slot: number) => string, depth = 0): string {
+/** The TypeScript type of a parameter: `leaf` of its slot, or for a struct an object type with one for each field. */
+function parameterType(parts: Parameter["parts"], leaf: (slot: number) => string, depth = 0): string {
   if (parts[0].path.length === depth) return leaf(parts[0].slot);
   const fields = new Map<string, Parameter["parts"][number][]>();
   for (const part of parts) {
     const name = part.path[depth];
     (fields.get(name) ?? fields.set(name, []).get(name))?.push(part);
   }
-  return `{ ${[...fields].map(([name, own]) => `${name}: ${shaped(own, leaf, depth + 1)}`).join("; ")} }`;
+  return `{ ${[...fields].map(([name, own]) => `${name}: ${parameterType(own, leaf, depth + 1)}`).join("; ")} }`;
 }
 
 const takesBytes = ({ type }: Slot): boolean => type === "int" || type === "uint";
@@ -32,9 +32,9 @@ export function signatureOf({ ir: { slots }, parameters }: Entry): string {
   const results: string[] = [];
 
   const typeOf = ({ role, parts }: Parameter): string => {
-    if (role === "input" || role === "gather") return shaped(parts, (slot) => `Input<${dtypesOf(slots[slot])}>`);
+    if (role === "input" || role === "gather") return parameterType(parts, (slot) => `Input<${dtypesOf(slots[slot])}>`);
     if (role === "constant") {
-      return shaped(parts, (slot) => {
+      return parameterType(parts, (slot) => {
         const { type, width } = slots[slot];
         const item = type === "bool" ? "boolean" : "number";
         return width === 1 ? item : `Vector<[${new Array(width).fill(item).join(", ")}]>`;
@@ -45,15 +45,15 @@ export function signatureOf({ ir: { slots }, parameters }: Entry): string {
       `Stream<${isGeneric(slot) ? generic : `"${slots[slot].dtype}"`}>`;
     for (const { slot } of parts)
       if (isGeneric(slot)) generics.push(`D${slot} extends ${dtypesOf(slots[slot])} = "${slots[slot].dtype}"`);
-    results.push(shaped(parts, (slot) => stream(slot, `NoInfer<D${slot}>`)));
-    return role === "vout" ? "undefined" : shaped(parts, (slot) => stream(slot, `D${slot}`));
+    results.push(parameterType(parts, (slot) => stream(slot, `NoInfer<D${slot}>`)));
+    return role === "vout" ? "undefined" : parameterType(parts, (slot) => stream(slot, `D${slot}`));
   };
 
   const types = parameters.map(typeOf);
   const passed = parameters.findLastIndex(({ role }) => role !== "vout") + 1;
   const required = parameters.findLastIndex(({ role }) => role !== "vout" && role !== "output") + 1;
   const list = parameters.slice(0, passed).map(({ name, role }, i) => {
-    // No Brook name holds a dollar sign, so this one is free.
+    // A reserved word gets a `$`, which cannot clash, since no Brook name has one.
     const label = RESERVED.has(name) ? `${name}$` : name;
     return i >= required ? `${label}?: ${types[i]}` : `${label}: ${types[i]}${role === "output" ? " | undefined" : ""}`;
   });

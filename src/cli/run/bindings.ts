@@ -20,7 +20,7 @@ export function chooseKernel(kernels: Kernels, file: string, name: string | unde
   return kernels[name ?? names[0]];
 }
 
-/** In the order that they were given. Only a reduce kernel's result may be left out. */
+/** Pairs `name=value` words with parameters, in the order given. Only a reduce kernel's result may be left out. */
 export function bind(kernel: Kernel, words: readonly string[]): Binding[] {
   const parameters = kernel.parameters as readonly PlainParameter[];
   const declared = parameters.map((parameter) =>

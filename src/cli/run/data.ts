@@ -9,7 +9,7 @@ export interface Data {
   readonly shape: Shape;
 }
 
-/** A stream's shape from that of its elements. */
+/** Appends the last axis that a vector type needs: a float3 over `[4, 5]` has the shape `[4, 5, 3]`. */
 export const withVectorAxis = (shape: Shape, { width }: PlainParameter): Shape =>
   width > 1 ? [...shape, width] : shape;
 
@@ -18,7 +18,7 @@ export const withoutVectorAxis = (shape: Shape, { width }: PlainParameter): Shap
 
 export const isOutput = ({ role }: ParameterInfo): boolean => role === "output" || role === "vout";
 
-/** A parameter as it is declared. */
+/** A parameter's declaration in Brook syntax, for messages. */
 export function declaration({ name, role, type, rank }: ParameterInfo): string {
   const brackets = role === "constant" ? "" : role === "gather" ? "[]".repeat(rank) : "<>";
   return `${role === "output" ? "out " : role === "vout" ? "vout " : ""}${type} ${name}${brackets}`;

@@ -14,7 +14,7 @@ interface Work {
   readonly shape: Shape;
 }
 
-/** Gives each output, and a line for each worker. With no server it uses this machine. */
+/** Returns each output, and a report line for each worker. Without `redis` it uses a pool on this machine. */
 export async function runDistributed(
   { source, options, kernel, inputs, shape }: Work,
   redis?: string,

@@ -8,7 +8,7 @@ import type { Encoded } from "../../platform/files/write.js";
 import type { Data, PlainParameter } from "./data.js";
 import { withoutVectorAxis, withVectorAxis } from "./data.js";
 
-/** How a stream of this shape lies in an image. A scalar stream may have the channels as a third axis. */
+/** The image size for a stream of this shape. A scalar stream may have the channels as a third axis. */
 export function imageLayout(shape: Shape, parameter: PlainParameter): ImageSize {
   const [height, width, channels = 1] = shape;
   const elements = withoutVectorAxis(shape, parameter);

@@ -49,7 +49,7 @@ export function loadInput(binding: Binding): Promise<Input> {
   });
 }
 
-/** A call's arguments, with its outputs left off. `streamOf` gives what stands for a stream. */
+/** A kernel call's arguments, with `undefined` for each output. `streamOf` makes the argument for a stream input. */
 export function argumentsOf(
   parameters: readonly PlainParameter[],
   inputs: readonly Input[],

@@ -15,9 +15,9 @@ interface Parsed {
 
 export const isNpy = (path: string): boolean => extname(path).toLowerCase() === ".npy";
 
-const CURE = `only real numbers of up to 64 bits are read, so save it with astype("float32") or astype("int32")`;
+const DTYPE_HINT = `only real numbers of up to 64 bits are read, so save it with astype("float32") or astype("int32")`;
 
-/** A copy of the file. npyjs reads only little-endian numbers, so those of a big-endian file are turned round. */
+/** A little-endian copy of the file, since npyjs cannot read big-endian numbers. */
 function littleEndian(bytes: Uint8Array): ArrayBuffer {
   const { buffer } = new Uint8Array(bytes);
   const file = Buffer.from(buffer);
@@ -36,11 +36,11 @@ function parseChecked(bytes: Uint8Array): Parsed {
     parsed = parse(littleEndian(bytes)) as unknown as Parsed;
   } catch (cause) {
     const dtype = /^Unsupported dtype: (.*)/.exec((cause as Error).message)?.[1];
-    const reason = dtype ? `its dtype is ${dtype}; ${CURE}` : "it is cut short, or is not a .npy file of numbers";
+    const reason = dtype ? `its dtype is ${dtype}; ${DTYPE_HINT}` : "it is cut short, or is not a .npy file of numbers";
     throw new Error(reason, { cause });
   }
   const { data, shape, dtype } = parsed;
-  if (!/^[biuf]/.test(dtype)) throw new Error(`its dtype is ${dtype}; ${CURE}`);
+  if (!/^[biuf]/.test(dtype)) throw new Error(`its dtype is ${dtype}; ${DTYPE_HINT}`);
   if (data.length !== sizeOf(shape))
     throw new Error(`its shape ${formatShape(shape)} needs ${sizeOf(shape)} numbers, but it holds ${data.length}`);
   return parsed;
@@ -64,12 +64,12 @@ export function decodeNpy(bytes: Uint8Array, parameter: PlainParameter): Data {
   return fortranOrder ? fromFortranOrder({ values, shape }) : { values, shape };
 }
 
-/** The bits of a number that is already a float16. */
+/** The float16 encoding of a number that float16 holds exactly. */
 function halfBits(value: number): number {
   if (Number.isNaN(value)) return 0x7e00;
   const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
   const size = Math.min(Math.abs(value), 2 ** 16);
-  // Should the logarithm of a power of two fall just short, the fraction carries into the exponent.
+  // If log2 of a power of two comes out just too low, the fraction carries into the exponent and corrects it.
   const exponent = Math.max(Math.floor(Math.log2(size)), -14);
   return sign | (((exponent + 14) << 10) + size * 2 ** (10 - exponent));
 }

@@ -17,7 +17,7 @@ const WORDS = new Map([
   ["-infinity", -Infinity],
 ]);
 
-/** The numbers in a list with commas, or nothing if the text is anything else. */
+/** Parses a comma-separated list of numbers. Returns `undefined` for any other text. */
 export function parseNumbers(text: string): number[] | undefined {
   const numbers = text.split(",").map((item) => {
     const word = item.trim().toLowerCase();
@@ -48,13 +48,13 @@ const RULES = {
   bool: ["true, false, 1 or 0", (value) => value === 0 || value === 1],
 } satisfies Record<string, Rule>;
 
-/** `fixed` and `half` are ways to store streams; a constant of either is a plain float. */
+/** Which of `RULES` applies. `fixed` and `half` only say how a stream is stored, so such a constant is a `float`. */
 export function kindOf({ scalar, dtype, role }: PlainParameter): keyof typeof RULES {
   if (scalar !== "float" || role === "constant") return scalar;
   return dtype === "uint8" ? "fixed" : dtype === "float16" ? "half" : "float";
 }
 
-/** Stores numbers as a parameter holds them. One that would change by more than rounding is an error. */
+/** Converts numbers to a parameter's storage type. Throws if one would change by more than rounding. */
 export function convert(numbers: ArrayLike<number | bigint | boolean>, parameter: PlainParameter): ArrayOf {
   const kind = kindOf(parameter);
   const [wanted, holds]: Rule = RULES[kind];
@@ -67,7 +67,7 @@ export function convert(numbers: ArrayLike<number | bigint | boolean>, parameter
   return values;
 }
 
-/** A stored number as the kernel sees it, in the fewest digits that give it again. */
+/** Formats a stored number as the value that the kernel sees, in the fewest digits that round-trip. */
 export function showNumber(stored: number, parameter: PlainParameter): string {
   if (parameter.scalar === "bool") return String(stored !== 0);
   const value = kindOf(parameter) === "fixed" ? Math.fround(stored / 255) : stored;

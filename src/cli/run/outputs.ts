@@ -22,7 +22,7 @@ export function checkFormat({ parameter, text: path }: Binding, shape: Shape): P
   });
 }
 
-/** Writes all the outputs or none, and gives a line on each. */
+/** Writes all the outputs or none, and returns a report line for each. */
 export async function saveOutputs(outputs: readonly (Binding & Data)[]): Promise<string[]> {
   const files = [];
   for (const { parameter, text: path, ...data } of outputs) {

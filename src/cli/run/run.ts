@@ -24,7 +24,7 @@ export interface RunOptions {
   readonly redis?: string;
 }
 
-/** The host holds float16 in a Float32Array, so the array alone cannot say that it is wanted. */
+/** A float16 input is held in a Float32Array, which `gpu.stream` would upload as float32, so it is written instead. */
 function upload(gpu: Device, { values, shape, parameter }: Input): Stream {
   if (parameter.dtype !== "float16") return gpu.stream(values, shape);
   const stream = gpu.zeros(shape, parameter.dtype);
@@ -77,7 +77,7 @@ export async function run(file: string, words: readonly string[], options: RunOp
   const written = await saveOutputs(
     outputs.map((output) => ({ ...output, ...(results.get(output.parameter) as Data) })),
   );
-  // Blocks that went to a file could be too many to print.
+  // A reduction is printed, unless it was made in blocks (--shape) and written to a file: that could be too long.
   const printed = kernel.isReduce && (!givenShape || outputs.length === 0) ? [...results] : [];
   const report = [
     ...places,

@@ -6,7 +6,7 @@ import { OPERATIONS } from "../../ops/table.js";
 import type { Context, Typed } from "./context.js";
 import { unify, type Vector, vectorOf } from "./convert.js";
 import type { Token } from "./lexer.js";
-import { applyOperation, truth } from "./operators.js";
+import { applyOperation, toBools } from "./operators.js";
 import { fail } from "./source.js";
 
 export interface BuiltIn {
@@ -26,20 +26,20 @@ export function elementwise(operation: Pick<Operation, "arity" | "promotion" | "
   };
 }
 
-/** A function of whole float vectors. */
-const whole = (arity: number, apply: (b: Builder, ...args: Components[]) => Components): BuiltIn => ({
+/** A built-in that takes its float vectors whole, rather than component by component. */
+const vectorFunction = (arity: number, apply: (b: Builder, ...args: Components[]) => Components): BuiltIn => ({
   arity,
   takesDoubles: true,
   apply: (cx, at, args) => vectorOf(apply(cx.b, ...unify(cx, at, args, "float"))),
 });
 
-const across = (op: PureOp): BuiltIn => ({
+const reduceComponents = (op: PureOp): BuiltIn => ({
   arity: 1,
   takesDoubles: true,
-  apply: (cx, at, [x]) => vectorOf([truth(cx, at, x).values.reduce((all, value) => cx.b.op(op, all, value))]),
+  apply: (cx, at, [x]) => vectorOf([toBools(cx, at, x).values.reduce((all, value) => cx.b.op(op, all, value))]),
 });
 
-/** The same 32 bits as another type. */
+/** `asfloat`, `asint` and `asuint`: the same 32 bits as another type. */
 function reinterpret(type: Scalar): BuiltIn {
   const build: Build = (b, x) =>
     (x.type === "float") === (type === "float") ? b.convert(x, type) : b.pure("bitcast", type, [x]);
@@ -50,7 +50,7 @@ const constant = (b: Builder, like: Value, number: number): Value => b.const(lik
 const dot = (b: Builder, x: Components, y: Components): Value =>
   x.map((value, i) => b.op("mul", value, y[i])).reduce((sum, product) => b.op("add", sum, product));
 
-/** The vector times a power of two that keeps its squares in range, and the inverse of that factor. */
+/** Scales a vector by a power of two so that its squares neither overflow nor underflow. Also returns 1 / scale. */
 function rescale(b: Builder, x: Components): [scaled: Components, inverse: Value] {
   const [low, high, up, down] = x[0].type === "double" ? [-900, 1022, 600, -514] : [-90, 126, 90, -66];
   const sum = dot(b, x, x);
@@ -100,19 +100,19 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map([
       takesDoubles: true,
       apply: (cx, at, args) => vectorOf([dot(cx.b, ...(unify(cx, at, args, "int") as [Components, Components]))]),
     },
-    length: whole(1, (b, x) => [length(b, x)]),
-    distance: whole(2, (b, x, y) => [
+    length: vectorFunction(1, (b, x) => [length(b, x)]),
+    distance: vectorFunction(2, (b, x, y) => [
       length(
         b,
         x.map((value, i) => b.op("sub", value, y[i])),
       ),
     ]),
-    normalize: whole(1, normalize),
-    reflect: whole(2, (b, x, n) =>
+    normalize: vectorFunction(1, normalize),
+    reflect: vectorFunction(2, (b, x, n) =>
       x.map((value, i) => b.op("sub", value, b.op("mul", b.op("mul", dot(b, n, x), 2), n[i]))),
     ),
-    any: across("or"),
-    all: across("and"),
+    any: reduceComponents("or"),
+    all: reduceComponents("and"),
     asfloat: reinterpret("float"),
     asint: reinterpret("int"),
     asuint: reinterpret("uint"),
@@ -120,22 +120,23 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map([
 ]);
 
 /** The built-ins that give two results: one returned, and one written to their second argument. */
-export const SPLITTERS: ReadonlyMap<string, (b: Builder, x: Value) => [returned: Value, written: Value]> = new Map([
-  [
-    "modf",
-    (b, x) => {
-      const integer = b.op("trunc", x);
-      return [b.select(b.op("isinf", x), constant(b, x, 0), b.op("sub", x, integer)), integer];
-    },
-  ],
-  [
-    "frexp",
-    (b, x) => {
-      const bits = b.pure("bitcast", "int", [x]);
-      const field = b.op("and", b.op("shr", bits, 23), 0xff);
-      const isSpecial = b.op("or", b.op("eq", field, 0), b.op("eq", field, 0xff));
-      const fraction = b.pure("bitcast", "float", [b.op("or", b.op("and", bits, 0x807fffff), 0x3f000000)]);
-      return [b.select(isSpecial, x, fraction), b.select(isSpecial, b.int(0), b.op("sub", field, 126))];
-    },
-  ],
-]);
+export const TWO_RESULT_BUILT_INS: ReadonlyMap<string, (b: Builder, x: Value) => [returned: Value, written: Value]> =
+  new Map([
+    [
+      "modf",
+      (b, x) => {
+        const integer = b.op("trunc", x);
+        return [b.select(b.op("isinf", x), constant(b, x, 0), b.op("sub", x, integer)), integer];
+      },
+    ],
+    [
+      "frexp",
+      (b, x) => {
+        const bits = b.pure("bitcast", "int", [x]);
+        const field = b.op("and", b.op("shr", bits, 23), 0xff);
+        const isSpecial = b.op("or", b.op("eq", field, 0), b.op("eq", field, 0xff));
+        const fraction = b.pure("bitcast", "float", [b.op("or", b.op("and", bits, 0x807fffff), 0x3f000000)]);
+        return [b.select(isSpecial, x, fraction), b.select(isSpecial, b.int(0), b.op("sub", field, 126))];
+      },
+    ],
+  ]);

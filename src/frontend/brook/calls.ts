@@ -2,26 +2,26 @@ import { times } from "../../base/times.js";
 import { DOMAIN, type Value } from "../../ir/core/nodes.js";
 import { normal, uniform } from "../../ops/random.js";
 import type { BuiltIn } from "./built-ins.js";
-import { BUILT_INS, elementwise, SPLITTERS } from "./built-ins.js";
+import { BUILT_INS, elementwise, TWO_RESULT_BUILT_INS } from "./built-ins.js";
 import type { Binding, Context, Typed } from "./context.js";
-import { asVector, convert, spread, unify, vectorOf, zip } from "./convert.js";
+import { asVector, convert, flattenAs, unify, vectorOf, zip } from "./convert.js";
 import { resolveType } from "./declarations.js";
 import { assign, lower, lowerAll, lowerPlace } from "./expressions.js";
 import { REPORTED } from "./faults.js";
 import type { Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
 import { operate } from "./operate.js";
-import { named, type Place, read } from "./place.js";
+import { type Place, placeOfName, read } from "./place.js";
 import { lowerPrintf } from "./printf.js";
-import { fail, refuse } from "./source.js";
+import { fail, failFatally } from "./source.js";
 import { lowerBody } from "./statements.js";
 import type { Expression, ExpressionOf, FunctionDefinition, ParameterDeclaration, Role } from "./syntax.js";
 import { axesOf, BUILT_IN_TYPES, isAlike, type Type, type VectorType, vector } from "./types.js";
-import { record } from "./writes.js";
+import { recordWrite } from "./writes.js";
 
 type Call = ExpressionOf<"call">;
 
-/** Inlining a call takes about as long as this many operations. */
+/** What inlining one call counts against the limits on operations, since it takes as long to compile as this many. */
 const CALL_WORK = 16;
 
 function requireArity({ at, args }: Call, arity: number): void {
@@ -36,16 +36,16 @@ export function lowerCall(cx: Context, call: Call): Typed | undefined {
   if (call.operation) return lowerBuiltIn(cx, call, elementwise(call.operation));
   const definition = cx.module.functions.get(name);
   if (definition) return inline(cx, call, definition);
-  // A kernel with an error in its head still hides the built-in of its name.
+  // A kernel with an error in its signature still shadows the built-in of the same name.
   if (cx.module.unusable.get(name) === "reported") throw REPORTED;
   const type = BUILT_IN_TYPES.get(name) ?? (BUILT_INS.has(name) ? undefined : cx.module.types.get(name));
   if (type?.kind === "vector") return construct(cx, call, type);
-  if (name === "indexof" || name === "shapeof" || name === "instance") return locate(cx, call);
+  if (name === "indexof" || name === "shapeof" || name === "instance") return lowerShapeQuery(cx, call);
   if (name === "printf") return lowerPrintf(cx, call);
   if (name === "push") return lowerPush(cx, call);
   if (name === "random" || name === "randomNormal") return lowerRandom(cx, call);
 
-  const splitter = SPLITTERS.get(name);
+  const splitter = TWO_RESULT_BUILT_INS.get(name);
   if (splitter) {
     requireArity(call, 2);
     const operand = lower(cx, args[0]);
@@ -65,7 +65,7 @@ function lowerBuiltIn(cx: Context, call: Call, { arity, takesDoubles, apply }: B
   return operate(cx, at, operands, (given) => apply(cx, at, given), takesDoubles);
 }
 
-/** Computing these in float instead would lose digits in silence. */
+/** Rejects doubles in a built-in that has only a float version, which would silently lose digits. */
 function refuseDoubles(at: Token, operands: readonly Typed[]): void {
   if (!operands.some(({ values }) => values[0].type === "double")) return;
   fail(at, `'${at.text}' has no version for double; if float's precision will do, cast the argument to float`);
@@ -77,7 +77,7 @@ function lowerPush(cx: Context, call: Call): undefined {
   const binding = arg.kind === "name" ? cx.lookup(arg.at) : undefined;
   if (binding?.kind !== "variable" || !binding.writes)
     return fail(arg.at, "'push' needs the name of a 'vout' parameter");
-  record(cx, binding.writes, cx.b.const("bool", 1), read(named(cx, arg.at, binding)).values);
+  recordWrite(cx, binding.writes, cx.b.const("bool", 1), read(placeOfName(cx, arg.at, binding)).values);
   return undefined;
 }
 
@@ -98,7 +98,7 @@ function lowerRandom(cx: Context, call: Call): Typed {
 function construct(cx: Context, { at, args }: Call, type: VectorType): Typed {
   const parts = lowerAll(cx, args).map((value, i) => asVector(args[i].at, value));
   if (parts.length === 1) return convert(cx, at, parts[0], type, true);
-  const values = parts.flatMap((part) => spread(cx, at, part, type.scalar));
+  const values = parts.flatMap((part) => flattenAs(cx, at, part, type.scalar));
   if (values.length !== type.width)
     fail(at, `${type.name} needs ${type.width} components, but is given ${values.length}`);
   return { type, values };
@@ -112,7 +112,7 @@ function slotOf(cx: Context, node: Expression): number | undefined {
   return binding && "slots" in binding ? binding.slots[0] : binding?.kind === "variable" ? binding.stream : undefined;
 }
 
-function locate(cx: Context, call: Call): Typed {
+function lowerShapeQuery(cx: Context, call: Call): Typed {
   const { b } = cx;
   const { at, args } = call;
   const axes = (axis: (index: number) => Value): Typed => vectorOf(times(4, axis));
@@ -130,7 +130,10 @@ function locate(cx: Context, call: Call): Typed {
   return axes((axis) => b.convert(b.source("indexof", "int", slot, axis), "float"));
 }
 
-/** What the callee sees of a name that it shares with its caller, if that fits. A local array can stand for a gather. */
+/**
+ * The callee's binding for a gather, scatter or vout argument, which is passed by reference, or `undefined` if the
+ * types do not match. A local array can be passed as a gather.
+ */
 function passThrough(given: Binding, role: Role, rank: number, type: Type): Binding | undefined {
   if ("slots" in given)
     return given.kind === role && given.rank === rank && isAlike(given.type, type) ? given : undefined;
@@ -142,7 +145,7 @@ function passThrough(given: Binding, role: Role, rank: number, type: Type): Bind
   return given.kind === "variable" ? { ...given, isConst: true } : given;
 }
 
-/** What a parameter stands for in one call, and the caller's place that it is copied to afterwards. */
+/** Binds a parameter for one inlined call. For `out` and `reduce`, also returns where the caller gets the result. */
 function bind(
   cx: Context,
   { at, role, rank, type: typeName }: ParameterDeclaration,
@@ -170,7 +173,8 @@ function inline(cx: Context, call: Call, definition: FunctionDefinition): Typed 
   const { at, args } = call;
   const { parameters } = definition;
   if (cx.calls.includes(definition)) fail(at, `'${at.text}' calls itself, and a GPU has no recursion`);
-  if (cx.calls.length > LIMITS.callDepth) refuse(at, `calls are nested deeper than the limit of ${LIMITS.callDepth}`);
+  if (cx.calls.length > LIMITS.callDepth)
+    failFatally(at, `calls are nested deeper than the limit of ${LIMITS.callDepth}`);
   requireArity(call, parameters.length);
   cx.spend(at, CALL_WORK);
   const bound = cx.module.faults.all(parameters, (parameter, i) => bind(cx, parameter, args[i]));
@@ -181,7 +185,7 @@ function inline(cx: Context, call: Call, definition: FunctionDefinition): Typed 
     return lowerBody(cx, definition, returns);
   }, cx.module.globals);
   for (const [i, [binding, target]] of bound.entries()) {
-    if (target) assign(cx, args[i].at, target, read(named(cx, args[i].at, binding)));
+    if (target) assign(cx, args[i].at, target, read(placeOfName(cx, args[i].at, binding)));
   }
   return result;
 }

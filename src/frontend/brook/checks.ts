@@ -1,4 +1,5 @@
-// The checks that a device can ask for. Each becomes a report, which only the CPU can make.
+// A device's optional run-time checks, for indices out of range and for new NaNs. Each becomes a `report` step in the
+// IR, which only the CPU back end can run.
 
 import { isInside } from "../../ir/core/address.js";
 import type { Report } from "../../ir/core/kernel.js";
@@ -39,7 +40,7 @@ export function checkRange(cx: Context, at: Token, slot: number, indices: readon
   });
 }
 
-/** The same for an index into a local array or a vector. */
+/** Reports an index that is out of range of a local array or a vector. */
 export function checkIndex(cx: Context, at: Token, type: Type, index: Value): void {
   if (!cx.module.options.checksRange || type.kind === "struct") return;
   const { b } = cx;

@@ -33,12 +33,12 @@ function define(module: Module, definition: Definition): void {
   }
 }
 
-/** Adds an item to the module, and says whether kernels can use it. */
+/** Adds a top-level item to the module, and returns whether kernels can use it. */
 function declare(module: Module, { definition, names, fault, isBroken }: Parsed): boolean {
   const { count } = module.faults;
   const [, why] = definition ? module.faults.hold(() => define(module, definition)) : [undefined, fault];
   if (definition && !why && module.faults.count === count) return true;
-  // A type or constant that kernels cannot use may be the host's, so it is an error only once a kernel uses it.
+  // A type or constant that fails to compile may be meant for host code, so its error is kept until a kernel uses it.
   for (const at of names) module.unusable.set(at.text, isBroken || (definition && !why) ? "reported" : (why ?? at));
   return false;
 }

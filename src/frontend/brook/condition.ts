@@ -33,8 +33,8 @@ const OPERATORS: Readonly<Record<string, (x: bigint, y: bigint) => bigint | bool
   "%": (x, y) => y && x % y,
 };
 
-/** `c` holds the condition with its macros expanded. `isLive` is false in an operand that C does not evaluate. */
-export function holds(c: Cursor, macros: ReadonlyMap<string, unknown>): boolean {
+/** Evaluates the tokens in `c`, whose macros are expanded. `isLive` is false in an operand that C short-circuits. */
+export function evaluateCondition(c: Cursor, macros: ReadonlyMap<string, unknown>): boolean {
   const choice = (isLive: boolean): Integer =>
     c.nested(() => {
       const test = binary(0, isLive);

@@ -7,7 +7,7 @@ import { type Faults, REPORTED } from "./faults.js";
 import type { Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
 import type { Include } from "./preprocess.js";
-import { describeSite, diagnose, Fault, fail, refuse, type Site } from "./source.js";
+import { describeSite, diagnose, Fault, fail, failFatally, type Site } from "./source.js";
 import type { FunctionDefinition } from "./syntax.js";
 import { scalarsOf, type Type } from "./types.js";
 
@@ -15,20 +15,23 @@ import { scalarsOf, type Type } from "./types.js";
 export interface Typed<T extends Type = Type> {
   readonly type: T;
   readonly values: readonly Value[];
-  /** What C would compute, where a literal with no suffix makes a double of the expression. */
+  /** The same value computed in double, if a literal with no suffix (a double in C) is part of it. See operate.ts. */
   readonly wide?: readonly Value[];
-  /** The `/`, if this is a quotient of integers. */
+  /** Where the `/` is, if this comes from an integer division. Converting it to a float then gives a warning. */
   readonly quotient?: Site;
 }
 
-/** The writes of one element to a vout or a scatter. The body is run again for each, to capture that one. */
+/**
+ * Tracks what one element writes to a vout or a scatter. A shader has only one output position, so the kernel is run
+ * once for each write, and captures only that one.
+ */
 export interface Writes {
   readonly count: Variable;
-  /** A scatter's element number, then the scalars. */
+  /** The captured write: for a scatter the target's flat index, and then the scalars of the value. */
   readonly captured: readonly Variable[];
-  /** Later writes are dropped. */
+  /** The `N` of `vout[N]`, or `Infinity`. Writes past it are dropped. */
   readonly limit: number;
-  /** The most that the statements so far can make. */
+  /** An upper bound on the writes made by the statements lowered so far. */
   most: number;
 }
 
@@ -49,7 +52,7 @@ export type Binding =
       readonly isConst?: boolean;
       /** The slot that `indexof` and `shapeof` ask about, if the variable stands for a stream. */
       readonly stream?: number;
-      /** Those of `push`, if the variable is a vout. */
+      /** Where `push` records its writes, if the variable is a vout. */
       readonly writes?: Writes;
     }
   | { readonly kind: "gather"; readonly type: Type; readonly rank: number; readonly slots: readonly number[] }
@@ -64,8 +67,8 @@ export type Binding =
 /** The names of one block. */
 export class Scope {
   readonly #names = new Map<string, Binding>();
-  /** Names that an error may have kept from being declared. */
-  readonly #excused = new Set<string>();
+  /** Names whose declaration had an error. Using one is not reported again as an undeclared name. */
+  readonly #poisoned = new Set<string>();
 
   constructor(readonly parent?: Scope) {}
 
@@ -73,12 +76,12 @@ export class Scope {
     return this.#names.get(name) ?? this.parent?.find(name);
   }
 
-  excuse(name: string): void {
-    this.#excused.add(name);
+  poison(name: string): void {
+    this.#poisoned.add(name);
   }
 
-  isExcused(name: string): boolean {
-    return this.#excused.has(name) || (this.parent?.isExcused(name) ?? false);
+  isPoisoned(name: string): boolean {
+    return this.#poisoned.has(name) || (this.parent?.isPoisoned(name) ?? false);
   }
 
   declare(at: Token, binding: Binding): void {
@@ -96,10 +99,10 @@ export class Module {
   readonly called = new Set<FunctionDefinition>();
   /** The functions whose errors have been reported. */
   readonly broken = new Set<FunctionDefinition>();
-  /** The top-level names that kernels cannot use, each with its fault or its place in host code. */
+  /** The top-level names that kernels cannot use, and why: an error, or the host code that declares the name. */
   readonly unusable = new Map<string, Fault | Token | "reported">();
   readonly warnings = new Map<Site, Diagnostic>();
-  /** The functions whose tokens have added to `allowed`. */
+  /** The functions that have already raised `allowed`, which each does once, in proportion to its tokens. */
   readonly #counted = new Set<FunctionDefinition>();
   /** The operations of all kernels so far, and their limit. */
   work = 0;
@@ -107,7 +110,7 @@ export class Module {
 
   constructor(
     readonly options: Options,
-    /** Whether the source names a double at all. */
+    /** Whether the source mentions a double type. If not, no literal needs a double version. */
     readonly hasDoubles: boolean,
     readonly faults: Faults,
   ) {}
@@ -129,7 +132,7 @@ export class Context {
   #depth = 0;
   #work = 0;
   #charged = 0;
-  /** The unknown names that have been reported, each after that of its function. */
+  /** The unknown names that have been reported, as "function name". */
   readonly #unknown = new Set<string>();
 
   constructor(readonly module: Module) {
@@ -144,11 +147,13 @@ export class Context {
     return this.scope.find(at.text) ?? this.unknown(at, "is not declared");
   }
 
-  /** Fails for a name that means nothing here, with the first cause, and only once in a function. */
+  /**
+   * Fails for a name that cannot be resolved, with the root cause if one is known. Each is reported once a function.
+   */
   unknown(at: Token, reason: string): never {
     const cause = this.module.unusable.get(at.text);
     const key = `${this.calls.at(-1)?.at.text} ${at.text}`;
-    if (cause === "reported" || this.scope.isExcused(at.text) || this.#unknown.has(key)) throw REPORTED;
+    if (cause === "reported" || this.scope.isPoisoned(at.text) || this.#unknown.has(key)) throw REPORTED;
     this.#unknown.add(key);
     if (cause instanceof Fault) throw cause;
     if (!cause) return fail(at, `'${at.text}' ${reason}`);
@@ -156,12 +161,12 @@ export class Context {
     return fail(at, `'${at.text}' belongs to the host code at ${describeSite(cause)}; ${rule}`);
   }
 
-  /** The result of `build`, or nothing if it has an error, which is noted. */
+  /** The result of `build`. If that has a compile error, records it and returns `undefined`. */
   attempt<T>(build: () => T): T | undefined {
     return this.module.faults.attempt(build);
   }
 
-  /** Runs `build` with a block's names, which are nested in `parent`. */
+  /** Runs `build` in a new scope, nested in `parent`. */
   scoped<T>(build: () => T, parent = this.scope): T {
     const outer = this.scope;
     this.scope = new Scope(parent);
@@ -175,7 +180,7 @@ export class Context {
   /** Runs `build` one level deeper in the syntax tree, within the limits. */
   descend<T>(site: Site, build: () => T): T {
     if (this.#depth === LIMITS.depth || this.b.depth > 2 * LIMITS.nesting) {
-      refuse(site, `this is nested deeper than the limit of ${LIMITS.depth} operators, blocks and calls`);
+      failFatally(site, `this is nested deeper than the limit of ${LIMITS.depth} operators, blocks and calls`);
     }
     this.spend(site, 1);
     this.#depth++;
@@ -188,7 +193,7 @@ export class Context {
     }
   }
 
-  /** Counts work that may make no IR. */
+  /** Counts `work` against the limits on operations. The IR's size is not enough, since some work makes no IR. */
   spend(site: Site, work: number): void {
     const { module } = this;
     this.#work += work;
@@ -197,9 +202,9 @@ export class Context {
     this.#charged = total;
     const at = this.calls[0]?.at ?? site;
     if (total > LIMITS.kernelOperations)
-      refuse(at, `with its calls inlined, this kernel is over the limit of ${LIMITS.kernelOperations} operations`);
+      failFatally(at, `with its calls inlined, this kernel is over the limit of ${LIMITS.kernelOperations} operations`);
     if (module.work > module.allowed)
-      refuse(
+      failFatally(
         at,
         `with their calls inlined, the kernels up to this one are over the limit of ${module.allowed} operations`,
       );

@@ -35,8 +35,8 @@ export function convert(cx: Context, site: Site, value: Typed, type: Type, isCas
   return { type, values: times(type.width, (i) => cx.b.convert(sources[i % from.width], type.scalar)) };
 }
 
-/** The scalars of a value, as items of a list of `scalar`. */
-export function spread(cx: Context, site: Site, value: Typed, scalar: Scalar): readonly Value[] {
+/** A value's scalars, for a constructor or an initialiser list. Those of a vector are converted to `scalar`. */
+export function flattenAs(cx: Context, site: Site, value: Typed, scalar: Scalar): readonly Value[] {
   return value.type.kind === "vector"
     ? convert(cx, site, value, vector(scalar, value.type.width)).values
     : value.values;
@@ -51,7 +51,7 @@ export function toScalar(cx: Context, site: Site, value: Typed, scalar: Scalar):
   return cx.b.convert(values[0], scalar);
 }
 
-/** Brings operands to one width, and to one scalar type that is at least `least`. */
+/** Converts operands to a common width, and to a common scalar type that ranks no lower than `least`. */
 export function unify(cx: Context, site: Site, operands: readonly Typed[], least: Scalar): (readonly Value[])[] {
   const types = operands.map((operand) => asVector(site, operand).type);
   const widths = types.map((type) => type.width).filter((width) => width > 1);

@@ -1,10 +1,10 @@
 import { type Faults, REPORTED } from "./faults.js";
 import type { Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
-import { Fault, fail, refuse } from "./source.js";
+import { Fault, fail, failFatally } from "./source.js";
 import type { TypeName } from "./syntax.js";
 
-// Brook's own words, such as `out` and `kernel`, are known by where they stand, and remain legal names.
+// Brook's own keywords, such as `out` and `kernel`, are not reserved: they are recognised by their position.
 const RESERVED = new Set(
   "break case const continue default do else for if return struct switch typedef unsigned void while true false".split(
     " ",
@@ -34,15 +34,15 @@ const after = ({ source, offset, text, spelled }: Token): Token => ({
 /** The parser's place in the tokens. */
 export class Cursor {
   index = 0;
-  /** Set where the tokens may be host code, so that an error must not be reported at once. */
+  /** Set while the tokens may be host code. A missing `;` is then thrown, so that the caller can discard the error. */
   isStrict = false;
-  /** The brace that the tokens are known not to close. */
+  /** The `{` that is known to have no matching `}`. */
   unclosed?: Token;
-  /** The names of the variables so far, which hide those of types. */
+  /** The variables declared so far, which shadow types of the same name. */
   readonly variables = new Set<string>();
   #nesting = 0;
 
-  /** `whole` is what the tokens are, for messages. */
+  /** `whole` names the tokens in messages, as in "the end of the line". */
   constructor(
     readonly tokens: readonly Token[],
     readonly faults: Faults,
@@ -77,7 +77,7 @@ export class Cursor {
   expect(text: string): Token {
     if (this.sees(text)) return this.next();
     if (text !== ";") this.unexpected(`'${text}'`);
-    // A semicolon is missed where the statement ends, not where the next one starts.
+    // A missing semicolon is reported at the end of its statement, not at the start of the next.
     const [end, found] = [after(this.tokens[this.index - 1] ?? this.peek()), this.peek()];
     const fault = new Fault(end, `expected ';', but found ${describe(found, this.whole)}`);
     const isAtEnd = found.text === "}" || (found.gap === "\n" && found.kind === "name");
@@ -99,7 +99,7 @@ export class Cursor {
     return this.seesName() ? this.next() : this.unexpected("a name");
   }
 
-  /** A name that is being declared. */
+  /** Reads a name that is being declared, and adds it to `variables`. */
   variable(): Token {
     const name = this.name();
     this.variables.add(name.text);
@@ -132,7 +132,8 @@ export class Cursor {
     const isTag = this.accept("struct") && this.typeNames.has(`struct ${this.peek().text}`);
     const name = this.seesName() ? this.next() : this.unexpected("a type");
     if (isTag) return { at: name, name: `struct ${name.text}` };
-    // Whether an unknown name is the host's is found out later, but a word too many would hide the cause.
+    // An unknown type is reported later, when host code is known. But if no name follows it, parsing would fail first
+    // with a misleading message.
     if (!this.typeNames.has(name.text) && (!this.seesName() || this.seesType() || this.sees("(")))
       fail(name, `'${name.text}' is not a type`);
     return { at: name, name: name.text };
@@ -151,7 +152,7 @@ export class Cursor {
 
   nested<T>(parse: () => T): T {
     if (this.#nesting === LIMITS.nesting)
-      refuse(this.peek(), `this is nested deeper than the limit of ${LIMITS.nesting}`);
+      failFatally(this.peek(), `this is nested deeper than the limit of ${LIMITS.nesting}`);
     this.#nesting++;
     try {
       return parse();

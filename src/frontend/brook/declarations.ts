@@ -1,6 +1,6 @@
 import type { Value } from "../../ir/core/nodes.js";
 import type { Context } from "./context.js";
-import { asVector, convert, spread } from "./convert.js";
+import { asVector, convert, flattenAs } from "./convert.js";
 import { lower } from "./expressions.js";
 import type { Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
@@ -28,7 +28,7 @@ function requireSmall(at: Token, scalars: number): void {
   }
 }
 
-/** The depth of a struct or array that holds these types. */
+/** The nesting depth of a struct or array that contains these types. */
 function depthAround(at: Token, types: readonly Type[]): number {
   const depth = 1 + Math.max(...types.map((type) => (type.kind === "vector" ? 0 : type.depth)));
   if (depth > LIMITS.nesting) fail(at, `'${at.text}' is nested deeper than the limit of ${LIMITS.nesting}`);
@@ -59,7 +59,7 @@ function initialise(cx: Context, type: Type, node: Expression): readonly Value[]
   const parts = partsOf(type);
   const scalars = scalarsOf(type);
   const values: Value[] = [];
-  // A list may run through the parts of its type without braces of their own.
+  // As in C, inner braces are optional, so a list may fill the fields or elements with bare scalars.
   const starts = new Map<number, Type>();
   let offset = 0;
   for (const part of parts) {
@@ -69,7 +69,7 @@ function initialise(cx: Context, type: Type, node: Expression): readonly Value[]
   for (const item of node.items) {
     const part = starts.get(values.length);
     if (item.kind === "braces" && part) values.push(...initialise(cx, part, item));
-    else values.push(...spread(cx, item.at, lower(cx, item), scalars[values.length] ?? "float"));
+    else values.push(...flattenAs(cx, item.at, lower(cx, item), scalars[values.length] ?? "float"));
     if (values.length > scalars.length) fail(item.at, `too many values for ${type.name}`);
   }
   return scalars.map((scalar, i) => (i < values.length ? cx.b.convert(values[i], scalar) : cx.b.const(scalar, 0)));
@@ -81,7 +81,7 @@ export function lowerDeclaration(cx: Context, { type: name, isConst, declarators
     const { at, initial } = declarator;
     const type = declaredType(cx, resolveType(cx, name), declarator);
     cx.spend(at, scalarsOf(type).length);
-    // A variable keeps its type even if its value has an error.
+    // A variable is declared even if its initialiser has an error, so that its uses are still checked.
     const values =
       initial && (isConst ? initialise(cx, type, initial) : cx.attempt(() => initialise(cx, type, initial)));
     if (isConst && !values) fail(at, `the const '${at.text}' needs a value`);
@@ -95,7 +95,7 @@ export function lowerDeclaration(cx: Context, { type: name, isConst, declarators
   };
   for (const declarator of declarators) {
     if (isGlobal) declare(declarator);
-    else if (!cx.attempt(() => declare(declarator) ?? true)) cx.scope.excuse(declarator.at.text);
+    else if (!cx.attempt(() => declare(declarator) ?? true)) cx.scope.poison(declarator.at.text);
   }
 }
 

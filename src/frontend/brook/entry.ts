@@ -36,7 +36,7 @@ function checkReduce(cx: Context, { at, parameters, returns }: FunctionDefinitio
   }
 }
 
-/** Declares the parameters. One with an error is left out, so that the body is still checked. */
+/** Declares the parameters. One with an error is skipped, so that the body is still checked. */
 function declareEach<T>(
   cx: Context,
   { parameters }: FunctionDefinition,
@@ -44,7 +44,7 @@ function declareEach<T>(
 ): T[] {
   return parameters.flatMap((parameter) => {
     const result = cx.attempt(() => [declare(parameter)]);
-    if (!result) cx.scope.excuse(parameter.at.text);
+    if (!result) cx.scope.poison(parameter.at.text);
     return result ?? [];
   });
 }

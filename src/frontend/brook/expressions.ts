@@ -8,8 +8,8 @@ import { resolveType } from "./declarations.js";
 import { REPORTED } from "./faults.js";
 import type { Token } from "./lexer.js";
 import { operate } from "./operate.js";
-import { binaryOperator, choose, truth, unaryOperator } from "./operators.js";
-import { element, member, named, type Place, read, temporary, write } from "./place.js";
+import { binaryOperator, choose, toBools, unaryOperator } from "./operators.js";
+import { element, member, type Place, placeOfName, read, temporary, write } from "./place.js";
 import { streamsOf } from "./signature.js";
 import { fail } from "./source.js";
 import type { Expression, ExpressionOf } from "./syntax.js";
@@ -23,7 +23,7 @@ export function lower(cx: Context, node: Expression): Typed {
       case "literal":
         return {
           ...vectorOf([cx.b.const(node.scalar, node.value)]),
-          wide: node.isLoose && cx.module.hasDoubles ? [cx.b.const("double", node.value)] : undefined,
+          wide: node.isUnsuffixed && cx.module.hasDoubles ? [cx.b.const("double", node.value)] : undefined,
         };
       case "string":
         return fail(at, "a string can only be the format of 'printf'");
@@ -54,7 +54,7 @@ export function lower(cx: Context, node: Expression): Typed {
   });
 }
 
-/** Each expression is checked, even if one before it has an error. */
+/** Lowers every expression, even after one has an error, so that all errors are reported. */
 export const lowerAll = (cx: Context, nodes: readonly Expression[]): Typed[] =>
   cx.module.faults.all(nodes, (node) => lower(cx, node));
 
@@ -71,7 +71,7 @@ export const lowerCondition = (cx: Context, node: Expression): Value => toScalar
 
 export function lowerPlace(cx: Context, node: Expression): Place {
   return cx.descend(node.at, () => {
-    if (node.kind === "name") return named(cx, node.at, cx.lookup(node.at));
+    if (node.kind === "name") return placeOfName(cx, node.at, cx.lookup(node.at));
     if (node.kind === "member") return member(node.at, lowerPlace(cx, node.target));
     return node.kind === "index" ? lowerIndexing(cx, node) : temporary(lower(cx, node));
   });
@@ -84,7 +84,7 @@ function toIndex({ b }: Context, value: Value): Value {
 }
 
 /** Splits `a[i][k]` into `a` and its brackets. */
-function unbracket(
+function splitSubscripts(
   cx: Context,
   node: Expression,
 ): { root: Expression; binding?: Binding; brackets: ExpressionOf<"index">[] } {
@@ -95,10 +95,10 @@ function unbracket(
 }
 
 function lowerIndexing(cx: Context, node: Expression): Place {
-  const { root, binding, brackets } = unbracket(cx, node);
+  const { root, binding, brackets } = splitSubscripts(cx, node);
   const start = binding?.kind === "gather" ? lowerGather(cx, root.at, binding, brackets) : lowerPlace(cx, root);
   return brackets.reduce((place, { at, index }) => {
-    // An array can stand for a gather, so it too takes one vector for all its axes.
+    // A local array can be passed as a gather, so like a gather it accepts one vector that indexes all its axes.
     const { values } = asVector(index.at, lower(cx, index));
     const rank = axesOf(place.type).length;
     const indices = values.slice(0, brackets.length < rank && values.length >= rank ? rank : 1);
@@ -110,7 +110,7 @@ function lowerIndexing(cx: Context, node: Expression): Place {
   }, start);
 }
 
-/** Takes the brackets that index `rank` axes off the front of `brackets`, and gives a number for each axis. */
+/** Removes the subscripts for `rank` axes from the front of `brackets`. Returns the indices, innermost axis first. */
 function takeIndices(cx: Context, at: Token, rank: number, brackets: ExpressionOf<"index">[]): Value[] {
   const given = brackets
     .splice(0, brackets.length >= rank ? rank : 1)
@@ -137,7 +137,9 @@ function lowerGather(
   return temporary({ type, values }, `'${at.text}': a gather is read-only`);
 }
 
-/** The value of `node` where a scalar condition holds. Elsewhere it is not evaluated, as in C. */
+/**
+ * Evaluates `node` only where a scalar condition holds, as C short-circuits. A vector condition always evaluates it.
+ */
 function lowerWhen(cx: Context, condition: readonly Value[], node: Expression): Typed {
   if (condition.length > 1) return lower(cx, node);
   let result!: () => Typed;
@@ -152,22 +154,22 @@ function lowerWhen(cx: Context, condition: readonly Value[], node: Expression): 
 const combine = (cx: Context, at: Token, operator: string, left: Typed, right: Typed): Typed =>
   operate(cx, at, [left, right], ([x, y]) => binaryOperator(cx, at, operator, x, y), operator !== "%");
 
-/** Checks the other operand of one that had an error. */
-function giveUp(cx: Context, other: Expression): never {
+/** After one operand has had an error, checks the other for errors too, and then abandons the expression. */
+function checkAndAbandon(cx: Context, other: Expression): never {
   lower(cx, other);
   throw REPORTED;
 }
 
 function lowerBinary(cx: Context, { at, left, right }: ExpressionOf<"binary">): Typed {
   const first = cx.attempt(() => lower(cx, left));
-  if (!first) return giveUp(cx, right);
+  if (!first) return checkAndAbandon(cx, right);
   if (at.text !== "&&" && at.text !== "||") return combine(cx, at, at.text, first, lower(cx, right));
-  const goesOn = truth(cx, at, first).values.map((value) => (at.text === "&&" ? value : cx.b.op("not", value)));
+  const goesOn = toBools(cx, at, first).values.map((value) => (at.text === "&&" ? value : cx.b.op("not", value)));
   return binaryOperator(cx, at, at.text, first, lowerWhen(cx, goesOn, right));
 }
 
 function lowerChoice(cx: Context, { at, condition, yes, no }: ExpressionOf<"choice">): Typed {
-  const test = truth(cx, at, lower(cx, condition));
+  const test = toBools(cx, at, lower(cx, condition));
   const opposite = test.values.map((value) => cx.b.op("not", value));
   const arms = [lowerWhen(cx, test.values, yes), lowerWhen(cx, opposite, no)];
   return operate(cx, at, arms, ([x, y]) => choose(cx, at, test, x, y));
@@ -180,9 +182,9 @@ export function assign(cx: Context, at: Token, place: Place, value: Typed): Type
 }
 
 function lowerAssignment(cx: Context, { at, left, right }: ExpressionOf<"assign">): Typed {
-  const { root, binding, brackets } = cx.attempt(() => unbracket(cx, left)) ?? giveUp(cx, right);
+  const { root, binding, brackets } = cx.attempt(() => splitSubscripts(cx, left)) ?? checkAndAbandon(cx, right);
   if (binding?.kind === "scatter" && at.text === "=" && brackets.length > 0 && brackets.length <= binding.rank) {
-    // NaN is nowhere, so it must not become the first element as it does in a gather.
+    // A write at a NaN index is dropped, so NaN becomes -1. `toIndex` alone would give the first element.
     const indices = takeIndices(cx, root.at, binding.rank, brackets).map((index) =>
       isReal(index.type) ? cx.b.select(cx.b.op("isnan", index), cx.b.int(-1), toIndex(cx, index)) : toIndex(cx, index),
     );
@@ -191,7 +193,7 @@ function lowerAssignment(cx: Context, { at, left, right }: ExpressionOf<"assign"
     scatter(cx, binding, indices, value.values);
     return value;
   }
-  const place = cx.attempt(() => lowerPlace(cx, left)) ?? giveUp(cx, right);
+  const place = cx.attempt(() => lowerPlace(cx, left)) ?? checkAndAbandon(cx, right);
   const value = lower(cx, right);
   return assign(cx, at, place, at.text === "=" ? value : combine(cx, at, at.text.slice(0, -1), read(place), value));
 }

@@ -1,15 +1,15 @@
 import { CompileError } from "../../errors.js";
 import { LIMITS } from "./limits.js";
-import { describeSite, diagnose, Fault, refuse, type Source } from "./source.js";
+import { describeSite, diagnose, Fault, failFatally, type Source } from "./source.js";
 
-/** Thrown to give up on something that depends on an error, so that it causes no second one. */
+/** Thrown to abandon something whose error has already been reported, so that no follow-on error is added. */
 export const REPORTED = Symbol("reported");
 
 /** The errors of one compilation. */
 export class Faults {
-  /** The files, in the order that they ended: an included one comes before the one that names it. */
+  /** The files in the order that they were finished, so an include before its includer. Errors are sorted by this. */
   readonly files: Source[] = [];
-  /** How many attempts have failed. */
+  /** How many errors have occurred, with repeats. Callers compare it before and after a piece of work. */
   count = 0;
   readonly #found = new Map<string, Fault>();
   #held?: Fault[];
@@ -17,12 +17,12 @@ export class Faults {
   add(fault: Fault): void {
     const key = `${describeSite(fault.site)} ${fault.reason}`;
     if (this.#found.size === LIMITS.errors && !this.#found.has(key))
-      refuse(fault.site, `there are more than ${LIMITS.errors} errors; the rest are not shown`);
+      failFatally(fault.site, `there are more than ${LIMITS.errors} errors; the rest are not shown`);
     this.#found.set(key, fault);
     this.count++;
   }
 
-  /** The result of `work`, or nothing if it fails. */
+  /** The result of `work`. If that throws a compile error that is not fatal, records it and returns `undefined`. */
   attempt<T>(work: () => T): T | undefined {
     try {
       return work();
@@ -35,7 +35,7 @@ export class Faults {
     }
   }
 
-  /** Like `attempt`, but its first failure is handed back and none is reported. */
+  /** Like `attempt`, but errors are not reported, and the first is returned. It is for code that may be the host's. */
   hold<T>(work: () => T): [result: T | undefined, fault: Fault | undefined] {
     const { count } = this;
     const held: Fault[] = [];
@@ -46,7 +46,7 @@ export class Faults {
     return [result, held[0]];
   }
 
-  /** Maps every item, even after one fails. */
+  /** Maps every item even after one fails, so that all errors are reported. Then throws `REPORTED` if any failed. */
   all<Item, T extends object>(items: readonly Item[], work: (item: Item, i: number) => T): T[] {
     const results = items.map((item, i) => this.attempt(() => work(item, i)));
     if (results.includes(undefined)) throw REPORTED;

@@ -1,6 +1,6 @@
 // The number fields of C's printf.
 
-/** Text, or the function that fills a field. */
+/** Literal text, or a function that formats the number for one `%` field. */
 export type Piece = string | ((number: number) => string);
 
 const FIELD = /^%([-+ 0]*)(\d{0,2})(?:\.(\d{0,2}))?l?([diuxXfFeEgG])$/;
@@ -15,7 +15,7 @@ function tieToEven(print: (digits: number) => string, digits: number): string {
 const exponential = (size: number, digits: number): string =>
   tieToEven((n) => size.toExponential(n), digits).replace(/[+-](?=\d$)/, "$&0");
 
-/** `toFixed` gives up at 1e21. */
+/** `toFixed` switches to an exponent from 1e21, so larger numbers go through BigInt. */
 const fixed = (size: number, digits: number): string =>
   size < 1e21 ? tieToEven((n) => size.toFixed(n), digits) : BigInt(size) + (0).toFixed(digits).slice(1);
 

@@ -6,21 +6,21 @@ import { fail } from "./source.js";
 
 const isKeyword = (token?: Token): boolean => token?.text === "kernel" || token?.text === "reduce";
 
-/** Whether `kernel` or `reduce` stands here as it does in a kernel's head: before a few names and a bracket. */
-function isHead(tokens: readonly Token[], at: number): boolean {
+/** Whether the token at `at` is the `kernel` or `reduce` of a signature: followed by a few names and a `(`. */
+function isSignatureKeyword(tokens: readonly Token[], at: number): boolean {
   if (!isKeyword(tokens[at])) return false;
   let next = at + 1;
   while (next < at + 6 && tokens[next]?.kind === "name") next++;
   return next > at + 1 && tokens[next]?.text === "(";
 }
 
-/** Whether a head starts with its keyword here, rather than with the token before it. */
+/** Whether the keyword at `at` is the first token of its signature, with no qualifier or type before it. */
 const startsKernel = (tokens: readonly Token[], at: number): boolean =>
   tokens[at + 2].text !== "(" && !/^(kernel|reduce|static|inline|extern|void|\])$/.test(tokens[at - 1].text);
 
 export interface Item {
   readonly tokens: readonly Token[];
-  /** Those outside any bracket, and the outermost brackets themselves. */
+  /** The tokens outside any brackets or braces, and the outermost brackets and braces themselves. */
   readonly outline: readonly Token[];
   readonly isKernel: boolean;
   /** The outermost `{`, if it is never closed. */
@@ -38,7 +38,7 @@ export function* splitItems(tokens: readonly Token[]): Generator<Item> {
       const token = tokens[end];
       const { text } = token;
       if (
-        isHead(tokens, end) &&
+        isSignatureKeyword(tokens, end) &&
         end > start &&
         (open || (hasBracket && (isKernel || brackets === 0)) || startsKernel(tokens, end))
       ) {
@@ -53,7 +53,7 @@ export function* splitItems(tokens: readonly Token[]): Generator<Item> {
         outline.push(token);
         isKernel ||= !hasBracket && !open && isKeyword(token) && tokens[end]?.kind === "name";
         hasBracket ||= text === "(";
-        // Names and a `;` follow the braces of a type or an initialiser.
+        // A type or an initialiser does not end at its `}`: names and a `;` follow.
         if (/^(=|struct|union|enum|class)$/.test(text)) goesOn = true;
         if (text === ")" && tokens[end]?.text === "{") goesOn = false;
       }
@@ -76,23 +76,25 @@ export function declaredBy({ tokens, outline }: Item): Token[] {
 }
 
 /** Whether at most `edits` letters must be added, dropped or changed to make one word the other. */
-function isNear(a: string, b: string, edits: number): boolean {
+function isWithinEdits(a: string, b: string, edits: number): boolean {
   if (!a || !b) return a.length + b.length <= edits;
   const [x, y] = [a.slice(1), b.slice(1)];
-  if (a[0] === b[0]) return isNear(x, y, edits);
-  return edits > 0 && (isNear(x, y, edits - 1) || isNear(x, b, edits - 1) || isNear(a, y, edits - 1));
+  if (a[0] === b[0]) return isWithinEdits(x, y, edits);
+  return (
+    edits > 0 && (isWithinEdits(x, y, edits - 1) || isWithinEdits(x, b, edits - 1) || isWithinEdits(a, y, edits - 1))
+  );
 }
 
 const STATEMENT = /^(if|else|for|while|do|switch|case|return|break|continue)$/;
 
-/** Fails if a function was meant to be a kernel, which would otherwise vanish as host code. */
-export function checkHead(c: Cursor, { tokens, outline }: Item): void {
+/** Fails if a function looks like a mistyped kernel, which would otherwise be silently skipped as host code. */
+export function checkMistypedKernel(c: Cursor, { tokens, outline }: Item): void {
   const isType = (token?: Token): boolean => token?.text === "void" || c.typeNames.has(token?.text ?? "");
   const bracket = outline.findIndex(({ text }) => text === "(");
   const head = outline.slice(0, Math.max(bracket, 0));
   const name = head.at(-1);
   for (const [i, word] of head.slice(0, -1).entries()) {
-    const meant = ["kernel", "reduce"].find((keyword) => isNear(word.text.toLowerCase(), keyword, 2));
+    const meant = ["kernel", "reduce"].find((keyword) => isWithinEdits(word.text.toLowerCase(), keyword, 2));
     if (meant && !isType(word) && head[i + 1].kind === "name" && (isType(head[i - 1]) || isType(head[i + 1])))
       fail(word, `'${word.text}' is not a keyword; did you mean '${meant}'?`);
   }
@@ -109,7 +111,7 @@ export function checkHead(c: Cursor, { tokens, outline }: Item): void {
     );
 }
 
-/** Fails unless an item can be C. Only where a function `awaitsBody` can one start with a brace. */
+/** Fails unless an item could be C. It may start with `{` only if `awaitsBody`: after K&R-style parameters. */
 export function checkHost(c: Cursor, { tokens, unclosed }: Item, awaitsBody: boolean): void {
   const [first, second] = tokens;
   const isDeclaration =

@@ -1,13 +1,13 @@
-import { refuse, type Site, type Source } from "./source.js";
+import { failFatally, type Site, type Source } from "./source.js";
 
 export interface Token extends Site {
   /** A `broken` token stands for a use of a macro whose error has been reported. */
   readonly kind: "name" | "number" | "string" | "character" | "symbol" | "broken" | "end";
   readonly text: string;
-  /** What lies before it. */
+  /** The white space before it, if any. */
   readonly gap?: " " | "\n";
-  /** Set on the name of a macro that is not to be expanded. */
-  readonly isInert?: boolean;
+  /** Set on a macro's name that appeared inside its own expansion. As in C, it is never expanded. */
+  readonly neverExpands?: boolean;
 }
 
 // In Shift-JIS, GBK and Big5 the second byte of a letter can be a backslash, which must not join a comment to the
@@ -24,12 +24,12 @@ const SPACE = /(?:[^\S\n]|\x1a){1,256}/y;
 export class Lexer {
   /** The source, with continued lines joined. */
   readonly #text: string;
-  /** Each join still ahead: its place in `#text`, and the characters that it took out. The last comes first. */
+  /** The line continuations not yet passed, last first: each one's offset in `#text`, and the characters removed. */
   readonly #joins: [at: number, length: number][] = [];
   #removed = 0;
   #index = 0;
 
-  /** `#line` replaces `source` with one of the same text. */
+  /** `source` is writable because `#line` replaces it with one of the same text but another name or numbering. */
   constructor(public source: Source) {
     let removed = 0;
     this.#text = source.text.replace(CONTINUATION, ({ length }, at: number) => {
@@ -63,7 +63,7 @@ export class Lexer {
     return { source: this.source, offset: this.#at(this.#index - 1) };
   }
 
-  /** Passes one token, comment or run of spaces. */
+  /** Consumes one token, comment or run of spaces. Returns the token's kind, or `undefined` for the other two. */
   #scan(): Token["kind"] | undefined {
     const text = this.#text;
     const start = this.#index;
@@ -86,12 +86,13 @@ export class Lexer {
     } else if (first === "/" && (text[start + 1] === "/" || text[start + 1] === "*")) {
       const isBlock = text[start + 1] === "*";
       const end = text.indexOf(isBlock ? "*/" : "\n", start + 2);
-      if (isBlock && end < 0) refuse({ source: this.source, offset: this.#at(start) }, "this comment is never closed");
+      if (isBlock && end < 0)
+        failFatally({ source: this.source, offset: this.#at(start) }, "this comment is never closed");
       this.#index = isBlock ? end + 2 : end < 0 ? text.length : end;
       return undefined;
     } else if (first === "\0") {
       const site = { source: this.source, offset: this.#at(start) };
-      refuse(site, "this is a zero byte: the source is not text, or is UTF-16 that was read as UTF-8");
+      failFatally(site, "this is a zero byte: the source is not text, or is UTF-16 that was read as UTF-8");
     } else this.#pass(SYMBOL);
     return "symbol";
   }
@@ -103,7 +104,7 @@ export class Lexer {
     return isThere;
   }
 
-  /** The place in the source of an index, which is never less than the one before. */
+  /** Maps an index in `#text` to an offset in the original source. Indices must be asked for in rising order. */
   #at(index: number): number {
     const joins = this.#joins;
     while (joins.length > 0 && joins[joins.length - 1][0] <= index) this.#removed += (joins.pop() as number[])[1];
@@ -113,7 +114,7 @@ export class Lexer {
 
 const ESCAPES = new Map(Object.entries({ n: "\n", t: "\t", r: "\r", a: "\x07", b: "\b", f: "\f", v: "\v" }));
 
-/** What a string or character token holds. */
+/** The contents of a string or character token, with its escapes decoded. */
 export const unquote = ({ text }: Token): string =>
   text
     .slice(1, -1)

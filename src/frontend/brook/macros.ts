@@ -2,19 +2,19 @@ import type { Cursor } from "./cursor.js";
 import type { Faults } from "./faults.js";
 import { Lexer, spell, type Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
-import { Fault, fail, makeSource, refuse } from "./source.js";
+import { Fault, fail, failFatally, makeSource } from "./source.js";
 
 interface Macro {
-  /** The position of each, if the macro has brackets. */
+  /** Each parameter's position by name, if the macro is function-like. */
   readonly parameters?: ReadonlyMap<string, number>;
   readonly isVariadic: boolean;
   readonly body: readonly Token[];
-  /** Whether what it made is still being read, so that its name does not expand again. */
+  /** Whether its expansion is still being rescanned, during which its own name does not expand. */
   isActive: boolean;
 }
 
-/** `token` as a part of what the macro at `use` makes. */
-const placed = (token: Token, { source, offset }: Token, kind = token.kind, text = token.text): Token => ({
+/** A copy of a token of a macro's body, located where the macro is used. `spelled` keeps its original place. */
+const atMacroUse = (token: Token, { source, offset }: Token, kind = token.kind, text = token.text): Token => ({
   kind,
   text,
   source,
@@ -51,9 +51,9 @@ export class Macros {
     this.defined.set(text, { parameters, isVariadic, body, isActive: false });
   }
 
-  /** Appends `input` to `output`, with its macros expanded. In a condition, `defined` shields a name. */
+  /** Appends `input` to `output`, with its macros expanded. In an `#if`, the name after `defined` is left alone. */
   expand(input: readonly Token[], output: Token[] = [], isCondition = false, depth = 0): Token[] {
-    // The next token is last. A macro marks the end of what it made.
+    // A stack, with the next token on top. A `Macro` on it marks the end of that macro's expansion.
     const pending: (Token | Macro)[] = input.toReversed();
     const peek = (): Token | undefined => {
       for (let top = pending.at(-1); top; top = pending.at(-1)) {
@@ -66,16 +66,18 @@ export class Macros {
     const next = (): Token | undefined => {
       const token = peek();
       pending.pop();
-      return token?.kind === "name" && this.defined.get(token.text)?.isActive ? { ...token, isInert: true } : token;
+      return token?.kind === "name" && this.defined.get(token.text)?.isActive
+        ? { ...token, neverExpands: true }
+        : token;
     };
     for (let token = next(); token; token = next()) {
-      const macro = token.kind === "name" && !token.isInert ? this.defined.get(token.text) : undefined;
+      const macro = token.kind === "name" && !token.neverExpands ? this.defined.get(token.text) : undefined;
       const isShielded = isCondition && output.at(output.at(-1)?.text === "(" ? -2 : -1)?.text === "defined";
       if (!macro || isShielded || (macro.parameters && peek()?.text !== "(")) {
         output.push(token);
         continue;
       }
-      if (depth === LIMITS.nesting) refuse(token, `macros are nested deeper than the limit of ${LIMITS.nesting}`);
+      if (depth === LIMITS.nesting) failFatally(token, `macros are nested deeper than the limit of ${LIMITS.nesting}`);
       const args = macro.parameters ? this.#arguments(token, macro, next) : [];
       const made: Token[] = args
         ? this.#substitute(token, macro, args, (arg) => this.expand(arg, [], isCondition, depth + 1))
@@ -91,16 +93,19 @@ export class Macros {
   #spend(use: Token, { text }: Token): void {
     this.#spent += 1 + (text.length >> 3);
     if (this.#spent > LIMITS.macroTokens)
-      refuse({ ...use, spelled: undefined }, `macros expand to more than the limit of ${LIMITS.macroTokens} tokens`);
+      failFatally(
+        { ...use, spelled: undefined },
+        `macros expand to more than the limit of ${LIMITS.macroTokens} tokens`,
+      );
   }
 
-  /** Reads from the opening bracket to the closing one. It gives nothing if the count is wrong. */
+  /** Reads a macro's arguments, from `(` to `)`. If their count is wrong, reports that and returns `undefined`. */
   #arguments(use: Token, { parameters, isVariadic }: Macro, next: () => Token | undefined): Token[][] | undefined {
     const wanted = parameters?.size ?? 0;
     const args: Token[][] = [[]];
     next();
     for (let depth = 0; ; ) {
-      const token = next() ?? refuse(use, `the '(' after the macro '${use.text}' is never closed`);
+      const token = next() ?? failFatally(use, `the '(' after the macro '${use.text}' is never closed`);
       this.#spend(use, token);
       if (token.text === "(") depth++;
       if (token.text === ")" && depth-- === 0) break;
@@ -124,10 +129,10 @@ export class Macros {
       const isPasted = body[i].text === "##";
       const token = body[isPasted ? ++i : i];
       const arg = argumentAt(i);
-      let tokens = [placed(token, use)];
+      let tokens = [atMacroUse(token, use)];
       if (token.text === "#" && argumentAt(i + 1)) {
         const words = argumentAt(++i) as Token[];
-        tokens = [placed(token, use, "string", `"${spell(words).replace(/["\\]/g, "\\$&")}"`)];
+        tokens = [atMacroUse(token, use, "string", `"${spell(words).replace(/["\\]/g, "\\$&")}"`)];
       } else if (arg && (isPasted || body[i + 1]?.text === "##")) tokens = arg;
       else if (arg) {
         tokens = expanded.get(arg) ?? expand(arg);
@@ -146,12 +151,12 @@ export class Macros {
     return made;
   }
 
-  /** Joins two tokens. If they do not make one they stay apart, as host code written for Microsoft's C expects. */
+  /** `##`. Two tokens that do not form a valid one stay apart, as host code written for Microsoft's C expects. */
   #paste(use: Token, tokens: Token[], at: number): void {
     const [left, right] = [tokens[at], tokens[at + 1]];
     const text = left.text + right.text;
     const [joined] = (!/^\/[*/]/.test(text) && new Lexer(makeSource("", text)).line()) || [];
     this.#spend(use, { ...left, text });
-    if (joined?.text === text) tokens.splice(at, 2, { ...left, kind: joined.kind, text, isInert: false });
+    if (joined?.text === text) tokens.splice(at, 2, { ...left, kind: joined.kind, text, neverExpands: false });
   }
 }

@@ -3,7 +3,7 @@ import { checkNan } from "./checks.js";
 import type { Context, Typed } from "./context.js";
 import { vectorOf } from "./convert.js";
 import type { Token } from "./lexer.js";
-import { isKnown } from "./operators.js";
+import { isConstant } from "./operators.js";
 
 /**
  * Applies an operator or built-in. A literal such as `0.1` is a float among floats, but must keep all its digits if
@@ -18,11 +18,11 @@ export function operate(
 ): Typed {
   const result = apply(operands);
   checkNan(cx, at, operands, result);
-  // The fraction that a quotient lost is still missing from a sum, product or choice of it.
+  // A sum, product or `?:` of an integer quotient still lacks the fraction, so it keeps the mark for the warning.
   const quotient = operands.find((operand) => operand.quotient)?.quotient;
   if (quotient && /^[-+*?]/.test(at.text) && !isReal(result.values[0].type)) return { ...result, quotient };
-  const isLoose = result.values[0].type === "float" && operands.some(({ wide }) => wide);
-  if (!isLoose || !(hasDoubleVersion || operands.every(isKnown)) || at.text === "asfloat") return result;
+  const needsWide = result.values[0].type === "float" && operands.some(({ wide }) => wide);
+  if (!needsWide || !(hasDoubleVersion || operands.every(isConstant)) || at.text === "asfloat") return result;
   return {
     ...result,
     wide: apply(operands.map((operand) => (operand.wide ? vectorOf(operand.wide) : operand))).values,

@@ -10,7 +10,7 @@ import { promote } from "./types.js";
 
 /** C's `/` truncates integers, which the IR's division does too. */
 const DIVIDE: Operation = { ...OPERATIONS.div, promotion: "arithmetic" };
-/** In C, `&` makes ints of bools. */
+/** C's bitwise operators promote bools to int. */
 const onIntegers = (operation: Operation): Operation => ({ ...operation, promotion: "integer" });
 
 const UNARY: Readonly<Record<string, Operation>> = {
@@ -41,10 +41,10 @@ const BINARY: Readonly<Record<string, Operation>> = {
   ">>": OPERATIONS.rightShift,
 };
 
-export const isKnown = ({ values }: Typed): boolean => values.every((value) => value.op === "const");
+export const isConstant = ({ values }: Typed): boolean => values.every((value) => value.op === "const");
 
 /** Each component as a bool. */
-export const truth = (cx: Context, site: Site, value: Typed): Vector =>
+export const toBools = (cx: Context, site: Site, value: Typed): Vector =>
   vectorOf(asVector(site, value).values.map((component) => cx.b.convert(component, "bool")));
 
 function requireInteger(at: Token, value: Typed): void {
@@ -52,7 +52,7 @@ function requireInteger(at: Token, value: Typed): void {
   if (isReal(type.scalar)) fail(at, `'${at.text}' needs integers, but this is ${type.name}`);
 }
 
-/** An operation of the table on each component, with C's promotion. */
+/** Applies an operation from ops/table.ts to each component, with C's promotion. */
 export function applyOperation(
   cx: Context,
   at: Token,
@@ -61,7 +61,7 @@ export function applyOperation(
 ): Vector {
   const { b } = cx;
   const { least, takesFloats } = PROMOTIONS[promotion];
-  const operands = unify(cx, at, promotion === "logical" ? given.map((x) => truth(cx, at, x)) : given, least);
+  const operands = unify(cx, at, promotion === "logical" ? given.map((x) => toBools(cx, at, x)) : given, least);
   if (!takesFloats) for (const operand of given) requireInteger(at, operand);
   // A shift has the type of its left side, whatever the count's is.
   const scalar = promotion === "shift" ? promote([least, asVector(at, given[0]).type.scalar]) : operands[0][0].type;
@@ -73,7 +73,7 @@ export const unaryOperator = (cx: Context, at: Token, operand: Typed): Vector =>
 
 export function binaryOperator(cx: Context, at: Token, operator: string, left: Typed, right: Typed): Vector {
   const result = applyOperation(cx, at, BINARY[operator], [left, right]);
-  if (operator === "%" && result.type.scalar === "double" && !isKnown(result))
+  if (operator === "%" && result.type.scalar === "double" && !isConstant(result))
     fail(at, "'%' has no version for double");
   if (operator !== "/" || isReal(result.type.scalar)) return result;
   const [dividends, divisors] = unify(cx, at, [left, right], "int");

@@ -108,5 +108,5 @@ function literal(at: Token): Expression {
   }
   if (!/^(?!\d+$)(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?[fhl]?$/i.test(at.text)) fail(at, `'${at.text}' is not a number`);
   const scalar = /l$/i.test(at.text) ? "double" : "float";
-  return { kind: "literal", at, scalar, value: Number.parseFloat(at.text), isLoose: /[\d.]$/.test(at.text) };
+  return { kind: "literal", at, scalar, value: Number.parseFloat(at.text), isUnsuffixed: /[\d.]$/.test(at.text) };
 }

@@ -11,17 +11,17 @@ export function block(c: Cursor): Statement[] {
   const { count } = c.faults;
   while (!c.accept("}")) {
     if (c.peek().kind === "end") {
-      // A statement with an error may have taken the brace with it.
+      // Recovery from an error may have skipped the `}`, so report it only if it is surely missing.
       if (open === c.unclosed || c.faults.count === count) c.faults.add(new Fault(open, "this '{' is never closed"));
       return [...body, { kind: "broken", at: open, names: [] }];
     }
-    body.push(recovering(c));
+    body.push(statementWithRecovery(c));
   }
   return body;
 }
 
-/** A statement. One with an error is passed over, so that those after it are still checked. */
-function recovering(c: Cursor): Statement {
+/** Parses a statement. After an error it skips to the statement's end, so that later ones are still checked. */
+function statementWithRecovery(c: Cursor): Statement {
   const start = c.index;
   const at = c.peek();
   const declares = seesDeclaration(c) || (c.seesType() && !c.variables.has(at.text));
@@ -44,7 +44,7 @@ function recovering(c: Cursor): Statement {
   return { kind: "broken", at, names };
 }
 
-/** The sizes in `[3][]`. */
+/** Parses the sizes in `[3][]`. One that is left out is `undefined`. */
 export function arraySizes(c: Cursor): (Expression | undefined)[] {
   const sizes: (Expression | undefined)[] = [];
   while (c.accept("[")) {
@@ -138,7 +138,7 @@ function cases(c: Cursor): Case[] {
     const value = at.text === "case" ? assignment(c) : undefined;
     c.expect(":");
     const body: Statement[] = [];
-    while (!["case", "default", "}", ""].includes(c.peek().text)) body.push(recovering(c));
+    while (!["case", "default", "}", ""].includes(c.peek().text)) body.push(statementWithRecovery(c));
     all.push({ at, value, body });
   }
   return all;

@@ -1,6 +1,6 @@
 import { Cursor } from "./cursor.js";
 import type { Faults } from "./faults.js";
-import { checkHead, checkHost, declaredBy, type Item, splitItems } from "./host.js";
+import { checkHost, checkMistypedKernel, declaredBy, type Item, splitItems } from "./host.js";
 import type { Token } from "./lexer.js";
 import { arraySizes, block, declaration } from "./parse-statement.js";
 import { type Fault, fail } from "./source.js";
@@ -19,11 +19,11 @@ const QUALIFIERS = new Map<string, Role>(
   Object.entries({ out: "output", reduce: "accumulator", iter: "input", vout: "vout" } as const),
 );
 
-/** A top-level item. Without a definition it is host code, or a kernel whose head is broken. */
+/** A top-level item. Without a definition it is host code, or a kernel with an error in its signature. */
 export interface Parsed extends Item {
   readonly definition?: Definition;
   readonly names: readonly Token[];
-  /** Why it is not a type or constant for kernels, though it starts like one. */
+  /** The error, if it starts like a type or constant but does not parse. It is reported only if a kernel uses it. */
   readonly fault?: Fault;
   readonly isBroken: boolean;
 }
@@ -31,9 +31,9 @@ export interface Parsed extends Item {
 export function parse(tokens: readonly Token[], faults: Faults): Parsed[] {
   const parsed: Parsed[] = [];
   const typeNames = new Set(BUILT_IN_TYPES.keys());
-  // What follows an error, up to the next definition, may be the rest of the same kernel.
-  let isLost = false;
-  // A function in the old style declares its parameters between its brackets and its body.
+  // Set from an error until the next definition. What lies between may be the rest of the broken kernel.
+  let isRecovering = false;
+  // A K&R-style C function declares its parameters between its `)` and its body.
   let awaitsBody = false;
   for (const item of splitItems(tokens)) {
     const c = new Cursor(
@@ -50,30 +50,30 @@ export function parse(tokens: readonly Token[], faults: Faults): Parsed[] {
     if (item.isKernel) definition = faults.attempt(() => kernel(c, item));
     else {
       c.isStrict = true;
-      [definition, fault] = faults.hold(() => shared(c));
+      [definition, fault] = faults.hold(() => typeOrConstant(c));
       c.index = 0;
       if (!definition) {
         faults.attempt(() => {
-          checkHead(c, item);
-          if (!isLost) checkHost(c, item, awaitsBody);
+          checkMistypedKernel(c, item);
+          if (!isRecovering) checkHost(c, item, awaitsBody);
         });
       }
-      // A kernel that names the type must get this error, rather than one about its own syntax.
+      // Register the name anyway, so that a kernel which uses it gets this error, and not a syntax error of its own.
       if (fault && c.sees("typedef")) for (const { text } of names) typeNames.add(text);
     }
     const isBroken = faults.count > errors;
-    isLost = !definition && (isLost || isBroken);
+    isRecovering = !definition && (isRecovering || isBroken);
     const { outline } = item;
     const isOldStyle = outline.some(({ text }, i) => text === ")" && outline[i + 1]?.kind === "name");
     awaitsBody = !item.isKernel && outline.at(-1)?.text === ";" && (awaitsBody || isOldStyle);
-    // Kernels can call each other in any order, so a prototype says nothing.
+    // A kernel's prototype is dropped, since kernels can call each other in any order.
     if (definition || isBroken || !item.isKernel) parsed.push({ ...item, definition, names, fault, isBroken });
   }
   return parsed;
 }
 
 /** A type or constant, which kernels and host code can both use. */
-function shared(c: Cursor): Definition | undefined {
+function typeOrConstant(c: Cursor): Definition | undefined {
   if (c.sees("typedef") || (c.sees("struct") && c.sees("{", 2))) return typeDefinition(c);
   const isConst = c.sees("const") || c.sees("const", 1);
   return isConst && !c.sees("extern") ? declaration(c) : undefined;
@@ -100,7 +100,7 @@ function typeDefinition(c: Cursor): TypeDefinition {
 }
 
 function kernel(c: Cursor, { unclosed }: Item): FunctionDefinition | undefined {
-  // Brook+ takes a thread group's size here, which cannot change what a kernel without shared memory computes.
+  // Skips Brook+'s `Attribute[…]`. It sets a thread group's size, which has no effect without shared memory.
   if (c.sees("Attribute") && c.sees("[", 1)) while (!c.accept("]") && c.peek().kind !== "end") c.next();
   let isReduce = false;
   const qualifiers = (): void => {

@@ -1,4 +1,4 @@
-// Places: the variables, fields, swizzles and array elements that can be read and perhaps written.
+// Places are lvalues: the variables, fields, swizzles and array elements that can be read and perhaps written.
 
 import { times } from "../../base/times.js";
 import type { Value } from "../../ir/core/nodes.js";
@@ -16,22 +16,22 @@ export interface Place {
   readonly type: Type;
   /** One for each scalar. */
   readonly cells: readonly Cell[];
-  /** Why it cannot be written, if it cannot. */
-  readonly fixed?: string;
+  /** Set if it cannot be written: the words that follow "cannot assign to" in the error. */
+  readonly readOnlyReason?: string;
 }
 
 export const read = ({ type, cells }: Place): Typed => ({ type, values: cells.map((cell) => cell.get()) });
 
-export function write(at: Token, { cells, fixed }: Place, values: readonly Value[]): void {
-  if (fixed) fail(at, `cannot assign to ${fixed}`);
+export function write(at: Token, { cells, readOnlyReason }: Place, values: readonly Value[]): void {
+  if (readOnlyReason) fail(at, `cannot assign to ${readOnlyReason}`);
   for (const [i, cell] of cells.entries()) cell.set(values[i]);
 }
 
-export function temporary({ type, values }: Typed, fixed = "the result of an expression"): Place {
-  return { type, fixed, cells: values.map((value) => ({ get: () => value, set: () => {} })) };
+export function temporary({ type, values }: Typed, readOnlyReason = "the result of an expression"): Place {
+  return { type, readOnlyReason, cells: values.map((value) => ({ get: () => value, set: () => {} })) };
 }
 
-export function named(cx: Context, at: Token, binding: Binding): Place {
+export function placeOfName(cx: Context, at: Token, binding: Binding): Place {
   const { type } = binding;
   const constant = `'${at.text}', which is const`;
   if (binding.kind === "gather")
@@ -54,7 +54,7 @@ export function named(cx: Context, at: Token, binding: Binding): Place {
       set: (value) => cx.flow.set(variable, value),
     }),
   );
-  return { type, cells, fixed: binding.isConst ? constant : undefined };
+  return { type, cells, readOnlyReason: binding.isConst ? constant : undefined };
 }
 
 export function member(at: Token, place: Place): Place {
@@ -76,7 +76,7 @@ export function member(at: Token, place: Place): Place {
   return {
     type: vector(type.scalar, picks.length),
     cells: picks.map((pick) => cells[pick]),
-    fixed: place.fixed ?? repeats,
+    readOnlyReason: place.readOnlyReason ?? repeats,
   };
 }
 
@@ -93,7 +93,7 @@ export function element(cx: Context, at: Token, place: Place, index: Value): Pla
     return { ...place, type: inner, cells: cells.slice(clamped.data * size, (clamped.data + 1) * size) };
   }
   cx.spend(at, 4 * cells.length);
-  // Not every GPU can index registers, so each candidate is tested. Unrolling folds most of these away.
+  // Not every GPU can index registers, so the index is compared with each position. Unrolling folds most tests away.
   const isAt = (i: number): Value => b.op("eq", clamped, i);
   const dynamic = times(size, (k): Cell => {
     const candidates = times(length, (i) => cells[i * size + k]);

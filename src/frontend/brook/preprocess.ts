@@ -1,10 +1,10 @@
-import { holds } from "./condition.js";
+import { evaluateCondition } from "./condition.js";
 import { Cursor } from "./cursor.js";
 import { type Faults, REPORTED } from "./faults.js";
 import { Lexer, spell, type Token, unquote } from "./lexer.js";
 import { LIMITS } from "./limits.js";
 import { Macros } from "./macros.js";
-import { Fault, fail, locate, makeSource, refuse, type Site } from "./source.js";
+import { Fault, fail, failFatally, locate, makeSource, type Site } from "./source.js";
 
 /** Finds the file of `#include "name"` in the file `from`, or gives nothing if there is none. */
 export type Include = (name: string, from: string) => { readonly file: string; readonly text: string } | undefined;
@@ -19,7 +19,7 @@ export interface Skipped {
 interface Conditional {
   readonly at: Token;
   isTaken: boolean;
-  /** Whether no later branch can be taken. */
+  /** Whether all later branches are skipped, since one was taken or the whole `#if` lies in skipped text. */
   isSettled: boolean;
   hasElse: boolean;
 }
@@ -29,7 +29,7 @@ export class Preprocessor {
   readonly warnings: Fault[] = [];
   readonly #macros: Macros;
   readonly #output: Token[] = [];
-  /** The tokens since the macros last changed. */
+  /** The tokens not yet expanded. They are expanded before each `#define` or `#undef`, and at the end. */
   #waiting: Token[] = [];
   readonly #once = new Set<string>();
   #characters = 0;
@@ -60,7 +60,7 @@ export class Preprocessor {
     this.#characters += text.length;
     if (this.#characters > LIMITS.sourceCharacters) {
       const start = at ?? { source: makeSource(file, text.slice(0, 200)), offset: 0 };
-      refuse(start, `the source is longer than the limit of ${LIMITS.sourceCharacters} characters`);
+      failFatally(start, `the source is longer than the limit of ${LIMITS.sourceCharacters} characters`);
     }
     const lexer = new Lexer(makeSource(file, text));
     const open: Conditional[] = [];
@@ -74,7 +74,7 @@ export class Preprocessor {
         const [, name] = line;
         const isDone = this.faults.attempt(() => {
           if (/^((el)?if(n?def)?|else|endif)$/.test(name.text)) this.#branch(name, c, open);
-          else if (isTaken) this.#obey(name, c, lexer, file, depth);
+          else if (isTaken) this.#runDirective(name, c, lexer, file, depth);
           return true;
         });
         this.#hasFailed ||= !isDone;
@@ -101,7 +101,7 @@ export class Preprocessor {
     const { defined } = this.#macros;
     const isTaken = text.endsWith("def")
       ? defined.has(c.word().text) !== text.endsWith("ndef")
-      : text === "else" || holds(this.#expanded(at, c), defined);
+      : text === "else" || evaluateCondition(this.#expanded(at, c), defined);
     Object.assign(conditional, { isTaken, isSettled: isTaken });
   }
 
@@ -112,7 +112,7 @@ export class Preprocessor {
     return expanded;
   }
 
-  #obey(at: Token, c: Cursor, lexer: Lexer, file: string, depth: number): void {
+  #runDirective(at: Token, c: Cursor, lexer: Lexer, file: string, depth: number): void {
     const { text } = at;
     if (text === "define" || text === "undef") {
       this.#flush();
@@ -120,7 +120,7 @@ export class Preprocessor {
       else this.#macros.defined.delete(c.word().text);
     } else if (text === "include") this.#include(at, c.sees("<") ? c : this.#expanded(at, c), file, depth);
     else if (text === "line" || at.kind === "number") {
-      // A C preprocessor leaves out the word.
+      // The `# 12 "file"` markers in a C preprocessor's output are `#line` without the word.
       const number = text === "line" ? c.next() : at;
       if (!/^\d{1,9}$/.test(number.text)) fail(number, "#line needs a line number");
       const { source } = lexer;
@@ -144,12 +144,12 @@ export class Preprocessor {
       fail(quoted, `there are no files to include ${quoted.text} from; ${cure}`);
     }
     if (depth === LIMITS.includeDepth)
-      refuse(
+      failFatally(
         quoted,
         `includes are nested deeper than the limit of ${LIMITS.includeDepth}; does a file include itself?`,
       );
     if (++this.#includes > LIMITS.includes)
-      refuse(quoted, `there are more includes than the limit of ${LIMITS.includes}`);
+      failFatally(quoted, `there are more includes than the limit of ${LIMITS.includes}`);
     let found: ReturnType<Include>;
     try {
       found = this.include(quoted.text.slice(1, -1), from);

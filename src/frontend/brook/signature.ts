@@ -6,7 +6,7 @@ import type { Type, VectorType } from "./types.js";
 /** A parameter as a caller sees it. */
 export interface Parameter {
   readonly name: string;
-  /** The slots of a vout or scatter are gathers that are never read. */
+  /** A vout or scatter still has slots, with the role "gather", but the kernel never reads their data. */
   readonly role: Slot["role"] | "vout" | "scatter";
   /** The type as it was written, such as `float3`. */
   readonly type: string;

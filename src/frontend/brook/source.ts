@@ -9,11 +9,11 @@ export interface Source {
   readonly shift: number;
 }
 
-/** A place in a source. What a macro makes is placed where the macro is used. */
+/** A place in a source. A token from a macro's expansion is located where the macro is used. */
 export interface Site {
   readonly source: Source;
   readonly offset: number;
-  /** Its place in the macro's definition. */
+  /** For a token from a macro's expansion, its place in the macro's definition. */
   readonly spelled?: Site;
 }
 
@@ -39,7 +39,7 @@ export function locate({ source: { text, starts, shift }, offset }: Site): { lin
   return { line: low + 1 + shift, column: offset - starts[low] + 1 };
 }
 
-/** Control characters would be commands to a terminal. */
+/** Blanks out control characters, which a terminal would take for commands. */
 const printable = (text: string): string => text.replace(/[^\P{Cc}\t]/gu, " ");
 
 export function describeSite(site: Site): string {
@@ -60,7 +60,7 @@ export function diagnose(site: Site, why: string, severity = "error"): Diagnosti
   return { file: source.file, line, column, reason, text };
 }
 
-/** An error on its way to `Faults`. It is cheap, since trying host code as kernel code throws many. */
+/** A compile error, collected by `Faults`. It has no stack trace, since trying host code as kernel code throws many. */
 export class Fault {
   constructor(
     readonly site: Site,
@@ -73,7 +73,7 @@ export function fail(site: Site, reason: string): never {
   throw new Fault(site, reason);
 }
 
-/** Fails, and ends the search for more errors. */
-export function refuse(site: Site, reason: string): never {
+/** Throws an error that ends the compilation, with no search for further errors. */
+export function failFatally(site: Site, reason: string): never {
   throw new Fault(site, reason, true);
 }

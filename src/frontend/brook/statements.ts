@@ -20,7 +20,7 @@ const RETURN = 4;
 
 type StatementOf<Kind> = Statement & { readonly kind: Kind };
 
-/** What `break` and `continue` mean at a statement. */
+/** What `break` and `continue` can reach: the flag that `break` sets, and whether a loop encloses the statement. */
 interface Targets {
   readonly broke?: Variable;
   readonly isInLoop?: boolean;
@@ -40,7 +40,7 @@ class Body {
     this.result = returns && { type: returns, variables: cx.variables(returns) };
   }
 
-  /** `earlier` holds the jumps that may have been taken before the first statement. */
+  /** Lowers statements in order. `earlier` holds the jumps that may have been taken before the first. */
   sequence(statements: readonly Statement[], targets: Targets, earlier: Jumps = 0): Jumps {
     const { b, flow } = this.cx;
     let jumps = 0;
@@ -59,7 +59,7 @@ class Body {
     return this.cx.attempt(() => this.#lower(node, targets)) ?? 0;
   }
 
-  /** An error in a condition does not keep the statements under it from being checked. */
+  /** A condition with an error counts as true, so that the statements under it are still checked. */
   #condition(node: Expression): Value {
     return this.cx.attempt(() => lowerCondition(this.cx, node)) ?? this.cx.b.const("bool", 1);
   }
@@ -69,7 +69,7 @@ class Body {
     return cx.descend(node.at, (): Jumps => {
       switch (node.kind) {
         case "broken":
-          for (const { text } of node.names) cx.scope.excuse(text);
+          for (const { text } of node.names) cx.scope.poison(text);
           throw REPORTED;
         case "declaration":
           lowerDeclaration(cx, node);

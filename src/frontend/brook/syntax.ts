@@ -16,7 +16,7 @@ interface Pair<Kind> {
 }
 
 export type Expression = { readonly at: Token } & (
-  | { readonly kind: "literal"; readonly scalar: Scalar; readonly value: number; readonly isLoose?: boolean }
+  | { readonly kind: "literal"; readonly scalar: Scalar; readonly value: number; readonly isUnsuffixed?: boolean }
   | { readonly kind: "string"; readonly text: string }
   | { readonly kind: "name" }
   | { readonly kind: "unary"; readonly operand: Expression }
@@ -79,7 +79,7 @@ export type Statement =
       | { readonly kind: "switch"; readonly subject: Expression; readonly cases: readonly Case[] }
       | { readonly kind: "return"; readonly value?: Expression }
       | { readonly kind: "break" | "continue" }
-      /** One that could not be parsed, and the names that it may have declared. */
+      /** A statement that could not be parsed, and the names that it may have declared. */
       | { readonly kind: "broken"; readonly names: readonly Token[] }
     ));
 
@@ -102,14 +102,14 @@ export interface FunctionDefinition {
   readonly returns?: TypeName;
   readonly parameters: readonly ParameterDeclaration[];
   readonly body: readonly Statement[];
-  /** How many it is written in. */
+  /** The number of tokens in its source. */
   readonly tokens: number;
 }
 
 export interface TypeDefinition {
   readonly kind: "type";
   readonly at: Token;
-  /** Its own, and `struct tag` if it has a tag. */
+  /** The names that refer to it: its own, and `struct tag` if it has a tag. */
   readonly names: readonly string[];
   /** The fields of a struct, or the type that it is another name for. */
   readonly is: readonly Declaration[] | TypeName;

@@ -17,7 +17,7 @@ export interface StructType {
   readonly kind: "struct";
   readonly name: string;
   readonly fields: readonly { readonly name: string; readonly type: Type }[];
-  /** The structs and arrays inside each other, this one included. */
+  /** How deeply structs and arrays nest in it, counting itself. */
   readonly depth: number;
 }
 
@@ -52,7 +52,7 @@ export const BUILT_IN_TYPES: ReadonlyMap<string, VectorType> = new Map([
 export const vector = (scalar: Scalar, width = 1): VectorType =>
   BUILT_IN_TYPES.get(width === 1 ? scalar : scalar + width) as VectorType;
 
-/** The lengths of an array's axes, from the last. Any other type has none. */
+/** The lengths of an array's axes, innermost first. It is empty for any other type. */
 export const axesOf = (type: Type): number[] => (type.kind === "array" ? [...axesOf(type.element), type.length] : []);
 
 const layouts = new WeakMap<Type, Scalar[]>();
@@ -69,7 +69,7 @@ export function scalarsOf(type: Type): Scalar[] {
   return scalars;
 }
 
-/** Whether values of the two types are the same, however their streams are stored. */
+/** Whether two types hold the same values. Storage is ignored, so `half` is like `float`. */
 export const isAlike = (a: Type, b: Type): boolean =>
   a.kind === "vector" && b.kind === "vector" ? a.scalar === b.scalar && a.width === b.width : a.name === b.name;
 

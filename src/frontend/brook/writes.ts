@@ -1,4 +1,5 @@
-// A fragment can write only its own place. So `push` and a scatter's assignments are counted, and one is captured.
+// A fragment shader can write only its own pixel. So a kernel counts its `push` calls and scatter assignments, and
+// outputs just the one that the runtime asks for in this run.
 
 import { elementAt, isInside, type Size } from "../../ir/core/address.js";
 import type { Value } from "../../ir/core/nodes.js";
@@ -29,8 +30,8 @@ export function declareWrites(
   return writes;
 }
 
-/** Counts a write if the condition holds. */
-export function record({ b, flow }: Context, writes: Writes, condition: Value, values: readonly Value[]): void {
+/** Counts a write if the condition holds, and captures its values if it is the one that this run is to output. */
+export function recordWrite({ b, flow }: Context, writes: Writes, condition: Value, values: readonly Value[]): void {
   const count = flow.get(writes.count);
   const isMade = writes.limit < 2 ** 31 ? b.op("and", condition, b.op("lt", count, writes.limit)) : condition;
   const isWanted = b.op("and", isMade, b.op("eq", count, wantedWrite(b)));
@@ -49,5 +50,5 @@ export function scatter(
 ): void {
   const { b } = cx;
   const size: Size = (axis) => b.source("size", "int", slots[0], axis);
-  record(cx, writes, isInside(b, indices, size), [elementAt(b, indices, size), ...values]);
+  recordWrite(cx, writes, isInside(b, indices, size), [elementAt(b, indices, size), ...values]);
 }

@@ -4,7 +4,7 @@ import type { Scalar } from "../../ir/core/nodes.js";
 import { methodsOf } from "../../ops/methods.js";
 import { type Operation, PROMOTIONS } from "../../ops/operation.js";
 import { OPERATIONS, type OperationName } from "../../ops/table.js";
-import { BUILT_INS, SPLITTERS } from "../brook/built-ins.js";
+import { BUILT_INS, TWO_RESULT_BUILT_INS } from "../brook/built-ins.js";
 import type { Expression } from "../brook/syntax.js";
 import { BUILT_IN_TYPES, promote, type VectorType, vector } from "../brook/types.js";
 import { type Recorder, refuse, type Term, type TracedBlock } from "./recorder.js";
@@ -174,7 +174,7 @@ export const functionsOf = (works: Record<string, Recording>): Record<string, Re
 export const TRACED_FUNCTIONS = functionsOf({
   ...Object.fromEntries([
     ...[...BUILT_INS].map(([name, { arity }]) => [name, builtIn(name, arity)]),
-    ...[...SPLITTERS.keys()].map((name) => [name, split(name)]),
+    ...[...TWO_RESULT_BUILT_INS.keys()].map((name) => [name, split(name)]),
     ...[...BUILT_IN_TYPES].map(([name, type]) => [name, construct(type)]),
   ]),
   ...ELEMENTWISE,

@@ -1,6 +1,6 @@
 import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
 import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
-import { kernelsOf, TYPES } from "../shared/kernels.js";
+import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 
 const NONZERO = `kernel void nonzero(T x<>, vout[1] int index<>) {
   index = instance().x;
@@ -10,12 +10,12 @@ const NONZERO = `kernel void nonzero(T x<>, vout[1] int index<>) {
 /** The row-major positions of the elements that are not 0. It waits for the GPU, to learn their number. */
 export function flatnonzero(x: Stream): Stream<"int32"> {
   checkStreams("flatnonzero", { x });
-  return x.device.scope(() => kernelsOf(x.device, NONZERO, { T: TYPES[x.dtype] }).nonzero(x.reshape([x.size])));
+  return x.device.scope(() => kernelsOf(x.device, NONZERO, { T: BROOK_TYPES[x.dtype] }).nonzero(x.reshape([x.size])));
 }
 
 /**
- * The parts of `x` where `keep` is not 0, in order. `keep` has the first axes of `x`, which become one, or with `axis`
- * those from there on. It waits for the GPU, to learn the length.
+ * The parts of `x` where `keep` is not 0, in order. The shape of `keep` must match the axes of `x` from `axis` (0 by
+ * default) on, and those axes become one. It waits for the GPU, to learn the length.
  */
 export function compact<D extends DType>(
   x: Stream<D>,

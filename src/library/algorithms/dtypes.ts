@@ -1,6 +1,6 @@
 import { ArgumentError, type DType, type Stream } from "brooklet";
 
-/** The dtype that holds a narrow one's values, and their sums. */
+/** The 32-bit dtype that uint8 or float16 is widened to, so that sums do not overflow. */
 export type Wide<D extends DType> = D extends "uint8" ? "uint32" : D extends "float16" ? "float32" : D;
 
 export function widen<D extends DType>(x: Stream<D>): Stream<Wide<D>> {
@@ -12,7 +12,7 @@ export function widen<D extends DType>(x: Stream<D>): Stream<Wide<D>> {
 export const inDType = <D extends DType>(x: Stream, dtype: D): Stream<D> =>
   x.dtype === dtype ? (x as Stream<D>) : x.astype(dtype);
 
-/** Keys have 32 bits. */
+/** Rejects float64, since sort keys have 32 bits. */
 export function checkSortable(name: string, { dtype }: Stream): void {
   if (dtype === "float64") throw new ArgumentError(`${name} cannot order float64; convert it with astype("float32")`);
 }

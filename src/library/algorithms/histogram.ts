@@ -10,7 +10,10 @@ export interface Histogram {
   readonly edges: Float64Array;
 }
 
-/** Searching a piece for every edge then costs about as much as one more pass of the sort would. */
+/**
+ * A histogram sorts the data in pieces, and searches each for every edge. With pieces this long for each edge, the
+ * search costs about as much as one more pass of the sort.
+ */
 const ELEMENTS_PER_EDGE = 8;
 
 function rangeOf(x: Stream): number[] {
@@ -38,7 +41,7 @@ function edgesOf(x: Stream, bins: number | ArrayLike<number>, range: readonly nu
   return new Float64Array(bins + 1).map((_, i) => (i < bins ? low + (i * (high - low)) / bins : high));
 }
 
-/** For each edge a number of the dtype, and whether elements that equal it are before the edge. */
+/** Each edge in the data's dtype, and a flag that says whether elements equal to it count as below it. */
 function boundsOf(edges: Float64Array, { dtype, device }: Stream): [bounds: Stream, isRight: Stream] {
   const isLast = (i: number): boolean => i === edges.length - 1;
   const flags = (test: (i: number) => boolean): Stream =>
@@ -52,7 +55,7 @@ function boundsOf(edges: Float64Array, { dtype, device }: Stream): [bounds: Stre
 
 /**
  * Counts the elements in each of `bins` equal bins, or between the edges given, in O(n log bins) work. Those outside,
- * and NaN, are not counted. With neither edges nor a `range` it waits for the GPU, to learn the data's own.
+ * and NaN, are not counted. With neither edges nor a `range` it waits for the GPU, to learn the data's range.
  */
 export function histogram(
   x: Stream,

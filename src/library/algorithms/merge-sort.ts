@@ -9,24 +9,27 @@ export interface SortRequest {
   readonly descending?: boolean;
   /** Only this many of the first results are wanted. */
   readonly count?: number;
-  /** Leaves the axis as sorted pieces of this length: a power of two, from `MAX_RECORD` up. */
+  /** Stops early, leaving the axis as sorted pieces of this length: a power of two, from `MAX_RECORD` up. */
   readonly piece?: number;
 }
 
-/** Each takes a pass, so neither is made until it is asked for. */
+/** A sort's results. Each costs a pass, so it is computed only when asked for. */
 export interface Sorted<D extends DType> {
   values(): Stream<D>;
   indices(): Stream<"int32">;
 }
 
-/** Twice as many would need too many samplers with indices, and are no faster without. */
+/**
+ * The most keys in a record (see merge-sort.br). 32 would need too many samplers with indices, and is no faster
+ * without.
+ */
 export const MAX_RECORD = 16;
-/** With fewer, padding short rows costs less than compiling another size. */
+/** From this many short rows, a smaller record is worth compiling. With fewer, padding the rows costs less. */
 const MANY_ROWS = 1024;
-/** A guide serves this many records. It pays for its draw where runs are long, and records are many. */
+/** The `guide` pass finds a merge's cut for every `stride` records. It pays only with long runs and many records. */
 const GUIDE = { stride: 8, minRun: 32, minRecords: 8192 };
 
-/** As many keys as one draw can write, unless most of them would be padding. */
+/** Keys in a record: as many as one draw can write, unless most of them would be padding. */
 function recordSize({ backend, info }: Device, rows: number, length: number, hasIndices: boolean): number {
   // WebGL1 has no integer textures, so there a key takes a whole texel.
   const [perTexel, largest] = backend === "webgl1" ? [1, 4] : [4, length <= 4 && rows >= MANY_ROWS ? 4 : MAX_RECORD];
@@ -40,7 +43,7 @@ function dispose(records: unknown): void {
 }
 
 /** Exchanges the last two axes of the data seen as `[outer, rows, columns]`. */
-function exchanged<D extends DType>(x: Stream<D>, outer: number, rows: number, columns: number): Stream<D> {
+function swapLastAxes<D extends DType>(x: Stream<D>, outer: number, rows: number, columns: number): Stream<D> {
   return rows === 1 || columns === 1 ? x : x.reshape([outer, rows, columns]).transpose([0, 2, 1]);
 }
 
@@ -49,7 +52,7 @@ export function mergeSort<D extends DType>(x: Stream<D>, job: SortRequest): Sort
   const { axis, hasIndices = false, descending = false, count = x.shape[axis], piece = Infinity } = job;
   const [outer, length, inner] = [sizeOf(x.shape.slice(0, axis)), x.shape[axis], sizeOf(x.shape.slice(axis + 1))];
   const [rows, shape] = [outer * inner, x.shape.with(axis, count)];
-  const data = widen(exchanged(x, outer, length, inner)).reshape([x.size]);
+  const data = widen(swapLastAxes(x, outer, length, inner)).reshape([x.size]);
   if (rows * count === 0)
     return { values: () => x.device.zeros(shape, x.dtype), indices: () => x.device.zeros(shape, "int32") };
 
@@ -77,10 +80,10 @@ export function mergeSort<D extends DType>(x: Stream<D>, job: SortRequest): Sort
     run = kept;
   }
 
-  // With one axis, the elements of a fragment are known to share a record.
+  // Over a one-axis domain, the compiler can tell that a fragment's elements all come from one record.
   const domain = rows === 1 ? [count] : [rows, count];
   const restored = <To extends DType>(result: Stream, dtype: To): Stream<To> =>
-    inDType(exchanged(result, outer, inner, count), dtype)
+    inDType(swapLastAxes(result, outer, inner, count), dtype)
       .reshape(shape)
       .compute();
   return {

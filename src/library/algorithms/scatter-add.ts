@@ -1,13 +1,16 @@
 import { ArgumentError, type DType, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import { checkStreams } from "../shared/checks.js";
-import { kernelsOf, TYPES } from "../shared/kernels.js";
+import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
 import { cumsum } from "./cumsum.js";
 import { inDType, widen } from "./dtypes.js";
 import { mergeSort } from "./merge-sort.js";
 import { searchsorted } from "./searchsorted.js";
 
-/** `end` is how many of the sorted indices are at most this row's. The last of those holds its total, if it has one. */
+/**
+ * For each target row, `end` counts the sorted indices up to its own. If the last of those is this row, `sums` has its
+ * total.
+ */
 const ADD = `kernel void add(T old<>, int end<>, int indices[], T sums[][], out T sum<>) {
   int last = max(end - 1, 0);
   sum = indices[last] == instance().y ? old + sums[last][instance().x] : old;
@@ -41,7 +44,7 @@ export function scatterAdd<D extends DType>(target: Stream<D>, indices: Stream, 
     const rows = values.reshape(values.size === keys.size ? [-1] : [keys.size, -1]).take(sorted.indices(), 0);
     const sums = cumsum(rows, { axis: 0, segments: changes(keys) }).reshape([keys.size, -1]);
     const ends = searchsorted(keys, device.arange(0, shape[0], 1, "int32"), { side: "right" });
-    const { add } = kernelsOf(device, ADD, { T: TYPES[sums.dtype] });
+    const { add } = kernelsOf(device, ADD, { T: BROOK_TYPES[sums.dtype] });
     const total = add(widen(target).reshape([shape[0], -1]), ends.reshape([-1, 1]), keys, sums);
     return inDType(total, dtype).reshape(shape).compute();
   });

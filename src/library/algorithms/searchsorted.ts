@@ -1,14 +1,14 @@
 import { ArgumentError, type DType, formatShape, ShapeError, type Stream } from "brooklet";
 import { checkOptions, checkStreams, demand } from "../shared/checks.js";
-import { kernelsOf, TYPES } from "../shared/kernels.js";
+import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./search.br";
 
 /** Searches each `piece` of `sorted` for a row of values, and gives `[pieces, values]` counts. */
 export function searchPieces(sorted: Stream, piece: number, values: Stream, isRight: Stream): Stream<"int32"> {
-  const { search } = kernelsOf(sorted.device, source, { T: TYPES[sorted.dtype] });
+  const { search } = kernelsOf(sorted.device, source, { T: BROOK_TYPES[sorted.dtype] });
   const shape = [Math.ceil(sorted.size / piece), values.size];
   const top = 2 ** (31 - Math.clz32(piece));
-  // With one axis, no pass is spent on rows that are not whole texels.
+  // One piece is searched over one axis, which avoids a repacking pass for rows that do not fill whole texels.
   if (shape[0] === 1) return search(sorted, piece, top, values.reshape([values.size]), isRight).reshape(shape);
   return search.over(shape)(sorted, piece, top, values.reshape([1, -1]), isRight.reshape([1, -1]));
 }

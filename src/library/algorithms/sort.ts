@@ -11,7 +11,7 @@ export interface SortOptions {
   readonly descending?: boolean;
 }
 
-/** Turns indices along the middle of three axes into indices into all of them. */
+/** Turns indices along the middle of three axes into flat, row-major indices. */
 const FLATTEN = `kernel void flatten(int index<>, out int flat<>) {
   flat = (instance().z * shapeof(index).y + index) * shapeof(index).x + instance().x;
 }`;

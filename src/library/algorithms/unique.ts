@@ -6,7 +6,7 @@ import { flatnonzero } from "./compact.js";
 import { checkSortable } from "./dtypes.js";
 import { argsort, sort } from "./sort.js";
 
-/** With an `axis`, whole slices across it are compared, and ordered as words in a dictionary are. */
+/** With an `axis`, whole slices along it are compared, and sorted lexicographically. */
 type Options = { readonly axis?: number } | number;
 
 const GAPS = `kernel void gaps(int starts[], int end, out int count<>) {
@@ -14,7 +14,7 @@ const GAPS = `kernel void gaps(int starts[], int end, out int count<>) {
   count = (i + 1 < shapeof(starts).x ? starts[i + 1] : end) - starts[i];
 }`;
 
-/** The order of a matrix's rows: one stable sort for each column, from the last. */
+/** The lexicographic order of a matrix's rows, by one stable sort for each column, from the last. */
 function orderOfRows(rows: Stream): Stream<"int32"> {
   const [length, width] = rows.shape;
   const column = (i: number): Stream => rows.slice([0, i], [length, i + 1]).reshape([length]);
@@ -23,7 +23,7 @@ function orderOfRows(rows: Stream): Stream<"int32"> {
   return order;
 }
 
-/** The distinct values, where each starts once all are sorted, and where the last ends. */
+/** Returns the distinct values, the index at which each starts in sorted order, and the total length. */
 function groupsOf<D extends DType>(name: string, x: Stream<D>, options: Options): [Stream<D>, Stream<"int32">, number] {
   checkSortable(name, x);
   const { axis: given } = checkOptions(name, options, { axis: "number" });
@@ -51,7 +51,7 @@ export function unique<D extends DType>(x: Stream<D>, options: Options = {}): St
   return x.device.scope(() => groupsOf("unique", x, options)[0].compute());
 }
 
-/** The same, with how often each occurs. */
+/** Like `unique`, with how often each value occurs. */
 export function uniqueCounts<D extends DType>(
   x: Stream<D>,
   options: Options = {},

@@ -1,6 +1,6 @@
 import { CheckError, type Device, Stream } from "brooklet";
 import { checkDevice, checkOptions } from "../shared/checks.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
+import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { JOBS, type Workload } from "./jobs.js";
 
 export interface BenchmarkOptions extends ProgressOptions {
@@ -30,7 +30,7 @@ function verify(name: string, { tolerance }: Workload, actual: ArrayLike<number>
 
 async function time(gpu: Device, name: string, job: Workload, afterRound: () => void): Promise<Timing> {
   const upload = (): Stream[] => job.inputs.map(([data, shape]) => gpu.stream(data, shape));
-  /** Reading one number waits for them all. */
+  /** Reads the whole result, or only one number, which is enough to wait for the GPU. */
   async function run(inputs: Stream[], readsAll: boolean): Promise<ArrayLike<number>> {
     const result = await job.onDevice(gpu, inputs);
     if (!(result instanceof Stream)) return result;
@@ -55,7 +55,7 @@ async function time(gpu: Device, name: string, job: Workload, afterRound: () => 
         await gpu.finish();
         const start = performance.now();
         results.push(await way());
-        // The first round compiles.
+        // The first round includes compiling, so it is not timed.
         if (round > 0) times[i].push(performance.now() - start);
       }
       verify(name, job, results[2], results[0]);
@@ -72,7 +72,7 @@ async function time(gpu: Device, name: string, job: Workload, afterRound: () => 
 export async function benchmark(gpu: Device, options: BenchmarkOptions = {}): Promise<Timing[]> {
   checkDevice("benchmark", gpu);
   const { quick } = checkOptions("benchmark", options, { quick: "boolean", ...PROGRESS_KINDS });
-  const report = reporter("benchmark", options);
+  const report = progressReporter("benchmark", options);
   const jobs = Object.entries(JOBS);
   const timings: Timing[] = [];
   let iterations = 0;

@@ -8,10 +8,10 @@ import * as plain from "./plain.js";
 export interface Workload {
   readonly size: string;
   readonly inputs: readonly (readonly [data: Float32Array, shape: number[]])[];
-  /** A stream is left on the device, and numbers have been read. */
+  /** Returns a stream that is still on the device, or numbers that have already been read back. */
   onDevice(gpu: Device, inputs: Stream[]): Stream | Promise<number[]>;
   inJavaScript(): ArrayLike<number>;
-  /** As a share of the largest result. */
+  /** The error allowed, as a fraction of the largest result. */
   readonly tolerance: number;
 }
 
@@ -26,7 +26,7 @@ function noise(length: number, seed: number): Float32Array {
 const SAXPY = "kernel void saxpy(float a, float x<>, float y<>, out float r<>) { r = a * x + y; }";
 const counted = (n: number): string => n.toLocaleString("en-US");
 
-/** Each takes what its data is divided by: a power of four. */
+/** Each job's data size is divided by `shrink`, a power of four. */
 export const JOBS: Readonly<Record<string, (shrink: number) => Workload>> = {
   saxpy(shrink) {
     const n = 2 ** 22 / shrink;

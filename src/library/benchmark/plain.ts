@@ -13,7 +13,7 @@ export function matmul(a: Float32Array, b: Float32Array, n: number): Float32Arra
   return c;
 }
 
-/** Gives the radix-2 transform of `n` complex numbers, with its table made. */
+/** Returns a radix-2 FFT of `n` complex numbers. Its twiddle table is made here, so that it is not timed. */
 export function fftOf(n: number): (z: ArrayLike<number>) => Float64Array {
   const table = new Float64Array(n).map((_, i) =>
     i % 2 ? -Math.sin((Math.PI * (i - 1)) / n) : Math.cos((Math.PI * i) / n),
@@ -50,7 +50,7 @@ export function search(signal: Float32Array, pulse: Float32Array, shifts: readon
       shifted[2 * t] = pulse[t] * Math.cos(2 * Math.PI * shift * t);
       shifted[2 * t + 1] = pulse[t] * Math.sin(2 * Math.PI * shift * t);
     }
-    // The conjugate of the product, so that a forward transform has the sizes of the inverse one.
+    // Conjugating the product lets a forward transform stand in for the inverse: the magnitudes are the same.
     const z = fft(shifted);
     for (let i = 0; i < 2 * n; i += 2) {
       const re = spectrum[i] * z[i] + spectrum[i + 1] * z[i + 1];

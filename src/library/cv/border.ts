@@ -9,7 +9,10 @@ import {
 } from "./constants.js";
 import type { Layout } from "./image.js";
 
-/** Gives the mode without BORDER_ISOLATED, which always holds: an operator sees nothing outside a `domain`. */
+/**
+ * Checks a border mode, and returns it without BORDER_ISOLATED. That flag changes nothing, since an operator never
+ * reads outside the `domain` that it is given.
+ */
 export function checkBorder(name: string, what: string, borderType: number, supported?: readonly number[]): number {
   const mode =
     Number.isInteger(borderType) && borderType >= BORDER_ISOLATED ? borderType - BORDER_ISOLATED : borderType;
@@ -28,5 +31,5 @@ export function borderInterpolate(i: number, n: number, mode: number): number {
   return turn < n ? turn : period - turn - Number(mode === BORDER_REFLECT);
 }
 
-/** Whether reads that go `reach` pixels past an edge turn only once, which takes no division. */
-export const isNear = ({ height, width }: Layout, reach: number): boolean => reach < Math.min(height, width);
+/** Whether reads up to `reach` pixels past an edge reflect or wrap only once, so that border.br needs no division. */
+export const wrapsAtMostOnce = ({ height, width }: Layout, reach: number): boolean => reach < Math.min(height, width);

@@ -1,4 +1,4 @@
-// The families of constants by name, so that an error can say which one it was given.
+// OpenCV's constants grouped by use and keyed by name, so that an error can name the constant that it was given.
 
 import { ArgumentError } from "brooklet";
 import { demand } from "../shared/checks.js";

@@ -61,7 +61,9 @@ export function checkSameSize(name: string, what: string, image: Image, src: Ima
     );
 }
 
-/** A mask may be left out. Otherwise it is one channel of uint8 in the size of `src`, and is given as `[height, width]`. */
+/**
+ * Checks an optional mask, which must be one channel of uint8 in the size of `src`. Returns it as `[height, width]`.
+ */
 export function checkMask(name: string, mask: Image | null | undefined, src: Image): Image<"uint8"> | undefined {
   if (mask === undefined || mask === null) return undefined;
   const layout = checkImage(name, "mask", mask, { dtypes: ["uint8"], channels: [1] });
@@ -69,7 +71,7 @@ export function checkMask(name: string, mask: Image | null | undefined, src: Ima
   return (mask.shape.length === 2 ? mask : mask.reshape(shapeOf(layout))) as Image<"uint8">;
 }
 
-/** Each must be a finite number. */
+/** Throws unless each value is a finite number. */
 export function checkNumbers(name: string, numbers: Record<string, unknown>): void {
   for (const [what, value] of Object.entries(numbers))
     demand(Number.isFinite(value), name, what, "a finite number", value);
@@ -78,7 +80,7 @@ export function checkNumbers(name: string, numbers: Record<string, unknown>): vo
 export const pairOf = (value: unknown, keys: readonly string[]): number[] =>
   Array.isArray(value) ? value : keys.map((key) => (value as Record<string, number> | undefined)?.[key] as number);
 
-/** Whole numbers from `least` up. */
+/** Throws unless both sides are whole numbers from `least` up. */
 export function checkSize(name: string, what: string, size: Size, least = 1): [width: number, height: number] {
   const pair = pairOf(size, ["width", "height"]);
   const isRight = pair.length === 2 && pair.every((side) => Number.isInteger(side) && side >= least);
@@ -92,7 +94,7 @@ export function checkSize(name: string, what: string, size: Size, least = 1): [w
   return [pair[0], pair[1]];
 }
 
-/** Whole numbers. */
+/** Throws unless both coordinates are whole numbers. */
 export function checkPoint(name: string, what: string, point: Point): [x: number, y: number] {
   const pair = pairOf(point, ["x", "y"]);
   demand(pair.length === 2 && pair.every(Number.isInteger), name, what, "[x, y], in whole numbers", point);
@@ -114,10 +116,14 @@ export interface Depth {
   readonly high: number;
 }
 
-/** A `ddepth` of -1 stands for that of `src`. A type such as CV_32FC1 counts as its depth. */
+/** OpenCV's `ddepth` or `dtype` for a result with the depth of the source. */
+export const SAME_DEPTH = -1;
+
+/** Checks a `ddepth`, and returns how it is stored. A type such as CV_32FC1 counts as its depth. */
 export function checkDepth(name: string, what: string, ddepth: number, src: Image): Depth {
   const own = src.dtype === "uint8" ? CV_8U : src.dtype === "int32" ? CV_32S : CV_32F;
-  const depth = ddepth === -1 ? own : Number.isInteger(ddepth) && ddepth >= 0 && ddepth < 32 ? ddepth & 7 : ddepth;
+  const depth =
+    ddepth === SAME_DEPTH ? own : Number.isInteger(ddepth) && ddepth >= 0 && ddepth < 32 ? ddepth & 7 : ddepth;
   checkChoice(name, what, depth, DEPTHS, [CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_32F]);
   if (depth === CV_32F) return { dtype: "float32", low: -Infinity, high: Infinity };
   const count = 2 ** (8 << (depth >> 1));
@@ -140,7 +146,7 @@ export function saturate(values: Stream, { dtype, low, high }: Depth): Stream {
   if (dtype === "float32" || values.dtype === "uint8") return values.astype(dtype);
   const isWhole = values.dtype === "int32";
   const whole = isWhole ? values : values.rint();
-  // A float saturates as it is converted.
+  // No clip is needed for the full int32 range, or from float to uint8, where the conversion itself saturates.
   const isBounded = high >= 2 ** 31 - 1 || (dtype === "uint8" && !isWhole);
   return (isBounded ? whole : whole.clip(low, high)).astype(dtype);
 }

@@ -7,7 +7,10 @@ import { type Image, layoutOf } from "./image.js";
 /** The Brook type of a channel. Bytes count from 0 to 255. */
 export const scalarOf = (dtype: DType): string => (dtype === "float32" ? "float" : "int");
 
-/** A source's kernels for this image: `S` is a channel, `C` their number, `P` a pixel, and `F` a pixel in floats. */
+/**
+ * Compiles `source` after border.br, with macros for this image: `S` is a channel's type, `C` the number of channels,
+ * `P` a pixel's type, and `F` a pixel in floats.
+ */
 export function imageKernels(image: Image, source: string, defines: Defines = {}): Kernels {
   const { channels } = layoutOf(image);
   const [S, width] = [scalarOf(image.dtype), channels > 1 ? channels : ""];
@@ -15,19 +18,24 @@ export function imageKernels(image: Image, source: string, defines: Defines = {}
   return kernelsOf(image.device, border + source, { BORDER: BORDER_REPLICATE, NEAR: false, ...own, ...defines });
 }
 
-/** The image as `[height, width]` pixels for a kernel, so without an axis of one channel. */
+/** The image as a kernel's pixels: `[height, width, 1]` loses its last axis, and other shapes stay. */
 export const pixelsOf = <D extends DType>(image: Image<D>): Image<D> =>
   image.reshape(image.shape[2] === 1 ? image.shape.slice(0, 2) : image.shape);
 
 /** The image as `[height, width × channels]`. */
 export const rowsOf = <D extends DType>(image: Image<D>): Stream<D> => image.reshape([image.shape[0], -1]);
 
-/** An output to pass to a kernel, which gives it its dtype. It takes no memory until then. */
-export const blank = <D extends DType>({ device }: Stream, shape: readonly number[], dtype: D): Stream<D> =>
+/**
+ * An output to pass to a kernel, so that the result has this shape and dtype. It takes no memory until it is written.
+ */
+export const emptyOutput = <D extends DType>({ device }: Stream, shape: readonly number[], dtype: D): Stream<D> =>
   device.full(shape, 0, dtype);
 
-/** From this many numbers, a kernel that is slower to compile and quicker to run pays. */
-export const LARGE = 2 ** 17;
+/** From this many numbers, a specialised kernel repays its longer compile time. */
+export const LARGE_IMAGE_SIZE = 2 ** 17;
 
-/** Lets 32 neighbours in a large image share their reads. Unlike a tile of several rows, this needs no second pass. */
-export const tiled = (kernel: Kernel, { size }: Stream): Kernel => (size >= LARGE ? kernel.tile([1, 32]) : kernel);
+/**
+ * For a large image, computes 32 pixels of a row together to share their reads. A taller tile would need a second pass.
+ */
+export const tiled = (kernel: Kernel, { size }: Stream): Kernel =>
+  size >= LARGE_IMAGE_SIZE ? kernel.tile([1, 32]) : kernel;

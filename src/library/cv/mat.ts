@@ -1,4 +1,4 @@
-// Crossing to and from OpenCV.js.
+// Conversions between streams and OpenCV.js's Mats.
 
 import { ArgumentError, type Device, type DType, type Stream } from "brooklet";
 import { checkStreams, demand } from "../shared/checks.js";
@@ -22,10 +22,13 @@ export interface OpenCV<M extends Mat = Mat> {
   readonly Mat: new (rows: number, cols: number, type: number) => M;
 }
 
-/** By depth. */
+/** The typed array for each of OpenCV's depths, from CV_8U to CV_64F. */
 const ARRAYS = [Uint8Array, Int8Array, Uint16Array, Int16Array, Int32Array, Float32Array, Float64Array] as const;
 
-/** A copy of a Mat or of a region of one, which stays the caller's. Integers other than CV_8U become int32. */
+/**
+ * Copies a Mat, or a region of one, to the device. The caller still deletes the Mat. Integers other than CV_8U become
+ * int32.
+ */
 export function fromMat(gpu: Device, mat: Mat): Image {
   demand(typeof gpu?.stream === "function", "fromMat", "gpu", "a device", gpu);
   demand(typeof mat?.isContinuous === "function", "fromMat", "mat", "a Mat of OpenCV.js", mat);

@@ -1,7 +1,9 @@
 import { type HostArray, Stream } from "brooklet";
 import { demand } from "../shared/checks.js";
 
-/** A few numbers that steer an operator, such as a kernel: rows of numbers, one flat row, or a stream, which is read. */
+/**
+ * A small matrix argument, such as a filter's kernel: rows of numbers, one flat row, or a stream, which is read back.
+ */
 export type Matrix = readonly (readonly number[])[] | ArrayLike<number> | Stream;
 
 export interface HostMatrix {

@@ -3,30 +3,30 @@ import { sortByKey } from "brooklet/algorithms";
 import { checkOptions } from "../shared/checks.js";
 import { NegativeCycleError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
-import { foldRanges, LEAST, ownersOf } from "../shared/segments.js";
-import { copyOf, measure, withState } from "../shared/state.js";
+import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { MINIMUM, segmentedReduce, segmentIdsOf } from "../shared/segments.js";
+import { cloneHandle, readScalars, withState } from "../shared/state.js";
 import { checkGraph, checkWeights, type Graph, rangesOf } from "./graph.js";
 import source from "./paths.br";
 
 const NAME = "shortestPaths";
-/** The vertices that one pass lets paths go through. */
+/** The block size: how many intermediate vertices one pass adds. */
 const BLOCK = 64;
 
-/** `[from, to]`: the lightest edge, and 0 on the diagonal unless a loop is lighter. */
+/** The `[from, to]` matrix of the lightest edge's weight. The diagonal is 0, unless a self-loop is negative. */
 function adjacency({ vertices, incoming: { starts, sources, weights } }: Graph): Stream<"float32"> {
   const gpu = starts.device;
-  const targets = ownersOf(starts, sources.size);
+  const targets = segmentIdsOf(starts, sources.size);
   const cells = targets.lt(vertices).where(sources.mul(vertices).add(targets), vertices ** 2);
   const { keys, values } = sortByKey(cells as Stream<"int32">, weights);
-  const lightest = foldRanges(values, rangesOf(keys, vertices ** 2), LEAST).reshape([vertices, vertices]);
+  const lightest = segmentedReduce(values, rangesOf(keys, vertices ** 2), MINIMUM).reshape([vertices, vertices]);
   return gpu.eye(vertices).gt(0).where(lightest.minimum(0), lightest).compute();
 }
 
 /** Floyd and Warshall's method, in blocks. */
 export async function allPairs(graph: Graph, options: ProgressOptions): Promise<{ distances: Stream<"float32"> }> {
   const gpu = checkGraph(NAME, graph);
-  const report = reporter(NAME, checkOptions(NAME, options, PROGRESS_KINDS));
+  const report = progressReporter(NAME, checkOptions(NAME, options, PROGRESS_KINDS));
   const { vertices } = graph;
   if (vertices ** 2 >= gpu.info.maxLength)
     throw new LimitError(
@@ -40,7 +40,7 @@ export async function allPairs(graph: Graph, options: ProgressOptions): Promise<
     async ({ all }) => {
       for (let first = 0; first < vertices; first += BLOCK) {
         const end = Math.min(first + BLOCK, vertices);
-        const [least, vertex] = await measure(gpu, () => {
+        const [least, vertex] = await readScalars(gpu, () => {
           const [inner, rows] = [all.slice([first, first], [end, end]), all.slice(first, end)];
           for (let reach = 1; reach < end - first; reach *= 2) minPlus(inner, inner, inner, inner);
           tiled(all, all.slice([0, first], [null, end]), minPlus(rows, inner, rows), all);
@@ -51,7 +51,7 @@ export async function allPairs(graph: Graph, options: ProgressOptions): Promise<
           throw new NegativeCycleError(`${NAME}: a path of negative length leads from vertex ${vertex} back to it`);
         report({ fraction: end / vertices, iterations: end });
       }
-      return { distances: copyOf(all) };
+      return { distances: cloneHandle(all) };
     },
   );
 }

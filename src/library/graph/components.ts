@@ -1,9 +1,9 @@
 import type { Stream } from "brooklet";
 import { cumsum } from "brooklet/algorithms";
 import { checkOptions } from "../shared/checks.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
-import { copyOf, measure, withState } from "../shared/state.js";
-import { linkRound, pairsApart } from "../shared/union-find.js";
+import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { cloneHandle, readScalars, withState } from "../shared/state.js";
+import { hookRoots, unmergedPairs } from "../shared/union-find.js";
 import { checkGraph, type Graph } from "./graph.js";
 
 export interface Components {
@@ -12,28 +12,30 @@ export interface Components {
   readonly count: number;
 }
 
-/** The connected components, whichever way the edges point. A long path takes no more rounds than a bush. */
+/**
+ * The connected components, ignoring the edges' directions. It takes about log n rounds, whatever the graph's diameter.
+ */
 export async function components(graph: Graph, options: ProgressOptions = {}): Promise<Components> {
   const gpu = checkGraph("components", graph);
-  const report = reporter("components", checkOptions("components", options, PROGRESS_KINDS));
+  const report = progressReporter("components", checkOptions("components", options, PROGRESS_KINDS));
   const { vertices, edges } = graph;
   if (vertices === 0) return { labels: gpu.zeros([0], "int32"), count: 0 };
-  const state = { roots: gpu.arange(vertices), pairs: copyOf(edges) };
+  const state = { roots: gpu.arange(vertices), pairs: cloneHandle(edges) };
   return withState(
     gpu,
     () => state,
     async ({ roots }) => {
       for (let rounds = 1; state.pairs.size > 0; rounds++) {
         const { pairs } = state;
-        linkRound(roots, pairs);
-        state.pairs = pairsApart(roots, pairs);
+        hookRoots(roots, pairs);
+        state.pairs = unmergedPairs(roots, pairs);
         pairs.dispose();
         await gpu.finish();
         report({ fraction: 1 - Math.log1p(state.pairs.size) / Math.log1p(edges.size), iterations: rounds });
       }
       if (edges.size === 0) report({ fraction: 1, iterations: 0 });
       const isRoot = (): Stream => roots.eq(gpu.arange(vertices)).astype("int32");
-      const [count] = await measure(gpu, () => [isRoot().sum()]);
+      const [count] = await readScalars(gpu, () => [isRoot().sum()]);
       return {
         labels: gpu.scope(() => cumsum(isRoot(), { exclusive: true }).take(roots).compute() as Stream<"int32">),
         count,

@@ -2,7 +2,7 @@ import { type Device, LimitError, type Stream } from "brooklet";
 import { compact, flatnonzero, random, unique } from "brooklet/algorithms";
 import { checkDevice, checkOptions, demand, demandWhole } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { build, type Graph, requireVertices } from "./graph.js";
+import { buildGraph, type Graph, requireVertices } from "./graph.js";
 
 const SOURCE = `
   // The edges to the right, and then those downward.
@@ -32,7 +32,7 @@ export function grid(gpu: Device, rows: number, columns: number): Graph {
   requireVertices("grid", rows * columns);
   const across = rows * (columns - 1);
   const kernel = kernelsOf(gpu, SOURCE).grid.over([across + (rows - 1) * columns]);
-  return gpu.scope(() => build(rows * columns, kernel(columns, across), false));
+  return gpu.scope(() => buildGraph(rows * columns, kernel(columns, across), false));
 }
 
 export interface RandomGraphOptions {
@@ -41,8 +41,8 @@ export interface RandomGraphOptions {
   readonly directed?: boolean;
 }
 
-/** From this chance up, or this few vertices, a draw for every pair is the cheaper way. */
-const [DENSE, FEW] = [0.1, 512];
+/** From this probability up, or up to this many vertices, one random number for every pair is the cheaper method. */
+const [DENSE_PROBABILITY, FEW_VERTICES] = [0.1, 512];
 
 /** Joins each pair of distinct vertices with this chance. It is undirected by default. */
 export function erdosRenyi(
@@ -66,21 +66,29 @@ export function erdosRenyi(
   requireEdges(name, gpu, Math.round(probability * vertices ** 2));
   const isEdge = (from: Stream, to: Stream): Stream => (directed ? from.ne(to) : from.lt(to));
   return gpu.scope(() => {
-    if (probability >= DENSE || vertices <= FEW) {
+    if (probability >= DENSE_PROBABILITY || vertices <= FEW_VERTICES) {
       const all = gpu.arange(vertices);
       const isDrawn = random(gpu, [vertices, vertices], { seed }).lt(probability);
       const cells = flatnonzero(isDrawn.and(isEdge(all.expandDims(1), all)));
-      return build(vertices, cells.floorDivide(vertices).stack(cells.mod(vertices), 1) as Stream<"int32">, directed);
+      return buildGraph(
+        vertices,
+        cells.floorDivide(vertices).stack(cells.mod(vertices), 1) as Stream<"int32">,
+        directed,
+      );
     }
-    // So many draws, with repeats, hit each pair with the chance that is wanted.
+    // With this many random pairs, repeats included, each pair is drawn at least once with the wanted probability.
     const draws = Math.round(-Math.log1p(-probability) * vertices ** 2);
     const pairs = random(gpu, [draws, 2], { seed, dtype: "int32", high: vertices }) as Stream<"int32">;
-    return build(vertices, unique(compact(pairs, isEdge(pairs.take(0, 1), pairs.take(1, 1))), { axis: 0 }), directed);
+    return buildGraph(
+      vertices,
+      unique(compact(pairs, isEdge(pairs.take(0, 1), pairs.take(1, 1))), { axis: 0 }),
+      directed,
+    );
   });
 }
 
 export interface RmatOptions extends RandomGraphOptions {
-  /** Edges a vertex: 16 by default. */
+  /** Edges for each vertex: 16 by default. */
   readonly edgeFactor?: number;
   /** The chances of the first three quarters of the adjacency matrix. By default Graph500's: 0.57, 0.19 and 0.19. */
   readonly probabilities?: readonly [number, number, number];
@@ -112,6 +120,6 @@ export function rmat(gpu: Device, scale: number, options: RmatOptions = {}): Gra
   requireEdges("rmat", gpu, count);
   return gpu.scope(() => {
     const edges = kernelsOf(gpu, SOURCE).rmat.over([count])(seed, scale, [a, a + b, a + b + c]);
-    return build(vertices, edges, directed);
+    return buildGraph(vertices, edges, directed);
   });
 }

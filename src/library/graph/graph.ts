@@ -9,15 +9,15 @@ import {
   sameShape,
 } from "brooklet";
 import { argsort, searchsorted } from "brooklet/algorithms";
-import { checkDevice, checkOptions, checkStreams, demand, demandWhole, inFloats } from "../shared/checks.js";
+import { asFloat32, checkDevice, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
 import { VertexRangeError } from "../shared/errors.js";
 import type { Ranges } from "../shared/segments.js";
-import { measure } from "../shared/state.js";
+import { readScalars } from "../shared/state.js";
 
 type Ints = Stream<"int32">;
 
 export interface Graph {
-  /** How many there are. They are numbered from 0. */
+  /** The number of vertices. They are numbered from 0. */
   readonly vertices: number;
   /** `[count, 2]`: where each edge starts and ends. */
   readonly edges: Ints;
@@ -37,7 +37,7 @@ export interface GraphOptions {
   readonly directed?: boolean;
 }
 
-/** Vertices travel beside distances as floats, which are exact up to here. */
+/** Path searches store a vertex's number in a float beside its distance, and floats are exact up to here. */
 const MAX_VERTICES = 2 ** 24;
 
 export function requireVertices(name: string, vertices: number): void {
@@ -58,25 +58,25 @@ export function checkVertex(name: string, { vertices }: Graph, source: number): 
 
 /** Checks that no sum of the weights overflows, and tells whether any is negative. */
 export async function checkWeights(name: string, weights: Stream): Promise<boolean> {
-  const [hasNegative, bound] = await measure(weights.device, () => [weights.lt(0).any(), weights.abs().sum()]);
+  const [hasNegative, bound] = await readScalars(weights.device, () => [weights.lt(0).any(), weights.abs().sum()]);
   if (bound === Infinity) throw new ArgumentError(`${name}: the weights add up to more than float32 can hold`);
   return hasNegative > 0;
 }
 
-/** Where each of the keys from 0 to `count - 1` runs in `sorted`. It waits for the GPU. */
+/** The range of `sorted` that holds each key from 0 to `count - 1`. It waits for the GPU. */
 export function rangesOf(sorted: Ints, count: number): Ranges {
   const starts = searchsorted(sorted, sorted.device.arange(count + 1));
   return { starts, longest: count > 0 ? starts.slice(1).sub(starts.slice(0, -1)).max().readSync()[0] : 0 };
 }
 
-/** For edges that are known to be in range. */
-export function build(vertices: number, edges: Ints, directed: boolean, given?: Stream<"float32">): Graph {
+/** Builds a graph without checking that its edges name valid vertices. */
+export function buildGraph(vertices: number, edges: Ints, directed: boolean, given?: Stream<"float32">): Graph {
   const gpu = edges.device;
   const [count] = edges.shape;
   const { incoming, ...own } = gpu.scope(() => {
     const [list, weights] = [edges.reshape([count, 2]).compute(), given?.reshape([count]) ?? gpu.ones([count])];
     const [from, to] = [list.take(0, 1), list.take(1, 1)];
-    // A loop leads back once, so its second copy goes to a vertex past the last.
+    // An undirected edge is listed in both directions. A self-loop counts once, so its copy goes to an unused vertex.
     const targets = directed ? to : to.concatenate(from.eq(to).where(vertices, from));
     const order = argsort(targets);
     const sorted = (x: Stream): Stream => (count > 0 ? x.take(order).compute() : x);
@@ -123,12 +123,12 @@ export function fromEdges(gpu: Device, edges: Stream | HostArray, options: Graph
         `${NAME}: edge ${at >> 1} names the vertex ${vertex}, but they run from 0 to ${end - 1}`,
       );
     }
-    const lengths = weights === undefined ? undefined : inFloats(NAME, "weights", upload(weights));
+    const lengths = weights === undefined ? undefined : asFloat32(NAME, "weights", upload(weights));
     if (lengths && !sameShape(lengths.shape, [count]))
       throw new ShapeError(`${NAME}: 'weights' must have the shape [${count}], but has ${formatShape(lengths.shape)}`);
     if (lengths?.isfinite().all().readSync()[0] === 0)
       throw new ArgumentError(`${NAME}: 'weights' holds NaN or an infinity`);
     const total = vertices ?? (count > 0 ? ends.max().readSync()[0] + 1 : 0);
-    return build(total, ends.astype("int32").reshape([count, 2]), directed, lengths);
+    return buildGraph(total, ends.astype("int32").reshape([count, 2]), directed, lengths);
   });
 }

@@ -2,9 +2,9 @@ import { ArgumentError, type Stream } from "brooklet";
 import { scatterAdd } from "brooklet/algorithms";
 import { checkOptions, demand, demandPositive, demandWhole } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
-import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
-import { foldRanges, SUM } from "../shared/segments.js";
-import { copyOf, measure, store, withState } from "../shared/state.js";
+import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { SUM, segmentedReduce } from "../shared/segments.js";
+import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
 import { checkGraph, checkWeights, type Graph } from "./graph.js";
 
 export interface PageRankOptions extends ProgressOptions {
@@ -18,7 +18,9 @@ export interface PageRankOptions extends ProgressOptions {
 const NAME = "pageRank";
 const BATCH = 4;
 
-/** Each vertex's share of a random walk, which leaves by an edge in proportion to its weight, or with none jumps. */
+/**
+ * Each vertex's share of a random walk, which picks an edge in proportion to its weight, and jumps where there is none.
+ */
 export async function pageRank(
   graph: Graph,
   options: PageRankOptions = {},
@@ -29,35 +31,41 @@ export async function pageRank(
   demand(damping >= 0 && damping < 1, NAME, "damping", "from 0 up to, but without, 1", damping);
   demandPositive(NAME, "tolerance", tolerance);
   demandWhole(NAME, "maxIterations", maxIterations);
-  const report = reporter(NAME, options);
+  const report = progressReporter(NAME, options);
   const { vertices, incoming, directed } = graph;
   const { sources, weights } = incoming;
   if (vertices === 0) return { ranks: gpu.zeros([0]), iterations: 0 };
   const make = (): Record<"ranks" | "shares", Stream<"float32">> => {
-    const leaving = directed ? scatterAdd(gpu.zeros([vertices]), sources, weights) : foldRanges(weights, incoming, SUM);
+    const leaving = directed
+      ? scatterAdd(gpu.zeros([vertices]), sources, weights)
+      : segmentedReduce(weights, incoming, SUM);
     const shares = weights.gt(0).where(weights.div(leaving.take(sources)).mul(damping), 0);
     return { ranks: gpu.full([vertices], 1 / vertices), shares: shares.compute() };
   };
   return withState(gpu, make, async ({ ranks, shares }) => {
     if (await checkWeights(NAME, weights)) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
     const round = (isHalf = false): void => {
-      const followed = foldRanges(shares.mul(ranks.take(sources)), incoming, SUM);
-      // All that follows no edge jumps, so the total stays 1.
+      const followed = segmentedReduce(shares.mul(ranks.take(sources)), incoming, SUM);
+      // The rank that follows no edge is spread evenly over all vertices, so the total stays 1.
       const next = followed.add(followed.sum().rsub(1).div(vertices));
       store(ranks, isHalf ? next.add(ranks).mul(0.5) : next);
     };
     for (let iterations = 0; ; ) {
       const batch = Math.min(BATCH, maxIterations - iterations);
-      // Where the walk has a period, as on a star, rounding keeps up a swing. Half a step damps it.
+      // On a periodic graph, such as a star, rounding keeps the ranks oscillating. An occasional half step damps that.
       for (let i = 1; i < batch; i++) gpu.scope(() => round(i === batch - 1));
       iterations += batch;
-      const [change] = await measure(gpu, () => {
-        const before = copyOf(ranks);
+      const [change] = await readScalars(gpu, () => {
+        const before = cloneHandle(ranks);
         round();
         return [ranks.sub(before).abs().sum()];
       });
-      report({ fraction: change <= tolerance ? 1 : fractionOf(change, tolerance), iterations, residual: change });
-      if (change <= tolerance) return { ranks: copyOf(ranks), iterations };
+      report({
+        fraction: change <= tolerance ? 1 : convergenceFraction(change, tolerance),
+        iterations,
+        residual: change,
+      });
+      if (change <= tolerance) return { ranks: cloneHandle(ranks), iterations };
       if (iterations === maxIterations)
         throw new ConvergenceError(
           `${NAME} did not converge: round ${iterations} still changed the ranks by ${change.toPrecision(2)}`,

@@ -2,10 +2,10 @@ import type { Stream } from "brooklet";
 import { checkOptions } from "../shared/checks.js";
 import { NegativeCycleError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
-import { foldRanges } from "../shared/segments.js";
-import { measure, withState } from "../shared/state.js";
-import { chainEnds } from "../shared/union-find.js";
+import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { segmentedReduce } from "../shared/segments.js";
+import { readScalars, withState } from "../shared/state.js";
+import { pointerJump } from "../shared/union-find.js";
 import { allPairs } from "./all-pairs.js";
 import { checkGraph, checkVertex, checkWeights, type Graph } from "./graph.js";
 import source from "./paths.br";
@@ -21,11 +21,11 @@ const SHORTEST = {
   "MERGE(a, b)": "(a.x < b.x || (a.x == b.x && a.y < b.y) ? a : b)",
   NONE: "float2(1.0 / 0, -1)",
 };
-/** The most rounds between two looks at the result. Fewer come first, since most graphs are shallow. */
+/** The most rounds between two checks for convergence. Batches start smaller, since most graphs are shallow. */
 const MAX_BATCH = 32;
 
-/** Bellman and Ford's rounds, each of which tries every edge. */
-async function search(
+/** Single-source shortest paths. Each round relaxes every edge. */
+async function bellmanFord(
   name: string,
   graph: Graph,
   from: number,
@@ -34,7 +34,7 @@ async function search(
 ): Promise<Paths<"float32">> {
   const gpu = checkGraph(name, graph);
   checkVertex(name, graph, from);
-  const report = reporter(name, checkOptions(name, options, PROGRESS_KINDS));
+  const report = progressReporter(name, checkOptions(name, options, PROGRESS_KINDS));
   const { vertices, incoming } = graph;
   const make = (): Record<"paths" | "weights", Stream> => ({
     paths: gpu
@@ -52,16 +52,16 @@ async function search(
       predecessors: paths.take(1, 1).astype("int32").compute(),
     });
     const round = (): void =>
-      void improve(paths, foldRanges(extend(incoming.sources, weights, paths), incoming, SHORTEST), paths);
+      void improve(paths, segmentedReduce(extend(incoming.sources, weights, paths), incoming, SHORTEST), paths);
     for (let rounds = 0; ; ) {
       const batch = Math.min(2 + (rounds >> 1), MAX_BATCH);
       for (let i = 1; i < batch; i++) gpu.scope(round);
       rounds += batch;
-      const [hasChanged, reached, onCycle] = await measure(gpu, () => {
+      const [hasChanged, reached, onCycle] = await readScalars(gpu, () => {
         const before = paths.take(0, 1);
         round();
         const { distances, predecessors } = partsOf();
-        const cyclic = hasNegative ? chainEnds(predecessors).max() : gpu.full([], -1);
+        const cyclic = hasNegative ? pointerJump(predecessors).max() : gpu.full([], -1);
         return [distances.ne(before).any(), distances.isfinite().sum(), cyclic];
       });
       if (onCycle >= 0) throw new NegativeCycleError(`${name}: vertex ${onCycle} is on a cycle of negative length`);
@@ -75,7 +75,7 @@ async function search(
 
 /** The fewest edges from `source` to each vertex, or -1 where none lead. */
 export async function bfs(graph: Graph, source: number, options: ProgressOptions = {}): Promise<Paths<"int32">> {
-  const { distances, predecessors } = await search("bfs", graph, source, false, options);
+  const { distances, predecessors } = await bellmanFord("bfs", graph, source, false, options);
   const hops = distances.device.scope(() => distances.isfinite().where(distances, -1).astype("int32").compute());
   distances.dispose();
   return { distances: hops, predecessors };
@@ -91,5 +91,7 @@ export function shortestPaths(
   options: ProgressOptions = {},
 ): Promise<object> {
   if (source === undefined) return allPairs(graph, options);
-  return typeof source === "object" ? allPairs(graph, source) : search("shortestPaths", graph, source, true, options);
+  return typeof source === "object"
+    ? allPairs(graph, source)
+    : bellmanFord("shortestPaths", graph, source, true, options);
 }

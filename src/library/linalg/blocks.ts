@@ -1,29 +1,29 @@
 import { ArgumentError, type Device, formatShape, type Kernels, ShapeError, type Stream } from "brooklet";
-import { checkStreams, inFloats } from "../shared/checks.js";
+import { asFloat32, checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { copyOf } from "../shared/state.js";
+import { cloneHandle } from "../shared/state.js";
 import source from "./blocks.br";
 import { tileOf } from "./matmul.js";
 import { packMatrix, runsOf } from "./pack.js";
 
-/** Columns in a panel. Wider ones save passes over the rest, but cost more themselves. */
+/** Columns in a panel. Wider panels need fewer updates of the trailing matrix, but cost more to factor. */
 export const BLOCK = 64;
 
-/** A loop over part of a run. Its bounds are constants, so that it is unrolled. */
+/** A macro for a loop over the first `end` of four components. Its bounds are constants, so that it is unrolled. */
 export const UP_TO = { "UP_TO(i, end)": "for (int i = 0; i < 4; i++) if (i < end)" };
 
 export const blockKernels = (gpu: Device): Kernels => kernelsOf(gpu, source, UP_TO);
 
 /** Checks that `a` is a square matrix, and gives it in float32. */
-export function square(name: string, a: Stream): Stream<"float32"> {
+export function checkSquare(name: string, a: Stream): Stream<"float32"> {
   checkStreams(name, { a });
   const { shape } = a;
   if (shape.length !== 2 || shape[0] !== shape[1])
     throw new ShapeError(`${name}: 'a' must be a square matrix, but its shape is ${formatShape(shape)}`);
-  return inFloats(name, "a", a);
+  return asFloat32(name, "a", a);
 }
 
-/** Waits for the GPU. */
+/** Throws if `x` holds NaN or an infinity. It waits for the GPU. */
 export function requireFinite(name: string, what: string, x: Stream): void {
   if (!x.isfinite().all().readSync()[0]) throw new ArgumentError(`${name}: '${what}' holds NaN or an infinity`);
 }
@@ -33,7 +33,7 @@ export function diagonalOf(a: Stream): Stream {
   return a.flatten().slice(0, null, n + 1);
 }
 
-/** A square matrix, continued as the identity up to whole runs. */
+/** Packs a square matrix, padding it with the identity until its side is a multiple of four. */
 export function packSquare(a: Stream): Stream {
   const [n] = a.shape;
   const side = 4 * runsOf(n);
@@ -42,10 +42,10 @@ export function packSquare(a: Stream): Stream {
   return isAdded.where(a.device.eye(side), a.pad([0, side - n])).reshape([side, side / 4, 4]);
 }
 
-/** Solves with the triangle from `[at, at]` of `l` that has as many rows as `b`, four rows a pass. */
+/** Forward substitution, four rows a pass, with the diagonal block of `l` that starts at `at` and is as high as `b`. */
 export function substituteBlock(l: Stream, at: number, b: Stream, isUnit: boolean): Stream {
   const { substitute } = blockKernels(l.device);
-  const x = copyOf(b);
+  const x = cloneHandle(b);
   for (let k = 0; k < b.shape[0]; k += 4) substitute(x, l, at, k, isUnit, x);
   return x;
 }
@@ -55,10 +55,10 @@ export function solveLower(l: Stream, b: Stream, isUnit: boolean): Stream {
   const gpu = l.device;
   const [n, runs] = b.shape;
   const subtract = blockKernels(gpu).subtract.tile(tileOf(gpu, n));
-  // With few sides, a pass costs more than the work in it.
+  // With few right-hand sides, a pass's overhead outweighs its work, so larger blocks are used.
   const block = runs > 4 ? BLOCK : 4 * BLOCK;
   const parts: Stream[] = [];
-  let rest = copyOf(b);
+  let rest = cloneHandle(b);
   for (let at = 0; at < n; at += block) {
     const rows = Math.min(block, n - at);
     const above = rest;

@@ -2,12 +2,12 @@ import type { Stream } from "brooklet";
 import { checkStreams } from "../shared/checks.js";
 import { NotPositiveDefiniteError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { BLOCK, blockKernels, diagonalOf, packSquare, requireFinite, square, UP_TO } from "./blocks.js";
+import { BLOCK, blockKernels, checkSquare, diagonalOf, packSquare, requireFinite, UP_TO } from "./blocks.js";
 import source from "./cholesky.br";
 import { tileOf } from "./matmul.js";
 import { unpack } from "./pack.js";
 
-/** A pivot that keeps less of its diagonal entry than this is only rounding. */
+/** A squared pivot below this fraction of its diagonal entry is only rounding error, and counts as zero. */
 const MIN_PIVOT = 2 ** -22;
 
 function factorSymmetric(a: Stream): Stream {
@@ -44,7 +44,7 @@ export function cholesky(a: Stream): Stream<"float32"> {
   checkStreams("cholesky", { a });
   const gpu = a.device;
   return gpu.scope(() => {
-    const matrix = square("cholesky", a);
+    const matrix = checkSquare("cholesky", a);
     const [n] = a.shape;
     if (n === 0) return gpu.zeros([0, 0]);
     const l = factorSymmetric(matrix);

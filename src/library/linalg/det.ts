@@ -1,12 +1,12 @@
 import type { Stream } from "brooklet";
 import { checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { diagonalOf, square } from "./blocks.js";
+import { checkSquare, diagonalOf } from "./blocks.js";
 import { factor, luKernels } from "./factor.js";
 
 type Floats = Stream<"float32">;
 
-/** A product is kept as a fraction and a power of two, so that it overflows only if the result does. */
+/** The product is kept as a mantissa and an exponent, so that it overflows only if the result does. */
 const PRODUCT = `
   kernel void split(float x<>, out float2 r<>) { int power; r.x = frexp(x, power); r.y = power; }
   reduce void multiply(float2 x<>, reduce float2 r<>) { float2 s; split(r.x * x.x, s); r = float2(s.x, r.y + x.y + s.y); }
@@ -19,7 +19,7 @@ const PRODUCT = `
 
 function determinant(name: string, a: Stream): Floats[] {
   const gpu = a.device;
-  const { lu, permutation } = factor(square(name, a));
+  const { lu, permutation } = factor(checkSquare(name, a));
   const [n] = lu.shape;
   if (n === 0) return [1, 1, 0].map((value) => gpu.full([], value));
   const { split, multiply, join } = kernelsOf(gpu, PRODUCT);
@@ -33,7 +33,10 @@ export function det(a: Stream): Floats {
   return a.device.scope(() => determinant("det", a)[0]);
 }
 
-/** The determinant's sign, and the logarithm of its size, which fits float32 where a large matrix's own does not. */
+/**
+ * The determinant's sign and the logarithm of its absolute value, which fits float32 even where the determinant does
+ * not.
+ */
 export function slogdet(a: Stream): { sign: Floats; logabsdet: Floats } {
   checkStreams("slogdet", { a });
   return a.device.scope(() => {

@@ -12,11 +12,13 @@ export interface Factors {
   readonly permutation: Stream<"int32">;
 }
 
-/** The search for a pivot has at most 1,024 iterations. */
+/** ROWS is how many rows each iteration of the pivot search reads, so that it needs at most 1,024 iterations. */
 export const luKernels = (gpu: Device, n: number): Kernels =>
   kernelsOf(gpu, source, { ...UP_TO, ROWS: 2 ** Math.max(n > 256 ? 3 : 0, Math.ceil(Math.log2(n / 1024))) });
 
-/** Right-looking and blocked. The pivots never leave the GPU, and nothing is checked. */
+/**
+ * Blocked, right-looking LU with partial pivoting. Pivots stay on the GPU, so a singular matrix is not detected here.
+ */
 export function factor(a: Stream<"float32">): Factors {
   const gpu = a.device;
   const [n] = a.shape;
@@ -45,7 +47,7 @@ export function factor(a: Stream<"float32">): Factors {
       current.dispose();
       rest = block.next;
     }
-    // Later pivots reorder the rows of earlier panels, so the result is built from its last corner.
+    // Later pivots reorder the rows of earlier panels, so the result is assembled from the bottom right corner back.
     let [factors, order]: Stream[] = [gpu.zeros([1, 1, 4]), gpu.zeros([1])];
     for (const { panel, u } of blocks.reverse()) {
       const [m] = panel.shape;

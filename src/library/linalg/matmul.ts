@@ -10,7 +10,7 @@ import {
   sizeOf,
 } from "brooklet";
 import { checkOptions, checkStreams } from "../shared/checks.js";
-import { kernelsOf, TYPES } from "../shared/kernels.js";
+import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./matmul.br";
 import { pack, runsOf, unpack } from "./pack.js";
 
@@ -20,13 +20,15 @@ export interface MatmulOptions {
   readonly transposeB?: boolean;
 }
 
-/** The loops' bound, under which no driver cuts them short. */
+/** The bound on the loops in matmul.br, low enough that no driver cuts them short. */
 const MAX_STEPS = 1024;
 /** With fewer fragments than this, a long inner axis is cut up to keep a GPU busy. */
 const MIN_FRAGMENTS = 4096;
 const MIN_STEPS = 64;
-/** From this many numbers, `b` no longer fits a CPU's cache. */
-const MIN_PANELLED = 2 ** 16;
+/**
+ * From this many numbers, `b` no longer fits a CPU's cache, so a software rasteriser gets it packed in column panels.
+ */
+const MIN_SIZE_FOR_PANELS = 2 ** 16;
 
 /**
  * A software rasteriser is bound by fetches, so it gets the largest tile. A GPU hides them behind other fragments, of
@@ -35,10 +37,10 @@ const MIN_PANELLED = 2 ** 16;
 export const tileOf = (gpu: Device, rows: number): [number, number] => [rows < 4 ? 1 : gpu.info.software ? 8 : 4, 1];
 
 function kernelsFor({ device, dtype }: Stream, hasPanels = false): Kernels {
-  return kernelsOf(device, source, { T4: `${TYPES[dtype]}4`, PANELS: Number(hasPanels) });
+  return kernelsOf(device, source, { T4: `${BROOK_TYPES[dtype]}4`, PANELS: Number(hasPanels) });
 }
 
-/** As `[batch, rows, columns]`, where one matrix stays one. */
+/** Reshapes to `[batch, rows, columns]`. A single matrix is not broadcast, and keeps a batch of 1. */
 function stacked(x: Stream, batch: Shape): Stream {
   const matrix = x.shape.slice(-2);
   const count = sizeOf(x.shape.slice(0, -2));
@@ -63,8 +65,9 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
   const tile = tileOf(gpu, m);
   const wanted = Math.ceil(MIN_FRAGMENTS / (batch * Math.ceil(m / tile[0]) * across));
   const pieces = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(wanted, Math.floor(runs / MIN_STEPS)));
-  // A CPU reads a panel in order, and rows whose stride is no power of two do not evict each other from its cache.
-  const asPanels = gpu.info.software && k * n >= MIN_PANELLED && m >= 32;
+  // A CPU reads a panel sequentially. `slack` keeps strides off powers of two, at which rows evict each other from
+  // cache.
+  const asPanels = gpu.info.software && k * n >= MIN_SIZE_FOR_PANELS && m >= 32;
   const slack = asPanels ? 4 : 0;
   const left = pack(a, m, runs + slack, { isTransposed: transposeA });
   const right = pack(b, 4 * runs + slack, across, { isTransposed: transposeB, asPanels });

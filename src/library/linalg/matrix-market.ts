@@ -5,7 +5,7 @@ import { type Line, linesOf, numbersOf } from "../shared/lines.js";
 import { requireRoom, type SparseMatrix, sparseMatrix } from "./sparse.js";
 
 const NAME = "readMatrixMarket";
-/** By symmetry: the factor for the entry across the diagonal. */
+/** For each symmetry, the factor by which an entry is mirrored across the diagonal, or 0 if it is not. */
 const MIRRORS = new Map([
   ["general", 0],
   ["symmetric", 1],

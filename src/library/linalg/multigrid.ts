@@ -9,7 +9,10 @@ export interface Grid {
 }
 
 const SWEEPS = 3;
-/** An axis whose spacing is this much wider than the other's is not smoothed, so it waits to be coarsened. */
+/**
+ * Relaxation does not smooth along an axis whose spacing is this much wider than the other's, so it is not yet
+ * coarsened.
+ */
 const MAX_ANISOTROPY = Math.SQRT2;
 
 const kernelsFor = ({ device }: Stream, { isNeumann }: Grid): Kernels =>
@@ -30,7 +33,7 @@ function coarser(shape: readonly number[], { spacing, isNeumann }: Grid): { size
 }
 
 /** One V-cycle from zero: a `u` whose Laplacian is near `f`. */
-export function cycle(f: Stream, grid: Grid): Stream<"float32"> {
+export function vCycle(f: Stream, grid: Grid): Stream<"float32"> {
   const gpu = f.device;
   const { relax, coarsen, correct } = kernelsFor(f, grid);
   const weight = weightOf(grid);
@@ -44,7 +47,7 @@ export function cycle(f: Stream, grid: Grid): Stream<"float32"> {
     const { sizes, ratios } = coarser(f.shape, grid);
     const below = { ...grid, spacing: grid.spacing.map((h, axis) => h * ratios[axis]) };
     const ratio = ratios.toReversed();
-    correct(u, cycle(coarsen.over(sizes)(residualOf(u, f, grid), ratio), below), ratio, u);
+    correct(u, vCycle(coarsen.over(sizes)(residualOf(u, f, grid), ratio), below), ratio, u);
     smooth();
     return u;
   });

@@ -18,7 +18,7 @@ export interface OdeOptions extends ProgressOptions {
 }
 
 export interface System {
-  /** The shape that holds one number a system, and broadcasts to the state's. */
+  /** The shape with one number for each system, which broadcasts to the state's. */
   readonly each: readonly number[];
   /** Whether `t` must be one number for all systems. */
   readonly hasOneTime: boolean;
@@ -55,5 +55,5 @@ export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to
 }
 
 /** The sum of each slope times its weight, as a lazy stream. */
-export const weighted = (slopes: readonly Stream[], weights: readonly number[]): Stream =>
+export const weightedSum = (slopes: readonly Stream[], weights: readonly number[]): Stream =>
   weights.flatMap((weight, i) => (weight === 0 ? [] : [slopes[i].mul(weight)])).reduce((sum, term) => sum.add(term));

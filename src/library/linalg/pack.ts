@@ -1,8 +1,8 @@
 import type { Stream } from "brooklet";
-import { kernelsOf, TYPES } from "../shared/kernels.js";
+import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./pack.br";
 
-/** How many runs of four hold this many numbers. */
+/** How many runs (vectors of four) it takes to hold this many numbers. */
 export const runsOf = (count: number): number => Math.ceil(count / 4);
 
 interface Packing {
@@ -11,11 +11,13 @@ interface Packing {
   readonly asPanels?: boolean;
 }
 
-/** `[batch, any, any]` to `[batch, rows, runs, 4]`, padded with zeros. Kernels read a whole run with one fetch. */
+/**
+ * Packs `[batch, height, width]` as `[batch, rows, runs, 4]`, padded with zeros, so that one fetch reads four numbers.
+ */
 export function pack(x: Stream, rows: number, runs: number, { isTransposed, asPanels }: Packing = {}): Stream {
   const [batch, height, width] = x.shape;
   if (!isTransposed && !asPanels && height === rows && width === 4 * runs) return x.reshape([batch, rows, runs, 4]);
-  const T = TYPES[x.dtype];
+  const T = BROOK_TYPES[x.dtype];
   const kernels = kernelsOf(x.device, source, { T, T4: `${T}4`, TRANSPOSED: isTransposed ? 1 : 0 });
   return asPanels ? kernels.panels.over([batch, runs, rows])(x) : kernels.rows.over([batch, rows, runs])(x);
 }

@@ -1,17 +1,17 @@
 import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import {
+  asFloat32,
   checkOptions,
   checkStreams,
   demand,
   demandOneOf,
   demandPositive,
   demandWhole,
-  inFloats,
 } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
-import { fractionOf, PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
-import { copyOf, measure, store, withState } from "../shared/state.js";
-import { cycle, type Grid, residualOf } from "./multigrid.js";
+import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
+import { type Grid, residualOf, vCycle } from "./multigrid.js";
 
 type Floats = Stream<"float32">;
 
@@ -56,26 +56,29 @@ function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", 
   return { spacing: steps, isNeumann: boundary === "neumann" };
 }
 
-/** Between walls only the part with no mean has a solution, and any constant may be added to that. */
+/** With a Neumann boundary, removes the mean: only a zero-mean `f` has a solution, and that only up to a constant. */
 const centred = (x: Floats, { isNeumann }: Grid): Floats => (isNeumann ? x.sub(x.mean()) : x).compute();
 
 /** The first guess, and its residual. */
 function start(name: string, f: Stream, grid: Grid, { border, initial }: PoissonGrid): Record<"u" | "r", Floats> {
-  const u = initial ? inFloats(name, "initial", initial) : f.device.zeros(f.shape);
-  const side = inFloats(name, "f", f);
+  const u = initial ? asFloat32(name, "initial", initial) : f.device.zeros(f.shape);
+  const side = asFloat32(name, "f", f);
   if (!border) return { u, r: initial ? residualOf(u, side, grid) : side };
-  const whole = inFloats(name, "border", border);
+  const whole = asFloat32(name, "border", border);
   const [height, width] = f.shape;
   whole.domain([1, 1], [height + 1, width + 1]).write(u);
   return { u, r: residualOf(whole, side.pad(1), grid).slice([1, 1], [-1, -1]) };
 }
 
-/** One cycle of `poisson`, which gains a digit on `initial`. It never waits for the GPU, so it suits an animation. */
+/**
+ * One cycle of `poisson`, which cuts the error of `initial` about tenfold. It never waits for the GPU, so it suits an
+ * animation.
+ */
 export function poissonCycle(f: Stream, options: PoissonGrid = {}): Floats {
   const grid = gridOf("poissonCycle", f, checkOptions("poissonCycle", options, GRID_KINDS));
   return f.device.scope(() => {
     const { u, r } = start("poissonCycle", f, grid, options);
-    return centred(u.add(cycle(centred(r, grid), grid)), grid);
+    return centred(u.add(vCycle(centred(r, grid), grid)), grid);
   });
 }
 
@@ -89,29 +92,29 @@ export async function poisson(
   const grid = gridOf("poisson", f, options);
   demandPositive("poisson", "tolerance", tolerance);
   demandWhole("poisson", "maxCycles", maxCycles);
-  const report = reporter("poisson", options);
+  const report = progressReporter("poisson", options);
   const gpu = f.device;
   return withState(
     gpu,
     () => start("poisson", f, grid, options),
     async ({ u, r }) => {
       for (let cycles = 1, scale = 0; ; cycles++) {
-        const [moved, size] = await measure(gpu, () => {
-          // The residual is carried along, since one taken afresh from a rounded u is mostly that rounding.
+        const [moved, size] = await readScalars(gpu, () => {
+          // The residual is updated and not recomputed, since one computed from the rounded u is mostly rounding error.
           store(r, centred(r, grid));
-          const correction = centred(cycle(r, grid), grid);
+          const correction = centred(vCycle(r, grid), grid);
           store(r, residualOf(correction, r, grid));
           store(u, centred(u.add(correction), grid));
           return [correction.abs().max(), u.abs().max()];
         });
         if (!Number.isFinite(size))
           throw new ArgumentError("poisson: an input, or the solution, holds NaN or an infinity");
-        // A solution of 0 is never reached, only neared.
+        // If the solution is 0, a change relative to u never gets small. So the largest u so far sets a floor.
         scale = Math.max(scale, size);
         const change = moved && moved / Math.max(size, tolerance * scale);
         const isDone = change <= tolerance;
-        report({ fraction: isDone ? 1 : fractionOf(change, tolerance), iterations: cycles, residual: change });
-        if (isDone) return { u: copyOf(u), cycles, change };
+        report({ fraction: isDone ? 1 : convergenceFraction(change, tolerance), iterations: cycles, residual: change });
+        if (isDone) return { u: cloneHandle(u), cycles, change };
         if (cycles === maxCycles)
           throw new ConvergenceError(
             `poisson did not converge: cycle ${cycles} still changed u by ${change.toPrecision(2)}`,

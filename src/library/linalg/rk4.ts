@@ -1,15 +1,15 @@
 import type { Stream } from "brooklet";
-import { checkOptions, demandWhole, inFloats } from "../shared/checks.js";
+import { asFloat32, checkOptions, demandWhole } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
-import { PROGRESS_KINDS, reporter } from "../shared/progress.js";
-import { copyOf, measure, store, withState } from "../shared/state.js";
-import { type Derivative, type OdeOptions, systemOf, weighted } from "./ode-system.js";
+import { PROGRESS_KINDS, progressReporter } from "../shared/progress.js";
+import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
+import { type Derivative, type OdeOptions, systemOf, weightedSum } from "./ode-system.js";
 
 export interface Rk4Options extends OdeOptions {
   readonly steps: number;
 }
 
-/** Steps between two looks at the state. */
+/** Steps between two checks that the state is still finite. */
 const BATCH = 32;
 
 /** Integrates many systems with the classical Runge–Kutta method, in equal steps. It gives their last state. */
@@ -18,19 +18,19 @@ export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promi
   const { from = 0, to, steps } = checkOptions("rk4", options, kinds);
   const { slope } = systemOf("rk4", f, y0, options);
   demandWhole("rk4", "steps", steps);
-  const report = reporter("rk4", options);
+  const report = progressReporter("rk4", options);
   const gpu = y0.device;
   const h = (to - from) / steps;
   const make = (): Record<"y" | "lost", Stream<"float32">> => ({
-    y: inFloats("rk4", "y", y0),
+    y: asFloat32("rk4", "y", y0),
     lost: gpu.zeros(y0.shape),
   });
   return withState(gpu, make, async ({ y, lost }) => {
     function advance(t: number): void {
       const slopes = [slope(t, y)];
       for (const ahead of [h / 2, h / 2, h]) slopes.push(slope(t + ahead, y.add(slopes[slopes.length - 1].mul(ahead))));
-      // What rounding drops from a step is carried to the next, so that small steps do not drift.
-      const change = weighted(slopes, [h / 6, h / 3, h / 3, h / 6])
+      // Kahan summation: what rounding drops from a step is carried to the next, so that small steps do not drift.
+      const change = weightedSum(slopes, [h / 6, h / 3, h / 3, h / 6])
         .add(lost)
         .compute();
       const next = y.add(change).compute();
@@ -41,13 +41,13 @@ export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promi
       for (const end = Math.min(steps, done + BATCH); done < end && h !== 0; done++)
         gpu.scope(() => advance(from + done * h));
       if (h === 0) done = steps;
-      const [isSound] = await measure(gpu, () => [y.isfinite().all()]);
+      const [isSound] = await readScalars(gpu, () => [y.isfinite().all()]);
       if (!isSound)
         throw new ConvergenceError(
           `rk4: a system has reached NaN or an infinity by t = ${from + done * h}; it may need more steps`,
         );
       report({ fraction: done / steps, iterations: done });
     }
-    return copyOf(y);
+    return cloneHandle(y);
   });
 }

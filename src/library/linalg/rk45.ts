@@ -1,10 +1,10 @@
 import { ArgumentError, type Stream } from "brooklet";
-import { checkOptions, demandPositive, demandWhole, inFloats } from "../shared/checks.js";
+import { asFloat32, checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { PROGRESS_KINDS, reporter } from "../shared/progress.js";
-import { copyOf, measure, store, withState } from "../shared/state.js";
-import { type Derivative, type OdeOptions, systemOf, weighted } from "./ode-system.js";
+import { PROGRESS_KINDS, progressReporter } from "../shared/progress.js";
+import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
+import { type Derivative, type OdeOptions, systemOf, weightedSum } from "./ode-system.js";
 
 export interface Rk45Options extends OdeOptions {
   /** A step's error may be `atol + rtol × |y|`. The defaults are 1e-7 and 1e-5. */
@@ -16,11 +16,11 @@ export interface Rk45Options extends OdeOptions {
 
 export interface Rk45Result {
   readonly y: Stream<"float32">;
-  /** By system: the steps that it took. */
+  /** The number of steps that each system took. */
   readonly steps: Stream<"int32">;
 }
 
-/** Dormand and Prince's pair. The last stage is the result, and the first of the next step. */
+/** The Dormand-Prince tableau. The last stage is evaluated at the result, and is reused as the next step's first. */
 const NODES = [1 / 5, 3 / 10, 4 / 5, 8 / 9, 1, 1];
 const STAGES = [
   [1 / 5],
@@ -33,10 +33,13 @@ const STAGES = [
 const ERROR = [71 / 57600, 0, -71 / 16695, 71 / 1920, -17253 / 339200, 22 / 525, -1 / 40];
 
 const BATCH = 8;
-/** As a share of the whole time. Steps grow tenfold, so a short first one costs little and skips nothing. */
+/** As a fraction of the whole interval. Steps can grow tenfold, so a short first one costs little and skips nothing. */
 const FIRST_STEP = 2 ** -14;
 
-/** Time is the share that is `done`. A step is rounded so that adding it is exact. */
+/**
+ * Step-size control, with time as the fraction of the interval that is `done`. Steps are rounded so that they add
+ * exactly.
+ */
 const CONTROL = `
   kernel void control(float done<>, float step<>, float error<>, out float nextDone<>, out float nextStep<>) {
     nextDone = error <= 1 ? done + step : done;
@@ -55,11 +58,11 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
   demandPositive("rk45", "rtol", rtol);
   demandPositive("rk45", "atol", atol);
   demandWhole("rk45", "maxSteps", maxSteps);
-  const report = reporter("rk45", options);
+  const report = progressReporter("rk45", options);
   const gpu = y0.device;
   const span = to - from;
   const make = (): Record<"y" | "first" | "done" | "step" | "steps", Stream> => {
-    const y = inFloats("rk45", "y", y0);
+    const y = asFloat32("rk45", "y", y0);
     const [done, step] = [gpu.zeros(each), gpu.full(each, FIRST_STEP)];
     return { y, first: slope(from, y), done, step, steps: gpu.zeros(each, "int32") };
   };
@@ -69,11 +72,11 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
       const slopes = [first];
       let next = y;
       for (const [i, weights] of STAGES.entries()) {
-        next = y.add(weighted(slopes, weights).mul(h)).compute();
+        next = y.add(weightedSum(slopes, weights).mul(h)).compute();
         slopes.push(slope(done.add(step.mul(NODES[i])).mul(span).add(from), next));
       }
       const allowed = y.abs().maximum(next.abs()).mul(rtol).add(atol);
-      const shares = next.isfinite().where(weighted(slopes, ERROR).mul(h).div(allowed).abs(), Infinity);
+      const shares = next.isfinite().where(weightedSum(slopes, ERROR).mul(h).div(allowed).abs(), Infinity);
       const error = shares.reshape([each[0], -1]).max(1).reshape(each).compute();
       const isTaken = error.le(1).and(step.gt(0));
       store(y, isTaken.where(next, y));
@@ -83,7 +86,7 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
     }
     for (let attempts = 0; ; ) {
       for (const end = Math.min(maxSteps, attempts + BATCH); attempts < end; attempts++) gpu.scope(attempt);
-      const [least, slowest, isStuck, stuck] = await measure(gpu, () => {
+      const [least, slowest, isStuck, stuck] = await readScalars(gpu, () => {
         const cannotMove = step.eq(0).and(done.lt(1));
         return [done.min(), done.argmin(), cannotMove.any(), cannotMove.argmax()];
       });
@@ -94,7 +97,7 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
         throw new ConvergenceError(`rk45: system ${stuck} cannot pass t = ${t.toPrecision(6)}: ${cause}`);
       }
       report({ fraction: least, iterations: attempts });
-      if (least === 1) return { y: copyOf(y), steps: steps.reshape([each[0]]) } as Rk45Result;
+      if (least === 1) return { y: cloneHandle(y), steps: steps.reshape([each[0]]) } as Rk45Result;
       if (attempts === maxSteps) {
         const t = (from + span * least).toPrecision(6);
         throw new ConvergenceError(

@@ -1,19 +1,21 @@
 import { formatShape, ShapeError, Stream } from "brooklet";
-import { checkOptions, checkStreams, inFloats } from "../shared/checks.js";
+import { asFloat32, checkOptions, checkStreams } from "../shared/checks.js";
 import { SingularMatrixError } from "../shared/errors.js";
-import { diagonalOf, packSquare, requireFinite, solveLower, square } from "./blocks.js";
+import { checkSquare, diagonalOf, packSquare, requireFinite, solveLower } from "./blocks.js";
 import { type Factors, factor } from "./factor.js";
 import { matmul } from "./matmul.js";
 import { packMatrix, runsOf, unpack } from "./pack.js";
 
 type Floats = Stream<"float32">;
 
-/** Known solutions that are solved for, to see whether the matrix determines them. */
+/** How many systems with known solutions are also solved, to detect a singular matrix. */
 const PROBES = 4;
 const CLEARLY_SOLVED = 0.01;
-/** An error that shrinks less than this when it is solved for twice more lies in the null space. */
+/** If two steps of iterative refinement shrink the error by less than this factor, it lies in the null space. */
 const MIN_GAIN = 4;
-/** Rounding can shrink such an error by chance, but not all the way down to this. */
+/**
+ * The error at which refinement has succeeded. Rounding can shrink one in the null space by chance, but not this far.
+ */
 const REFINED = 1e-5;
 
 /** Solves for the columns of a matrix. */
@@ -37,17 +39,17 @@ function solverOf({ lu, permutation }: Factors): Solver {
   return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0) : b)));
 }
 
-/** `b` as a matrix with a column for each side. */
-function sidesOf(name: string, a: Stream, b: Stream): Floats {
+/** Checks `b`, and returns it as a matrix with a column for each right-hand side. */
+function rightHandSidesOf(name: string, a: Stream, b: Stream): Floats {
   checkStreams(name, { a, b });
   const [n] = a.shape;
-  if (b.shape[0] === n && b.shape.length <= 2) return inFloats(name, "b", b).reshape([n, b.shape[1] ?? 1]);
+  if (b.shape[0] === n && b.shape.length <= 2) return asFloat32(name, "b", b).reshape([n, b.shape[1] ?? 1]);
   throw new ShapeError(`${name}: 'b' must have the shape [${n}] or [${n}, sides], but has ${formatShape(b.shape)}`);
 }
 
 /**
- * Factors and solves, or throws. Rounding seldom leaves a singular matrix a pivot of exactly 0, and a small pivot may be
- * a matter of scale, so it tests whether known solutions come back.
+ * Factors and solves, or throws if the matrix is singular. Pivots cannot tell that: rounding seldom leaves one of
+ * exactly 0, and a small one may be a matter of scale. So it tests whether known solutions are recovered.
  */
 function solveChecked(name: string, a: Floats, b: Floats): { factors: Factors; solver: Solver; x: Floats } {
   const gpu = a.device;
@@ -85,22 +87,24 @@ export function lu(a: Stream): LU {
   const gpu = a.device;
   return gpu.scope(() => {
     const [n] = a.shape;
-    const { factors } = solveChecked("lu", square("lu", a), gpu.zeros([n, 0]));
+    const { factors } = solveChecked("lu", checkSquare("lu", a), gpu.zeros([n, 0]));
     const isBelow = gpu.arange(n).expandDims(1).gt(gpu.arange(n));
     return { ...factors, lower: isBelow.where(factors.lu, gpu.eye(n)), upper: isBelow.where(0, factors.lu) };
   });
 }
 
-/** The `x` for which `a x = b`. `b` is a vector, or has a column for each side. `a` may be what `lu` gave. */
+/**
+ * The `x` for which `a x = b`. `b` is a vector, or has a column for each right-hand side. `a` may be what `lu` gave.
+ */
 export function solve(a: Stream | Factors, b: Stream): Floats {
   const factors = !(a instanceof Stream) && a?.lu instanceof Stream ? a : undefined;
   const matrix = factors?.lu ?? (a as Stream);
   checkStreams("solve", { a: matrix, b });
   return b.device.scope(() => {
-    const [checked, sides] = [square("solve", matrix), sidesOf("solve", matrix, b)];
+    const [checked, sides] = [checkSquare("solve", matrix), rightHandSidesOf("solve", matrix, b)];
     if (factors) return solverOf(factors)(sides).reshape(b.shape);
     const { solver, x } = solveChecked("solve", checked, sides);
-    // Solving once more, for the residual, undoes the rounding of the factors. Where that overflows, `x` stands.
+    // One step of iterative refinement corrects for rounding in the factors. Where it overflows, `x` is kept.
     const correction = solver(sides.sub(matmul(checked, x)));
     return correction.isfinite().where(x.add(correction), x).reshape(b.shape).compute();
   });
@@ -109,7 +113,7 @@ export function solve(a: Stream | Factors, b: Stream): Floats {
 /** The inverse. To solve a system, `solve` is faster and more accurate. */
 export function inv(a: Stream): Floats {
   checkStreams("inv", { a });
-  return a.device.scope(() => solveChecked("inv", square("inv", a), a.device.eye(a.shape[0])).x);
+  return a.device.scope(() => solveChecked("inv", checkSquare("inv", a), a.device.eye(a.shape[0])).x);
 }
 
 /** `solve` for the upper triangle of `a`, or with `lower` the lower. The other half is not read. */
@@ -118,7 +122,7 @@ export function solveTriangular(a: Stream, b: Stream, options: { readonly lower?
   checkStreams(name, { a, b });
   const { lower = false } = checkOptions(name, options, { lower: "boolean" });
   return a.device.scope(() => {
-    const [matrix, sides] = [square(name, a), sidesOf(name, a, b)];
+    const [matrix, sides] = [checkSquare(name, a), rightHandSidesOf(name, a, b)];
     const zero = diagonalOf(matrix).readSync().indexOf(0);
     if (zero >= 0) throw new SingularMatrixError(`${name}: the matrix is singular, since its [${zero}, ${zero}] is 0`);
     const index = a.device.arange(a.shape[0]);

@@ -1,6 +1,6 @@
 import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
-import { checkDevice, checkStreams, demand, inFloats } from "../shared/checks.js";
-import { foldRanges, type Ranges, SUM } from "../shared/segments.js";
+import { asFloat32, checkDevice, checkStreams, demand } from "../shared/checks.js";
+import { type Ranges, SUM, segmentedReduce } from "../shared/segments.js";
 
 /** A matrix in compressed sparse rows. Row `i` has the entries from `starts[i]` up to `starts[i + 1]`. */
 export interface SparseMatrix extends Ranges {
@@ -10,7 +10,7 @@ export interface SparseMatrix extends Ranges {
   dispose(): void;
 }
 
-/** A matrix's entries, in any order, or with `starts` in the order of their rows. Those at one place add up. */
+/** A matrix's entries: with `rows` in any order (COO), or with `starts` in row order (CSR). Duplicates are summed. */
 export type SparseEntries = {
   readonly shape: readonly [rows: number, columns: number];
   readonly columns: ArrayLike<number>;
@@ -84,7 +84,7 @@ export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
   if (x.shape.length !== 1 || x.size !== a.shape[1])
     throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(x.shape)}`);
   return x.device.scope(() => {
-    const factors = inFloats("spmv", "x", x).compute();
-    return foldRanges(a.values.size > 0 ? a.values.mul(factors.take(a.columns)) : a.values, a, SUM);
+    const factors = asFloat32("spmv", "x", x).compute();
+    return segmentedReduce(a.values.size > 0 ? a.values.mul(factors.take(a.columns)) : a.values, a, SUM);
   });
 }

@@ -2,7 +2,7 @@ import { formatShape, ShapeError, type Stream } from "brooklet";
 import { checkAxis, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { matmul } from "./matmul.js";
 
-/** Bytes would wrap, and halves overflow, before they are added. */
+/** Widens uint8 and float16 to 32 bits, since their products would wrap or overflow before they are summed. */
 const widened = (x: Stream): Stream =>
   x.dtype === "uint8" ? x.astype("uint32") : x.dtype === "float16" ? x.astype("float32") : x;
 
@@ -36,7 +36,7 @@ export interface NormOptions {
 function vectorNorm(sizes: Stream, ord: number, axis?: number): Stream {
   if (ord === 1 || sizes.size === 0) return sizes.sum(axis);
   if (ord === Infinity) return sizes.max(axis);
-  // Scaled by the largest, the powers neither overflow nor vanish.
+  // Dividing by the largest element keeps the powers from overflowing or underflowing.
   const largest = sizes.max(axis, { keepdims: true });
   const scale = largest.gt(0).and(largest.isfinite()).where(largest, 1);
   const sum = sizes.div(scale).pow(ord).sum(axis);

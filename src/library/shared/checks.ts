@@ -11,12 +11,12 @@ function describe(value: unknown): string {
   return Object(value) === value ? `of the type ${Object.prototype.toString.call(value).slice(8, -1)}` : String(value);
 }
 
-/** Throws unless the argument or option `what` is as `wanted`. */
+/** Throws an `ArgumentError` unless `isRight`. It says that the argument `what` must be `wanted`, but is `value`. */
 export function demand(isRight: boolean, name: string, what: string, wanted: string, value: unknown): asserts isRight {
   if (!isRight) throw new ArgumentError(`${name}: '${what}' must be ${wanted}, but is ${describe(value)}`);
 }
 
-/** Each must be a stream, and all of one device. */
+/** Throws unless every value is a stream, and all are on one device. */
 export function checkStreams(name: string, streams: Record<string, unknown>): void {
   const [first] = Object.values(streams) as Stream[];
   for (const [what, stream] of Object.entries(streams)) {
@@ -25,10 +25,10 @@ export function checkStreams(name: string, streams: Record<string, unknown>): vo
   }
 }
 
-/** Each option's type as `typeof` gives it, or "any" for one that its user checks. */
+/** Each option's type as `typeof` gives it, or "any" for one that the caller checks itself. */
 type Kinds<Options> = Record<keyof Options, "number" | "boolean" | "string" | "any">;
 
-/** Where there is an `axis` option, a number stands for it. */
+/** Checks the names and types of options. If they include `axis`, a bare number is short for `{ axis }`. */
 export function checkOptions<Options extends object>(
   name: string,
   given: Options | number,
@@ -46,7 +46,7 @@ export function checkOptions<Options extends object>(
   return options as Options;
 }
 
-/** Gives the axis as counted from the first. */
+/** Checks an axis, which may count back from the end, and returns it as counted from the first. */
 export function checkAxis(name: string, axis: number, shape: Shape): number {
   if (Number.isInteger(axis) && axis >= -shape.length && axis < shape.length)
     return (axis + shape.length) % shape.length;
@@ -69,8 +69,8 @@ export function checkDevice(name: string, gpu: Device): void {
   demand(typeof gpu?.compile === "function", name, "gpu", "a device, such as createDevice() gives", gpu);
 }
 
-/** Any dtype but float64, whose digits must not be lost unasked. */
-export function inFloats(name: string, what: string, x: Stream): Stream<"float32"> {
+/** Converts to float32. It throws for float64, so that precision is never lost silently. */
+export function asFloat32(name: string, what: string, x: Stream): Stream<"float32"> {
   if (x.dtype !== "float64") return x.astype("float32");
   throw new ArgumentError(`${name} computes in float32, but '${what}' is float64; use astype("float32")`);
 }

@@ -1,7 +1,7 @@
 import type { Device, DType, Kernels } from "brooklet";
 
 /** The Brook type that holds a dtype. */
-export const TYPES: Readonly<Record<DType, string>> = {
+export const BROOK_TYPES: Readonly<Record<DType, string>> = {
   float32: "float",
   int32: "int",
   uint32: "uint",

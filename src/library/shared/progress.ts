@@ -17,11 +17,11 @@ export interface ProgressOptions {
   readonly signal?: AbortSignal;
 }
 
-/** For `checkOptions`. */
+/** The types of `ProgressOptions`, for `checkOptions`. */
 export const PROGRESS_KINDS = { onProgress: "any", signal: "any" } as const;
 
-/** Gives the function that a job calls between batches of work. It and this throw if the job has been aborted. */
-export function reporter(name: string, { onProgress, signal }: ProgressOptions): (progress: Progress) => void {
+/** Returns the function that a job calls between batches to report progress. Both throw if the job has been aborted. */
+export function progressReporter(name: string, { onProgress, signal }: ProgressOptions): (progress: Progress) => void {
   demand(onProgress === undefined || typeof onProgress === "function", name, "onProgress", "a function", onProgress);
   demand(signal === undefined || signal instanceof AbortSignal, name, "signal", "an AbortSignal", signal);
   signal?.throwIfAborted();
@@ -34,6 +34,6 @@ export function reporter(name: string, { onProgress, signal }: ProgressOptions):
   };
 }
 
-/** For a residual that falls steadily from 1: the share of its digits that have been gained. */
-export const fractionOf = (residual: number, tolerance: number): number =>
+/** Estimates progress for a residual that falls geometrically from 1, as the fraction of the needed digits gained. */
+export const convergenceFraction = (residual: number, tolerance: number): number =>
   Math.min(Math.log(residual) / Math.log(tolerance), 0.99);

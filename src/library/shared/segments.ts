@@ -11,15 +11,17 @@ export interface Ranges {
   readonly longest: number;
 }
 
-/** The range that each of `count` terms lies in. */
-export const ownersOf = (starts: Stream<"int32">, count: number): Stream =>
+/** For each of `count` elements, the index of the range that it lies in. */
+export const segmentIdsOf = (starts: Stream<"int32">, count: number): Stream =>
   searchsorted(starts, starts.device.arange(count), { side: "right" }).sub(1);
 
 export const SUM = { T: "float", "MERGE(a, b)": "(a + b)", NONE: "0" };
-export const LEAST = { T: "float", "MERGE(a, b)": "min(a, b)", NONE: "(1.0 / 0)" };
+export const MINIMUM = { T: "float", "MERGE(a, b)": "min(a, b)", NONE: "(1.0 / 0)" };
 
-/** One result a range. A range of a million terms takes as many short passes as it has hexadecimal digits. */
-export function foldRanges<D extends DType>(
+/**
+ * Reduces each range of `terms` to one result, in a level of passes for each hexadecimal digit of the longest's length.
+ */
+export function segmentedReduce<D extends DType>(
   terms: Stream<D>,
   { starts, longest }: Ranges,
   fold: typeof SUM,

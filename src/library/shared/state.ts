@@ -1,8 +1,8 @@
 import type { Device, Stream } from "brooklet";
 
 /**
- * Runs a job that waits between its steps, which no scope can span. The streams that `make` returns are freed when it
- * ends or fails, so the job overwrites them, and returns a `copyOf` any that it gives away.
+ * Runs an asynchronous job, which `gpu.scope` cannot span. The streams that `make` returns are freed when it ends or
+ * fails. So the job updates them in place, and returns a `cloneHandle` of any that the caller is to keep.
  */
 export async function withState<State extends Record<string, Stream>, T>(
   gpu: Device,
@@ -18,12 +18,15 @@ export async function withState<State extends Record<string, Stream>, T>(
 }
 
 /** Another handle to the same numbers. No data moves, and writing or freeing one leaves the other. */
-export const copyOf = <S extends Stream>(stream: S): S => stream.reshape(stream.shape) as S;
+export const cloneHandle = <S extends Stream>(stream: S): S => stream.reshape(stream.shape) as S;
 
-/** Stores new contents now, so that the recipe neither grows nor runs twice. */
+/**
+ * Overwrites `target` with `value`, computed now, so that a lazy expression neither grows with each iteration nor runs
+ * twice.
+ */
 export const store = (target: Stream, value: Stream): void => void target.write(value.compute());
 
-/** Runs `work` in a scope, and reads the numbers of one element that it gives. */
-export function measure(gpu: Device, work: () => Stream[]): Promise<Float32Array> {
+/** Runs `work` in a scope, and reads back the one-element streams that it returns, in a single transfer. */
+export function readScalars(gpu: Device, work: () => Stream[]): Promise<Float32Array> {
   return gpu.scope(() => gpu.stack(work().map((x) => x.astype("float32").reshape([]))).read()) as Promise<Float32Array>;
 }

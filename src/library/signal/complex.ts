@@ -1,5 +1,5 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
-import { checkStreams, inFloats } from "../shared/checks.js";
+import { asFloat32, checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import type { Floats } from "./transform.js";
 
@@ -10,7 +10,7 @@ const PARTS = `
 
 /** Checks that `z` is complex with at least `axes` more axes, and gives it in float32. */
 export function asComplex(name: string, z: Stream, axes = 0): Floats {
-  if (z.shape.length > axes && z.shape.at(-1) === 2) return inFloats(name, "x", z);
+  if (z.shape.length > axes && z.shape.at(-1) === 2) return asFloat32(name, "x", z);
   const wanted = `[${[...["height", "n"].slice(2 - axes), 2].join(", ")}]`;
   throw new ShapeError(
     `${name} takes complex numbers, as a shape that ends in ${wanted}, not ${formatShape(z.shape)}; complex(x) makes them`,
@@ -23,8 +23,8 @@ export function complex(real: Stream, imaginary?: Stream): Floats {
   const gpu = real.device;
   return gpu.scope(() => {
     const parts = [
-      inFloats("complex", "real", real),
-      imaginary ? inFloats("complex", "imaginary", imaginary) : gpu.zeros([]),
+      asFloat32("complex", "real", real),
+      imaginary ? asFloat32("complex", "imaginary", imaginary) : gpu.zeros([]),
     ];
     const { shape } = parts[0].add(parts[1]);
     const joined = kernelsOf(gpu, PARTS).join(...parts.map((part) => part.broadcastTo(shape).flatten()));
@@ -42,7 +42,7 @@ function part(name: "magnitude" | "phase", z: Stream): Floats {
   );
 }
 
-/** The size of each complex number. */
+/** The absolute value of each complex number. */
 export const magnitude = (z: Stream): Floats => part("magnitude", z);
 
 /** The angle of each complex number, from −π to π. */

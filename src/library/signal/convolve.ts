@@ -1,5 +1,5 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demandOneOf, inFloats } from "../shared/checks.js";
+import { asFloat32, checkOptions, checkStreams, demandOneOf } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { irfft, rfft } from "./fft.js";
 import { type Floats, fastLength, multiply } from "./transform.js";
@@ -13,10 +13,12 @@ export interface ConvolveOptions {
 
 /** Up to this many taps, or results, summing products is quicker than three transforms. */
 const MAX_DIRECT = 128;
-/** The taps of one pass, whose loop is then provably short. */
+/** The most taps in one pass, so that the compiler can prove its loop is within the drivers' limits. */
 const PASS_TAPS = 8192;
 
-/** Sums `x[i + j] taps[j]` over one pass's taps, eight at a time, and leaves out what lies past either's end. */
+/**
+ * Adds `x[i + j] × taps[j]` over one pass's taps to `sofar`, eight at a time. Terms past the end of either are skipped.
+ */
 const SLIDE = `kernel void slide(float x[][], float taps[], int start, int first, float sofar<>, out float r<>) {
   int count = shapeof(taps).x;
   for (int i = 0; i < 1024 && first + 8 * i < count; i++)
@@ -36,15 +38,15 @@ function direct(x: Stream, taps: Stream, start: number, length: number): Floats 
   return sum;
 }
 
-function byTransform(x: Stream, taps: Stream, start: number, length: number): Floats {
-  // What wraps around may land on the results before `start`.
+function convolveByFft(x: Stream, taps: Stream, start: number, length: number): Floats {
+  // The FFT's convolution is circular. It may wrap onto the results before `start`, since those are discarded.
   const n = fastLength(Math.max(x.shape[1] + taps.size - 1 - start, start + length));
   const whole = irfft(multiply(rfft(x, { n }), rfft(taps.expandDims(0), { n })), { n });
   return whole.slice([0, start], [null, start + length]).compute();
 }
 
 /** The results from `start` on, of the full convolution of each signal in `x` with `taps`. */
-export function convolved(x: Floats, taps: Floats, start: number, length: number, method = "auto"): Floats {
+export function convolveRange(x: Floats, taps: Floats, start: number, length: number, method = "auto"): Floats {
   const n = x.shape[x.shape.length - 1];
   const shape = x.shape.with(-1, length);
   if (x.size === 0) return x.device.zeros(shape);
@@ -53,7 +55,7 @@ export function convolved(x: Floats, taps: Floats, start: number, length: number
   // Convolution commutes, so the loop may run over the shorter of the two.
   if (isDirect && x.size === n && n < taps.size)
     return direct(taps.expandDims(0), x.flatten(), start, length).reshape(shape);
-  return (isDirect ? direct : byTransform)(rows, taps, start, length).reshape(shape);
+  return (isDirect ? direct : convolveByFft)(rows, taps, start, length).reshape(shape);
 }
 
 /** Checks signals along the last axis, and one row of taps. */
@@ -64,7 +66,7 @@ export function checkFilter(name: string, x: Stream, taps: Stream): [Floats, Flo
     );
   if (!x.shape.at(-1))
     throw new ShapeError(`${name}: 'x' has the shape ${formatShape(x.shape)}, so no samples on its last axis`);
-  return [inFloats(name, "x", x), inFloats(name, "taps", taps)];
+  return [asFloat32(name, "x", x), asFloat32(name, "taps", taps)];
 }
 
 function filter(name: string, x: Stream, taps: Stream, options: ConvolveOptions): Floats {
@@ -77,7 +79,7 @@ function filter(name: string, x: Stream, taps: Stream, options: ConvolveOptions)
     const [n, m] = [x.shape[x.shape.length - 1], taps.size];
     const parts = { full: [0, n + m - 1], same: [(m - 1) >> 1, n], valid: [Math.min(n, m) - 1, Math.abs(n - m) + 1] };
     const [start, length] = parts[mode];
-    return convolved(signals, name === "correlate" ? weights.flip() : weights, start, length, method);
+    return convolveRange(signals, name === "correlate" ? weights.flip() : weights, start, length, method);
   });
 }
 

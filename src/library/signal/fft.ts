@@ -1,8 +1,16 @@
 import { formatShape, ShapeError, type Stream, sizeOf } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, demand, demandOneOf, demandWhole, inFloats } from "../shared/checks.js";
+import {
+  asFloat32,
+  checkAxis,
+  checkOptions,
+  checkStreams,
+  demand,
+  demandOneOf,
+  demandWhole,
+} from "../shared/checks.js";
 import { asComplex, complex } from "./complex.js";
 import real from "./real.br";
-import { type Floats, transform, withComplex } from "./transform.js";
+import { complexKernels, type Floats, FORWARD, INVERSE, transform } from "./transform.js";
 
 const NORMS = ["backward", "ortho", "forward"] as const;
 
@@ -21,7 +29,7 @@ interface Plan {
   readonly scale: number;
 }
 
-/** `shape` is the input's, less any complex axis. */
+/** Checks the options, and finds the axis, length and scale. `shape` is the input's, without any complex axis. */
 function planOf(name: string, shape: readonly number[], options: FftOptions, lengthOf = (size: number) => size): Plan {
   demand(typeof options !== "number", name, "options", "an object, such as { n } or { axis }", options);
   const {
@@ -39,14 +47,14 @@ function planOf(name: string, shape: readonly number[], options: FftOptions, len
 }
 
 /** Cuts an axis to `length`, or pads it with zeros. */
-function fitted(x: Stream, axis: number, length: number): Floats {
+function cropOrPad(x: Stream, axis: number, length: number): Floats {
   const { shape } = x;
   const missing = length - shape[axis];
   if (missing <= 0) return (missing === 0 ? x : x.slice(null, shape.with(axis, length))) as Floats;
   return x.pad(shape.map((_, i) => [0, i === axis ? missing : 0])) as Floats;
 }
 
-function along(z: Stream, axis: number, sign: number, scale: number): Floats {
+function transformAxis(z: Stream, axis: number, sign: number, scale: number): Floats {
   const { shape } = z;
   const grouped = [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1, -1)), 2];
   return transform(z.reshape(grouped), sign, scale).reshape(shape);
@@ -57,17 +65,17 @@ function complexTransform(name: string, sign: number, x: Stream, options: FftOpt
   return x.device.scope(() => {
     const z = asComplex(name, x, 1);
     const { axis, n, scale } = planOf(name, x.shape.slice(0, -1), options);
-    return along(fitted(z, axis, n), axis, sign, scale);
+    return transformAxis(cropOrPad(z, axis, n), axis, sign, scale);
   });
 }
 
 /** The discrete Fourier transform of complex numbers, along one axis, in O(n log n) at every length. */
-export const fft = (x: Stream, options: FftOptions = {}): Floats => complexTransform("fft", -1, x, options);
+export const fft = (x: Stream, options: FftOptions = {}): Floats => complexTransform("fft", FORWARD, x, options);
 
 /** The inverse of `fft`. */
-export const ifft = (x: Stream, options: FftOptions = {}): Floats => complexTransform("ifft", 1, x, options);
+export const ifft = (x: Stream, options: FftOptions = {}): Floats => complexTransform("ifft", INVERSE, x, options);
 
-function plane(name: string, sign: number, x: Stream, options: Pick<FftOptions, "norm">): Floats {
+function transform2d(name: string, sign: number, x: Stream, options: Pick<FftOptions, "norm">): Floats {
   checkStreams(name, { x });
   const given = checkOptions(name, options, { norm: "string" });
   return x.device.scope(() =>
@@ -76,12 +84,14 @@ function plane(name: string, sign: number, x: Stream, options: Pick<FftOptions, 
 }
 
 /** `fft` along the last two axes of `[…, height, width, 2]`. */
-export const fft2 = (x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats => plane("fft2", -1, x, options);
+export const fft2 = (x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats =>
+  transform2d("fft2", FORWARD, x, options);
 
 /** The inverse of `fft2`. */
-export const ifft2 = (x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats => plane("ifft2", 1, x, options);
+export const ifft2 = (x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats =>
+  transform2d("ifft2", INVERSE, x, options);
 
-function swapped(x: Stream, a: number, b: number): Floats {
+function swapAxes(x: Stream, a: number, b: number): Floats {
   return (a === b ? x : x.transpose(x.shape.map((_, i) => (i === a ? b : i === b ? a : i)))) as Floats;
 }
 
@@ -91,14 +101,14 @@ export function rfft(x: Stream, options: FftOptions = {}): Floats {
   const { axis, n, scale } = planOf("rfft", x.shape, options);
   const [last, bins] = [x.shape.length - 1, (n >> 1) + 1];
   return x.device.scope(() => {
-    const signals = swapped(fitted(inFloats("rfft", "x", x), axis, n), axis, last);
+    const signals = swapAxes(cropOrPad(asFloat32("rfft", "x", x), axis, n), axis, last);
     const rows = signals.size / n;
-    const { separate } = withComplex(x.device, real);
+    const { separate } = complexKernels(x.device, real);
     const spectra =
       n % 2
-        ? fitted(along(complex(signals.reshape([rows, n])), 1, -1, scale), 1, bins)
-        : separate.over([rows, bins])(along(signals.reshape([rows, n / 2, 2]), 1, -1, scale));
-    return swapped(spectra.reshape([...signals.shape.with(last, bins), 2]), axis, last).compute();
+        ? cropOrPad(transformAxis(complex(signals.reshape([rows, n])), 1, FORWARD, scale), 1, bins)
+        : separate.over([rows, bins])(transformAxis(signals.reshape([rows, n / 2, 2]), 1, FORWARD, scale));
+    return swapAxes(spectra.reshape([...signals.shape.with(last, bins), 2]), axis, last).compute();
   });
 }
 
@@ -109,12 +119,12 @@ export function irfft(x: Stream, options: FftOptions = {}): Floats {
     const z = asComplex("irfft", x, 1);
     const { axis, n, scale } = planOf("irfft", x.shape.slice(0, -1), options, (size) => 2 * (size - 1));
     const [last, bins] = [x.shape.length - 2, (n >> 1) + 1];
-    const spectra = swapped(fitted(z, axis, bins), axis, last);
+    const spectra = swapAxes(cropOrPad(z, axis, bins), axis, last);
     const rows = spectra.size / bins / 2;
-    const { combine, mirror } = withComplex(x.device, real);
+    const { combine, mirror } = complexKernels(x.device, real);
     const whole = (n % 2 ? mirror.over([rows, n]) : combine.over([rows, n / 2]))(spectra.reshape([rows, bins, 2]));
-    const signals = along(whole, 1, 1, scale);
+    const signals = transformAxis(whole, 1, INVERSE, scale);
     const shape = spectra.shape.slice(0, -1).with(last, n);
-    return swapped((n % 2 ? signals.take(0, 2) : signals).reshape(shape), axis, last).compute();
+    return swapAxes((n % 2 ? signals.take(0, 2) : signals).reshape(shape), axis, last).compute();
   });
 }

@@ -1,23 +1,23 @@
 import { ArgumentError, formatShape, ShapeError, type Stream } from "brooklet";
 import { topk } from "brooklet/algorithms";
-import { checkOptions, checkStreams, demand, demandPositive, demandWhole, inFloats } from "../shared/checks.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../shared/progress.js";
-import { measure, store, withState } from "../shared/state.js";
+import { asFloat32, checkOptions, checkStreams, demand, demandPositive, demandWhole } from "../shared/checks.js";
+import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { readScalars, store, withState } from "../shared/state.js";
 import { complex } from "./complex.js";
 import { fft, ifft } from "./fft.js";
 import source from "./search.br";
-import { fastLength, withComplex } from "./transform.js";
+import { complexKernels, fastLength } from "./transform.js";
 
 export interface SearchOptions extends ProgressOptions {
   /** The unit of the shifts. By default it is 1, so that they are in cycles a sample. */
   readonly sampleRate?: number;
-  /** Tries the shifts up to this size, either way, in steps that lose under 1 dB. By default only 0 is tried. */
+  /** Tries Doppler shifts from minus this to plus this, in steps that lose under 1 dB. By default only 0 is tried. */
   readonly maxDoppler?: number;
-  /** Or tries just these. */
+  /** The exact shifts to try, in place of `maxDoppler`. */
   readonly dopplers?: ArrayLike<number>;
   /** The most peaks to give: 8 by default. */
   readonly count?: number;
-  /** The least `snr` of a peak. By default it is what noise alone passes in one search of a thousand. */
+  /** The least `snr` of a peak. By default it is the level that pure noise exceeds in one search in a thousand. */
   readonly threshold?: number;
 }
 
@@ -32,10 +32,10 @@ export interface Peak {
 }
 
 const NAME = "findSignal";
-/** The cells of the search that are held at once. */
+/** The most (shift, delay) cells that are searched in one batch, to bound memory. */
 const BLOCK_CELLS = 2 ** 21;
 const MAX_SHIFTS = 2 ** 20;
-const SEARCHES_A_FALSE_ALARM = 1000;
+const SEARCHES_PER_FALSE_ALARM = 1000;
 
 function samplesOf(what: string, x: Stream): Stream {
   const isComplex = x.shape.length === 2 && x.shape[1] === 2;
@@ -43,7 +43,7 @@ function samplesOf(what: string, x: Stream): Stream {
     throw new ShapeError(
       `${NAME}: '${what}' must have the shape [n], or [n, 2] if complex, but has ${formatShape(x.shape)}`,
     );
-  const floats = inFloats(NAME, what, x);
+  const floats = asFloat32(NAME, what, x);
   return isComplex ? floats : complex(floats);
 }
 
@@ -73,9 +73,9 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
   } = checkOptions(NAME, options, { ...numbers, dopplers: "any", ...PROGRESS_KINDS });
   demandWhole(NAME, "count", count);
   demand(!Number.isNaN(threshold), NAME, "threshold", "a number of decibels", threshold);
-  const report = reporter(NAME, options);
+  const report = progressReporter(NAME, options);
   const gpu = signal.device;
-  const { shifted, match, power, peaks } = withComplex(gpu, source);
+  const { shifted, match, power, peaks } = complexKernels(gpu, source);
   const make = (): Record<"received" | "sent", Stream> => ({
     received: samplesOf("signal", signal),
     sent: samplesOf("pulse", pulse),
@@ -85,23 +85,27 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
     if (pulseLength > length)
       throw new ShapeError(`${NAME}: the pulse of ${pulseLength} is longer than the signal of ${length}`);
     const shifts = shiftsOf(options, pulseLength);
-    // Shifts that are further apart than one echo's main lobe is wide must not hide each other's peaks.
+    // Shifts further apart than an echo's main lobe go in separate bands, so that they do not suppress each other's
+    // peaks.
     const bands = new Int32Array(shifts.length);
     for (let i = 1; i < shifts.length; i++)
       bands[i] = bands[i - 1] + Number(shifts[i] - shifts[i - 1] > (2 * sampleRate) / pulseLength);
     const [n, delays] = [fastLength(length), length - pulseLength + 1];
-    const [signalSize, pulseSize] = await measure(gpu, () => [received, sent].map((x) => x.abs().max()));
+    const [signalSize, pulseSize] = await readScalars(gpu, () => [received, sent].map((x) => x.abs().max()));
     if (!Number.isFinite(signalSize + pulseSize))
       throw new ArgumentError(`${NAME}: the samples hold NaN or an infinity`);
     if (pulseSize === 0) throw new ArgumentError(`${NAME}: the pulse is all zeros`);
-    // Scaled to 1, no power overflows or vanishes.
-    const [energy] = await measure(gpu, () => {
+    // Both are scaled to a largest value of 1, so that no power overflows or underflows.
+    const [energy] = await readScalars(gpu, () => {
       store(received, received.div(signalSize || 1));
       store(sent, sent.div(pulseSize));
       return [sent.square().sum()];
     });
 
-    /** The strongest cells of some rows, and their total. The rows on either side serve as neighbours. */
+    /**
+     * Searches the shifts from `first` to `end`, and reads the strongest peaks and the total power. One more shift on
+     * each side is computed, for the peak test.
+     */
     function searchRows(first: number, end: number): Promise<ArrayLike<number>[]> {
       const from = Math.max(first - 1, 0);
       const steps = Int32Array.from(shifts.slice(from, end + 1), (shift) => Math.round((shift / sampleRate) * 2 ** 32));
@@ -124,9 +128,9 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
       report({ fraction: end / shifts.length, iterations: end });
     }
     const cells = shifts.length * delays;
-    // Real noise that is not shifted has one degree of freedom, and so a longer tail.
+    // With real inputs and no shift, noise has one degree of freedom and not two, so it needs a higher threshold.
     const tail = signal.shape.length === 1 && pulse.shape.length === 1 ? 2 : 1;
-    const least = threshold ?? 10 * Math.log10(tail * Math.log(cells * SEARCHES_A_FALSE_ALARM));
+    const least = threshold ?? 10 * Math.log10(tail * Math.log(cells * SEARCHES_PER_FALSE_ALARM));
     return found
       .sort((a, b) => b.power - a.power)
       .slice(0, count)

@@ -8,7 +8,7 @@ import {
   demandPositive,
   demandWhole,
 } from "../shared/checks.js";
-import { checkFilter, convolved } from "./convolve.js";
+import { checkFilter, convolveRange } from "./convolve.js";
 import type { Floats } from "./transform.js";
 import { type WindowName, windowOf } from "./windows.js";
 
@@ -72,7 +72,7 @@ export function firFilter(x: Stream, taps: Stream, options: { readonly history?:
   return x.device.scope(() => {
     const [signals, weights] = checkFilter(name, x, taps);
     const n = x.shape[x.shape.length - 1];
-    if (!history) return convolved(signals, weights, 0, n);
+    if (!history) return convolveRange(signals, weights, 0, n);
     const shape = x.shape.with(-1, taps.size - 1);
     if (!sameShape(history.shape, shape))
       throw new ShapeError(
@@ -80,7 +80,7 @@ export function firFilter(x: Stream, taps: Stream, options: { readonly history?:
       );
     demand(history.dtype === "float32", name, "history", "float32", history.dtype);
     const joined = (history.concatenate(signals, -1) as Floats).compute();
-    const result = convolved(joined, weights, taps.size - 1, n);
+    const result = convolveRange(joined, weights, taps.size - 1, n);
     history.write(joined.slice(shape.map(() => 0).with(-1, n)).compute());
     return result;
   });

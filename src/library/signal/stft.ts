@@ -1,5 +1,5 @@
 import { ArgumentError, formatShape, ShapeError, Stream, sameShape, sizeOf } from "brooklet";
-import { checkOptions, checkStreams, demand, demandWhole, inFloats } from "../shared/checks.js";
+import { asFloat32, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { asComplex } from "./complex.js";
 import { irfft, rfft } from "./fft.js";
@@ -49,7 +49,7 @@ function framing(
     return { size, hop, window: x.device.stream(Float32Array.from(windowOf(name, window, size, {}))) };
   checkStreams(name, { x, window });
   demand(sameShape(window.shape, [size]), name, "window", `of the shape [${size}]`, window.shape);
-  return { size, hop, window: inFloats(name, "window", window) };
+  return { size, hop, window: asFloat32(name, "window", window) };
 }
 
 /** The spectra of overlapping frames of real signals: `[…, n]` gives `[…, ⌈n / hop⌉ + 1, ⌊size / 2⌋ + 1, 2]`. */
@@ -60,7 +60,7 @@ export function stft(x: Stream, options: StftOptions = {}): Floats {
   return x.device.scope(() => {
     const { size, hop, window } = framing("stft", x, checkOptions("stft", options, KINDS), 256);
     const [rows, count] = [sizeOf(outer), Math.ceil(n / hop) + 1];
-    const signals = inFloats("stft", "x", x).reshape([rows, n]);
+    const signals = asFloat32("stft", "x", x).reshape([rows, n]);
     const frames = kernelsOf(x.device, FRAMES).cut.over([rows, count, size])(signals, window, hop);
     return rfft(frames.reshape([...outer, count, size]));
   });

@@ -16,7 +16,7 @@ const cosines =
   (u: number): number =>
     weights.reduce((sum, weight, k) => sum + weight * Math.cos(Math.PI * k * u), 0);
 
-/** Each as a function of the place, from −1 to 1. */
+/** Each window as a function of the position across it, from −1 to 1. */
 const SHAPES = {
   boxcar: (): number => 1,
   bartlett: (u: number): number => 1 - Math.abs(u),
@@ -30,7 +30,9 @@ const SHAPES = {
 export type WindowName = keyof typeof SHAPES;
 
 export interface WindowOptions {
-  /** A window for spectra, the default, is a symmetric one with one more point, less its last. */
+  /**
+   * False by default, which gives the periodic window for spectra: a symmetric one of n + 1 points, without its last.
+   */
   readonly symmetric?: boolean;
   /** For "kaiser": 8.6 by default. More gives lower side lobes and a wider main one. */
   readonly beta?: number;

@@ -1,7 +1,7 @@
 import { checkOptions, demandWhole } from "../../library/shared/checks.js";
 import { createClient, type Pool } from "../scheduler/client.js";
 import { ClusterScheduler } from "./scheduler.js";
-import { hidden, type ServerOptions, Store } from "./store.js";
+import { acceptBareUrl, type ServerOptions, Store } from "./store.js";
 
 export { ClusterError, WorkerError } from "../../library/shared/errors.js";
 export type { Pool, PoolArgument, PoolKernel } from "../scheduler/client.js";
@@ -22,7 +22,7 @@ export async function createCluster(options: ClusterOptions): Promise<Pool> {
     name = "brooklet",
     patienceMs = 5000,
     expiryMs = 60_000,
-  } = checkOptions("createCluster", hidden(options), kinds);
+  } = checkOptions("createCluster", acceptBareUrl(options), kinds);
   demandWhole("createCluster", "patienceMs", patienceMs, 500);
   demandWhole("createCluster", "expiryMs", expiryMs, 1000);
   return createClient(async () => {

@@ -1,4 +1,4 @@
-// A machine's side: it takes parts from the queue, and runs them on a local pool.
+// The worker machine's side of a cluster: it takes parts of jobs from the queue, and runs them on a local pool.
 
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
@@ -6,11 +6,11 @@ import { basename } from "node:path";
 import { ArgumentError } from "brooklet";
 import { checkOptions, demand } from "../../library/shared/checks.js";
 import { WorkerError } from "../../library/shared/errors.js";
-import { kindsOf, type PoolOptions } from "../pool/options.js";
+import { type PoolOptions, workerKindsOf } from "../pool/options.js";
 import { PoolScheduler } from "../pool/scheduler.js";
 import { failureOf, type HostStream, type Job, type Task, type WorkerStats } from "../scheduler/protocol.js";
 import { type Answer, answerKey, type QueueEntry } from "./scheduler.js";
-import { hidden, loadPeers, type ServerOptions, Store } from "./store.js";
+import { acceptBareUrl, loadPeers, type ServerOptions, Store } from "./store.js";
 
 export interface JoinOptions extends ServerOptions, PoolOptions {
   /** The paths of the modules that `map` may run here. A client names one by its file name. */
@@ -21,7 +21,7 @@ export interface Member {
   /** The server's host and port. */
   readonly server: string;
   stats(): { workers: WorkerStats[] };
-  /** Leaves, once the parts in hand are done. */
+  /** Leaves the cluster, once the parts in hand are done. */
   dispose(): Promise<void>;
 }
 
@@ -38,8 +38,8 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
     modules = [],
     gpus,
     cpuThreads,
-  } = checkOptions("joinCluster", hidden(options), kinds);
-  const devices = kindsOf("joinCluster", { gpus, cpuThreads });
+  } = checkOptions("joinCluster", acceptBareUrl(options), kinds);
+  const devices = workerKindsOf("joinCluster", { gpus, cpuThreads });
   const allowed = new Map(modules.map((path) => [basename(path), path]));
   for (const path of modules)
     demand(
@@ -54,7 +54,7 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
     store.redis.disconnect();
     throw error;
   });
-  /** By key: the shared streams that have been fetched, until their job removes them. */
+  /** The shared streams fetched from Redis, by key. Each is cached until its job deletes the key. */
   const held = new Map<string, { name: string; host: Promise<HostStream | undefined> }>();
   const answers = new WeakMap<Job, Answer>();
   scheduler.onPart = (job, { identity, adapter }, ms, hasCompiled) =>
@@ -77,7 +77,7 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
   async function work({ task: key, shared: needs, lifeMs }: QueueEntry): Promise<void> {
     for (const [name, key] of needs) if (!held.has(key)) held.set(key, { name, host: store.get(key) });
     const [task, ...hosts] = await Promise.all([store.get<Task>(key), ...needs.map(([, key]) => held.get(key)?.host)]);
-    // Its client has gone.
+    // The data has expired or been deleted, so the client no longer wants this part.
     if (!task || hosts.includes(undefined)) return;
     let value: unknown;
     const accept: Job["accept"] = (_start, _end, result) => {
@@ -97,13 +97,13 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
       .run(job, () => {})
       .then(
         () => ({ ...answers.get(job), value }),
-        // Another machine may do better than one whose workers die.
+        // If local workers keep dying, the queue retries the part, perhaps elsewhere. Any other error is the answer.
         (error) => (error instanceof WorkerError ? Promise.reject(error) : { failure: failureOf(error) }),
       );
-    // A sweep may have passed before the device had them.
+    // `sweep` may have dropped a shared stream before it was uploaded, which would leave it on the device for good.
     scheduler.forget(needs.filter(([, key]) => !held.has(key)).map(([name]) => name));
     await store.put(answerKey(key), answer, lifeMs);
-    // The job may have ended meanwhile, and cleared up already.
+    // If the job ended meanwhile, its client has already cleaned up, and would never delete this answer.
     if (!(await store.redis.exists(key))) await store.redis.unlink(answerKey(key));
   }
 
@@ -119,12 +119,12 @@ export async function joinCluster(options: JoinOptions): Promise<Member> {
     concurrency: devices.length,
     ...timing,
   });
-  // It connects again by itself.
+  // The worker reconnects by itself, so connection errors are ignored.
   worker.on("error", () => {});
   const timer = setInterval(() => store.redis.status === "ready" && sweep().catch(() => {}), SWEEP_MS);
   await worker.waitUntilReady();
   return {
-    server: store.place,
+    server: store.address,
     stats: () => ({ workers: scheduler.stats() }),
     async dispose() {
       clearInterval(timer);

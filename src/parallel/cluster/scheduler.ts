@@ -4,19 +4,21 @@ import { basename } from "node:path";
 import { DisposedError } from "brooklet";
 import type { Queue, QueueEvents } from "bullmq";
 import { ClusterError, WorkerError } from "../../library/shared/errors.js";
-import { isSmall, rowsFor, type Speed, speedAfter } from "../scheduler/load-balance.js";
+import { isSmall, nextPartRows, type Speed, updateSpeed } from "../scheduler/load-balance.js";
 import {
-  endOf,
   errorOf,
   type Identity,
   type Job,
+  partEnd,
   type Scheduler,
   type TaskResult,
   type WorkerStats,
 } from "../scheduler/protocol.js";
 import { loadPeers, type Store } from "./store.js";
 
-/** A job in the queue. The task, its shared streams and its answer are values in the store. */
+/**
+ * One part's entry in the queue. It holds only keys: the task, its shared streams and its answer are in the `Store`.
+ */
 export interface QueueEntry {
   readonly task: string;
   readonly shared: readonly (readonly [name: string, key: string])[];
@@ -30,21 +32,21 @@ export const answerKey = (task: string): string => `${task}:answer`;
 
 const CHECK_MS = 500;
 const ATTEMPTS = 3;
-/** A part costs a few round trips, so none is shorter than this. */
+/** The least work in a part, since each costs a few round trips. */
 const SHORTEST_MS = 40;
 
 export class ClusterScheduler implements Scheduler {
   readonly #stats = new Map<string, WorkerStats>();
   readonly #speeds = new Map<string, Speed>();
-  /** By task: hears that it is done, or why it failed. */
+  /** For each queued task, the callback for its end. It is given a reason if the task failed. */
   readonly #waiting = new Map<string, (reason?: string) => void>();
-  /** The keys that are kept alive. */
+  /** The Redis keys of running jobs, whose expiry `#check` keeps renewing. */
   readonly #keys = new Set<string>();
   readonly #runs = new Set<(error: unknown) => void>();
   #workers = 1;
   #closed?: Error;
   #timer?: NodeJS.Timeout;
-  /** It counts the checks' periods, so that the time for which the client itself is busy is not held against others. */
+  /** Milliseconds counted in timer ticks, so that time when the client itself is blocked does not cause a timeout. */
   #clock = 0;
   /** When the server last answered, and when it last had a worker. */
   #seen = { server: 0, worker: 0 };
@@ -58,7 +60,7 @@ export class ClusterScheduler implements Scheduler {
   ) {
     events.on("completed", ({ jobId }) => this.#waiting.get(jobId)?.());
     events.on("failed", ({ jobId, failedReason }) => this.#waiting.get(jobId)?.(failedReason));
-    // A server that is away is reported by #check.
+    // Connection errors are ignored here, since #check reports a server that stays unreachable.
     for (const source of [queue, events] as NodeJS.EventEmitter[]) source.on("error", () => {});
   }
 
@@ -74,13 +76,14 @@ export class ClusterScheduler implements Scheduler {
     );
     await scheduler.events.waitUntilReady();
     scheduler.#workers = Math.max(await scheduler.#countWorkers(), 1);
-    // It runs between jobs too, or a series of short ones would never learn of new workers.
+    // One timer spans all jobs. With one for each, a series of short jobs would never see a tick, or learn of new
+    // workers.
     const periodMs = Math.min(CHECK_MS, lifeMs / 4);
     scheduler.#timer = setInterval(() => scheduler.#runs.size > 0 && scheduler.#check(periodMs), periodMs).unref();
     return scheduler;
   }
 
-  get width(): number {
+  get maxInFlight(): number {
     return 2 * this.#workers + 2;
   }
 
@@ -124,7 +127,7 @@ export class ClusterScheduler implements Scheduler {
     clearInterval(this.#timer);
     for (const fail of this.#runs) fail(this.#closed);
     const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms).unref());
-    // The jobs remove their data first, unless the server is gone.
+    // Let the failed jobs delete their data before disconnecting, but do not wait long for a server that is gone.
     await new Promise(setImmediate);
     await Promise.race([this.store.redis.ping().catch(() => {}), pause(CHECK_MS)]);
     await Promise.race([Promise.allSettled([this.events.close(), this.queue.close()]), pause(CHECK_MS)]);
@@ -140,7 +143,7 @@ export class ClusterScheduler implements Scheduler {
     isOver: () => boolean,
   ): Promise<void> {
     const shared = await Promise.all([...job.shared].map(async ([name, host]) => [name, await put(host)] as const));
-    const flying = new Set<Promise<void>>();
+    const inFlight = new Set<Promise<void>>();
     let [next, done] = [0, 0];
     const send = async (start: number, end: number): Promise<void> => {
       const answer = await this.#ask({ task: await put(job.taskFor(start, end)), shared, lifeMs: this.lifeMs });
@@ -152,20 +155,20 @@ export class ClusterScheduler implements Scheduler {
       onRows(done);
     };
     while (done < job.rows && !isOver()) {
-      while (next < job.rows && flying.size <= this.#workers) {
+      while (next < job.rows && inFlight.size <= this.#workers) {
         const speeds = Array<Speed | undefined>(this.#workers + 1).fill(this.#speeds.get(job.key));
         const start = next;
-        next = endOf(
+        next = partEnd(
           job,
           start,
           start === 0 && isSmall(job, speeds)
             ? job.rows
-            : rowsFor(job, job.rows - start, speeds[0], speeds, SHORTEST_MS),
+            : nextPartRows(job, job.rows - start, speeds[0], speeds, SHORTEST_MS),
         );
-        const part = send(start, next).then(() => void flying.delete(part));
-        flying.add(part);
+        const part = send(start, next).then(() => void inFlight.delete(part));
+        inFlight.add(part);
       }
-      await Promise.race(flying);
+      await Promise.race(inFlight);
     }
   }
 
@@ -185,14 +188,14 @@ export class ClusterScheduler implements Scheduler {
     const answer = await this.store.get<Answer>(answerKey(task));
     this.#drop(task);
     if (answer) return answer;
-    throw new ClusterError(`a part's data has gone from Redis at ${this.store.place}; it may be short of memory`);
+    throw new ClusterError(`a part's data has gone from Redis at ${this.store.address}; it may be short of memory`);
   }
 
   #record(job: Job, { worker, ms, hasCompiled }: Exclude<Answer, { failure: unknown }>, elements: number): void {
     const { id, ...identity } = worker as NonNullable<Answer["worker"]>;
     const before = this.#stats.get(id) ?? { elements: 0, ms: 0 };
     this.#stats.set(id, { ...identity, elements: before.elements + elements, ms: before.ms + ms });
-    this.#speeds.set(job.key, speedAfter(this.#speeds.get(job.key), elements / ms, hasCompiled));
+    this.#speeds.set(job.key, updateSpeed(this.#speeds.get(job.key), elements / ms, hasCompiled));
   }
 
   #drop(key: string): void {
@@ -201,16 +204,18 @@ export class ClusterScheduler implements Scheduler {
     if (this.#waiting.delete(key)) this.queue.remove(key).catch(() => {});
   }
 
-  /** BullMQ lists those of every database on the server, and the others will never take a part. */
+  /** BullMQ lists the workers of every database on the server, so those of other databases are filtered out. */
   async #countWorkers(): Promise<number> {
     const own = this.store.redis.options.db ?? 0;
     return (await this.queue.getWorkers()).filter(({ db = own }) => Number(db) === own).length;
   }
 
-  /** Renews the data, and ends the jobs that have had no server, or no worker, for too long. */
+  /**
+   * Renews the expiry of the jobs' data, and fails the jobs if there has been no server, or no worker, for too long.
+   */
   #check(periodMs: number): void {
     this.#clock += periodMs;
-    const { redis, place } = this.store;
+    const { redis, address } = this.store;
     const renewal = redis.pipeline([...this.#keys].map((key) => ["pexpire", key, this.lifeMs]));
     Promise.all([this.#countWorkers(), renewal.exec(), this.#rescue()]).then(
       ([workers]) => {
@@ -222,15 +227,17 @@ export class ClusterScheduler implements Scheduler {
     const { server, worker } = this.#seen;
     const error =
       this.#clock - server > this.patienceMs + CHECK_MS
-        ? new ClusterError(`Redis at ${place} has stopped answering`)
+        ? new ClusterError(`Redis at ${address} has stopped answering`)
         : server - worker > this.patienceMs &&
           new WorkerError(
-            `no worker is connected to Redis at ${place}; start one with \`brooklet worker --redis URL\``,
+            `no worker is connected to Redis at ${address}; start one with \`brooklet worker --redis URL\``,
           );
     if (error) for (const fail of this.#runs) fail(error);
   }
 
-  /** A task whose data is gone was lost in a restart of the server, and one that has an answer missed its event. */
+  /**
+   * Stops waiting for tasks whose event will never come: those lost in a server restart, and those already answered.
+   */
   async #rescue(): Promise<void> {
     const { redis } = this.store;
     const check = async ([task, end]: [string, () => void]): Promise<void> => {

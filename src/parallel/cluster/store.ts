@@ -1,4 +1,4 @@
-// The server, and the values that wait on it. All of them expire.
+// The Redis connection, and the values that clients and workers exchange through it. Every value has an expiry.
 
 import { deserialize, serialize } from "node:v8";
 import { ArgumentError } from "brooklet";
@@ -8,15 +8,15 @@ import { ClusterError } from "../../library/shared/errors.js";
 export interface ServerOptions {
   /** As `redis://:password@host:6379/0`, or `rediss://` for TLS. */
   readonly redis: string;
-  /** Clients and workers meet if theirs are the same. It is "brooklet" by default. */
+  /** The cluster's name, which its clients and workers must share. It is "brooklet" by default. */
   readonly name?: string;
 }
 
-/** Shorter strings keep the server free for others. */
+/** Values are sent in chunks of this many bytes, so that a large one does not block the server. */
 const CHUNK = 4 * 2 ** 20;
 const CONNECT_MS = 3000;
 
-/** They are optional, so they are loaded on first use. */
+/** Loads bullmq and ioredis on first use, since they are optional dependencies. */
 export async function loadPeers(): Promise<[typeof import("bullmq"), { Redis: typeof Redis }]> {
   return Promise.all([import("bullmq"), import("ioredis")]).catch((cause: Error) => {
     throw new ClusterError("a cluster needs two more packages: run `npm install bullmq ioredis`", { cause });
@@ -26,12 +26,12 @@ export async function loadPeers(): Promise<[typeof import("bullmq"), { Redis: ty
 export class Store {
   private constructor(
     readonly redis: Redis,
-    /** The server's host and port, which unlike its URL may be shown. */
-    readonly place: string,
+    /** The server's host and port, for messages. The URL is never shown, since it may hold a password. */
+    readonly address: string,
   ) {}
 
   static async open(url: unknown, name: string): Promise<Store> {
-    // BullMQ would refuse it too, but only once connections and workers are open.
+    // BullMQ would reject the name too, but only after connections and workers have been opened.
     if (!/^[^:]+$/.test(name)) throw new ArgumentError("a cluster's 'name' must not be empty, or have a colon");
     const { protocol, host } = typeof url === "string" && URL.canParse(url) ? new URL(url) : { protocol: "", host: "" };
     if (!/^rediss?:$/.test(protocol) || !host || /[/?#].*@/.test((url as string).slice(protocol.length + 2)))
@@ -54,7 +54,7 @@ export class Store {
       return new Store(redis, host);
     } catch (error) {
       redis.disconnect();
-      // The error itself may hold the command, and so the password.
+      // The error is not attached as a cause, since it may hold the failed command, and so the password.
       const { message, code } = error as NodeJS.ErrnoException;
       throw new ClusterError(`cannot connect to Redis at ${host}: ${message || code}`);
     } finally {
@@ -62,7 +62,9 @@ export class Store {
     }
   }
 
-  /** A value is a list of binary chunks, which has its time to live from the first. */
+  /**
+   * Stores a value as a list of chunks. It can expire from the first chunk, and appears under `key` only when complete.
+   */
   async put(key: string, value: unknown, lifeMs: number): Promise<void> {
     const bytes = serialize(value);
     const staging = `${key}:${crypto.randomUUID()}`;
@@ -73,7 +75,7 @@ export class Store {
         .pexpire(staging, lifeMs);
       const replies = await (at + CHUNK < bytes.length ? steps : steps.rename(staging, key)).exec();
       for (const [error] of replies ?? [])
-        if (error) throw new ClusterError(`Redis at ${this.place} refuses the data: ${error.message}`);
+        if (error) throw new ClusterError(`Redis at ${this.address} refuses the data: ${error.message}`);
     }
   }
 
@@ -84,6 +86,6 @@ export class Store {
   }
 }
 
-/** A bare URL stands for the options, so that no complaint about them shows its password. */
-export const hidden = <Options extends ServerOptions>(options: Options): Options =>
+/** Accepts a bare URL as the options, since an error about invalid options would quote it, password and all. */
+export const acceptBareUrl = <Options extends ServerOptions>(options: Options): Options =>
   typeof options === "string" ? ({ redis: options as string } as Options) : options;

@@ -1,5 +1,5 @@
 import { createClient, type Pool } from "../scheduler/client.js";
-import { kindsOf, type PoolOptions } from "./options.js";
+import { type PoolOptions, workerKindsOf } from "./options.js";
 import { PoolScheduler } from "./scheduler.js";
 
 export { WorkerError } from "../../library/shared/errors.js";
@@ -10,6 +10,6 @@ export type { PoolOptions };
 
 /** Starts workers on this machine's GPUs and CPU cores. */
 export async function createPool(options: PoolOptions = {}): Promise<Pool> {
-  const kinds = kindsOf("createPool", options);
+  const kinds = workerKindsOf("createPool", options);
   return createClient(() => new PoolScheduler().open(kinds));
 }

@@ -4,14 +4,14 @@ import { checkOptions, demand, demandWhole } from "../../library/shared/checks.j
 export interface PoolOptions {
   /** 1 by default. */
   readonly gpus?: number;
-  /** By default, one for each core but those that serve a GPU. */
+  /** By default, the number of cores minus `gpus`, since each GPU worker needs a core. */
   readonly cpuThreads?: number;
 }
 
 const MAX_WORKERS = 256;
 
-/** What each worker is to open. The GPUs come first. */
-export function kindsOf(name: string, options: PoolOptions): ("gpu" | "cpu")[] {
+/** Checks the options, and lists the kind of device for each worker. The GPUs come first. */
+export function workerKindsOf(name: string, options: PoolOptions): ("gpu" | "cpu")[] {
   const { gpus = 1, cpuThreads = Math.max(cores() - gpus, 0) } = checkOptions(name, options, {
     gpus: "number",
     cpuThreads: "number",

@@ -1,10 +1,10 @@
-// Deals the parts of jobs to this machine's workers, and replaces those that die.
+// Hands out the parts of jobs to this machine's workers, and replaces workers that die.
 
 import { type BackendName, DisposedError } from "brooklet";
 import { resolveModule } from "#spawn";
 import { WorkerError } from "../../library/shared/errors.js";
-import { isSmall, rowsFor, speedAfter } from "../scheduler/load-balance.js";
-import { endOf, errorOf, type Job, type Scheduler, type WorkerStats } from "../scheduler/protocol.js";
+import { isSmall, nextPartRows, updateSpeed } from "../scheduler/load-balance.js";
+import { errorOf, type Job, partEnd, type Scheduler, type WorkerStats } from "../scheduler/protocol.js";
 import { WorkerHandle } from "./worker-handle.js";
 
 interface Part {
@@ -12,13 +12,13 @@ interface Part {
   readonly end: number;
   deaths: number;
   isDone: boolean;
-  /** When each worker that has it started. */
+  /** The workers that are running it, each with its start time. */
   readonly runners: Map<WorkerHandle, number>;
 }
 
 interface Run {
   readonly job: Job;
-  /** Those that have been cut, and are not done. */
+  /** The parts that have been started and are not done. */
   readonly parts: Set<Part>;
   next: number;
   done: number;
@@ -26,7 +26,7 @@ interface Run {
   end(error?: unknown): void;
 }
 
-/** A part that has killed this many workers is itself the cause. */
+/** After this many workers have died on one part, the part is taken to be the cause, and its job fails. */
 const MAX_DEATHS = 3;
 /** How often an idle worker looks for a part that is late. */
 const WATCH_MS = 20;
@@ -36,16 +36,16 @@ export class PoolScheduler implements Scheduler {
   readonly #idle = new Set<WorkerHandle>();
   readonly #retired: WorkerStats[] = [];
   readonly #runs = new Set<Run>();
-  /** What every call now fails with. */
+  /** Set once the pool is disposed: the error that every later call fails with. */
   #closed?: Error;
   #watch?: ReturnType<typeof setTimeout>;
-  /** Hears of each part that is delivered. */
+  /** Called for each part whose result is accepted. */
   onPart?: (job: Job, worker: WorkerHandle, ms: number, hasCompiled: boolean) => void;
 
   /** Unless `forgets` is false, workers drop a job's shared streams when it ends. */
   constructor(readonly forgets = true) {}
 
-  get width(): number {
+  get maxInFlight(): number {
     return 2 * this.#workers.length;
   }
 
@@ -141,9 +141,9 @@ export class PoolScheduler implements Scheduler {
     if (orphan) return orphan;
     const [own, ...all] = [worker, ...this.#workers].map(({ rates }) => rates.get(job.key));
     if (next < job.rows) {
-      const wanted = next === 0 && isSmall(job, all) ? job.rows : rowsFor(job, job.rows - next, own, all);
+      const wanted = next === 0 && isSmall(job, all) ? job.rows : nextPartRows(job, job.rows - next, own, all);
       if (wanted === 0 && parts.size > 0) return undefined;
-      const part = { start: next, end: endOf(job, next, wanted), deaths: 0, isDone: false, runners: new Map() };
+      const part = { start: next, end: partEnd(job, next, wanted), deaths: 0, isDone: false, runners: new Map() };
       run.next = part.end;
       parts.add(part);
       return part;
@@ -172,7 +172,7 @@ export class PoolScheduler implements Scheduler {
       }
       const [elements, { value, ms, hasCompiled }] = [(end - start) * job.rowElements, outcome];
       const rate = elements / (performance.now() - since);
-      worker.rates.set(job.key, speedAfter(worker.rates.get(job.key), rate, hasCompiled));
+      worker.rates.set(job.key, updateSpeed(worker.rates.get(job.key), rate, hasCompiled));
       if (!part.isDone && this.#runs.has(run)) {
         part.isDone = true;
         run.parts.delete(part);

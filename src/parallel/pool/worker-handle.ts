@@ -12,13 +12,13 @@ export class WorkerHandle {
   elements = 0;
   ms = 0;
   isDead = false;
-  /** By job key. */
+  /** Its measured speed for each `Job.key`. */
   readonly rates = new Map<string, Speed>();
   readonly #channel: Channel;
   readonly #holds = new Set<string>();
   #waiting?: { resolve(reply: Reply): void; reject(error: Error): void };
 
-  /** `adapter` counts the GPUs. */
+  /** `adapter` is the index of the GPU to use. A CPU worker ignores it. */
   constructor(
     readonly kind: BackendName | "gpu",
     readonly adapter: number,
@@ -47,7 +47,7 @@ export class WorkerHandle {
     const share = new Map([...shared].filter(([name]) => !this.#holds.has(name)));
     for (const name of share.keys()) this.#holds.add(name);
     const outcome = (await this.#ask({ task, share })) as TaskResult;
-    // It may have failed before it had them all.
+    // The worker may have failed before it uploaded all the shared streams, so they are sent again next time.
     if ("failure" in outcome) this.forget([...share.keys()]);
     return outcome;
   }
@@ -62,7 +62,7 @@ export class WorkerHandle {
   }
 
   async #ask(request: Request): Promise<Reply> {
-    // An idle pool does not keep a program running.
+    // The worker holds the process open only during a request, so that an idle pool lets a program exit.
     this.#channel.keepAlive(true);
     try {
       return await new Promise((resolve, reject) => {

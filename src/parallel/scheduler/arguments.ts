@@ -14,7 +14,7 @@ import {
   sizeOf,
   TYPED_ARRAYS,
 } from "brooklet";
-import { at } from "./paths.js";
+import { valueAt } from "./paths.js";
 import type { HostStream, Source, TaskArgument } from "./protocol.js";
 
 type Field = NonNullable<ParameterInfo["fields"]>[number];
@@ -32,20 +32,22 @@ export interface FieldArgument {
 export interface KernelCall {
   readonly gpu: Device;
   readonly source: Source;
-  /** It tells this source from others. */
+  /** Identifies the source, so that speeds are measured separately for each. */
   readonly id: string;
   readonly kernel: Kernel;
   readonly over?: Shape;
 }
 
-/** A reduction's partial results lose nothing in these. */
-const WHOLE_DTYPES: readonly unknown[] = ["float32", "float64", "int32", "uint32"];
+/** The dtypes in which a reduction can be split, since its partial results lose nothing by being stored. */
+const LOSSLESS_DTYPES: readonly unknown[] = ["float32", "float64", "int32", "uint32"];
 
 export const fieldsOf = (parameter: ParameterInfo): readonly Field[] =>
   parameter.fields ?? [{ ...(parameter as Required<ParameterInfo>), path: [] }];
 
-/** A typed array is used where it lies. Anything else is converted as a device would. */
-function hostOf(gpu: Device, given: unknown, { dtype: own, width }: Field, what: string): HostStream {
+/**
+ * Converts an argument to a `HostStream`. A typed array is not copied. Anything else is converted as a device would.
+ */
+function toHostStream(gpu: Device, given: unknown, { dtype: own, width }: Field, what: string): HostStream {
   const isArray = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
   const { data, shape } = (isArray(given) ? { data: given } : Object(given)) as { data: ArrayOf; shape?: Shape };
   if (!isArray(data)) throw new ArgumentError(`${what} must be an array, or { data, shape }`);
@@ -64,7 +66,7 @@ function hostOf(gpu: Device, given: unknown, { dtype: own, width }: Field, what:
   });
 }
 
-export function suppliesOf(
+export function fieldArgumentsOf(
   { gpu, kernel: { name, parameters } }: KernelCall,
   args: readonly unknown[],
 ): FieldArgument[] {
@@ -77,9 +79,12 @@ export function suppliesOf(
     const { role } = info;
     if (args[parameter] === undefined && (role === "output" || role === "vout")) return [];
     return fieldsOf(info).map((field): FieldArgument => {
-      const [given, what] = [at(args[parameter], field.path), `${name}: '${[info.name, ...field.path].join(".")}'`];
+      const [given, what] = [
+        valueAt(args[parameter], field.path),
+        `${name}: '${[info.name, ...field.path].join(".")}'`,
+      ];
       if (role === "constant") return { parameter, role, field, what, value: { constant: given }, elements: [] };
-      const value = hostOf(gpu, given, field, what);
+      const value = toHostStream(gpu, given, field, what);
       if (field.width > 1 && value.shape.at(-1) !== field.width)
         throw new ShapeError(
           `${what} needs a last axis of ${field.width}, but has the shape ${formatShape(value.shape)}`,
@@ -96,9 +101,14 @@ export function suppliesOf(
   });
 }
 
-/** The shape to cut into rows, or nothing if the call must run whole. A worker then finds any fault in it. */
-export function domainOf({ kernel, over }: KernelCall, supplies: readonly FieldArgument[]): Shape | undefined {
-  const [inputs, outputs] = ["input", "output"].map((role) => supplies.filter((supply) => supply.role === role));
+/**
+ * The shape whose rows can be shared among workers, or `undefined` if the call must run in one part. That includes
+ * invalid calls, whose errors the worker then reports.
+ */
+export function domainOf({ kernel, over }: KernelCall, fieldArguments: readonly FieldArgument[]): Shape | undefined {
+  const [inputs, outputs] = ["input", "output"].map((role) =>
+    fieldArguments.filter((argument) => argument.role === role),
+  );
   if (kernel.parameters.some(({ role }) => role === "vout" || role === "scatter")) return undefined;
   const shapes = inputs.map(({ elements }) => elements).filter((shape) => sizeOf(shape) !== 1);
   const widest = shapes[0]?.map((_, axis) => Math.max(...shapes.map((shape) => shape[axis])));
@@ -107,7 +117,7 @@ export function domainOf({ kernel, over }: KernelCall, supplies: readonly FieldA
   const isWhole = ({ elements }: FieldArgument): boolean => sameShape(elements, domain);
   if (kernel.isReduce) {
     const isExact = ({ value, field }: FieldArgument): boolean =>
-      (value as HostStream).dtype === field.dtype && WHOLE_DTYPES.includes(field.dtype);
+      (value as HostStream).dtype === field.dtype && LOSSLESS_DTYPES.includes(field.dtype);
     return sizeOf(over ?? []) === 1 && outputs.length === 0 && inputs.every(isWhole) && inputs.every(isExact)
       ? domain
       : undefined;

@@ -12,7 +12,7 @@ import {
   type Shape,
 } from "brooklet";
 import { checkOptions, demand } from "../../library/shared/checks.js";
-import { PROGRESS_KINDS, type ProgressOptions, reporter } from "../../library/shared/progress.js";
+import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../../library/shared/progress.js";
 import type { KernelCall } from "./arguments.js";
 import { jobOf } from "./kernel-job.js";
 import { includeKey, type Job, type Scheduler, type WorkerStats } from "./protocol.js";
@@ -55,7 +55,10 @@ export interface Pool extends AsyncDisposable {
   dispose(): Promise<void>;
 }
 
-/** Options are known by their place, or by having no other keys. A struct's field is never a function or a signal. */
+/**
+ * Whether a call's last argument is `{ onProgress, signal }`, or empty. A struct's field is never a function or a
+ * signal.
+ */
 function isOptions(value: unknown): boolean {
   if (Object.getPrototypeOf(value ?? 0) !== Object.prototype) return false;
   const { onProgress, signal, ...rest } = value as ProgressOptions;
@@ -70,7 +73,7 @@ function bind(scheduler: Scheduler, call: KernelCall): PoolKernel {
   const { name, isReduce, parameters } = call.kernel;
   async function run(...args: unknown[]): Promise<unknown> {
     const options = checkOptions(name, (isOptions(args.at(-1)) ? args.pop() : {}) as ProgressOptions, PROGRESS_KINDS);
-    const report = reporter(name, options);
+    const report = progressReporter(name, options);
     const { job, result } = jobOf(call, args);
     await scheduler.run(job, (done) => report({ fraction: done / job.rows, iterations: done }), options.signal);
     return result();
@@ -92,7 +95,7 @@ async function* map(
 ): AsyncGenerator<unknown, void> {
   demand(typeof module === "string" || module instanceof URL, "map", "module", "a path or a URL", module);
   demand(Symbol.iterator in Object(items) || Symbol.asyncIterator in Object(items), "map", "items", "iterable", items);
-  const report = reporter("map", checkOptions("map", options, PROGRESS_KINDS));
+  const report = progressReporter("map", checkOptions("map", options, PROGRESS_KINDS));
   // Each item has a signal of its own, since Node warns of one with more than ten listeners.
   const [name, running] = [scheduler.nameOf(module), new Set<AbortController>()];
   const abort = (): void => {
@@ -121,9 +124,9 @@ async function* map(
   options.signal?.addEventListener("abort", abort);
   try {
     for await (const item of items) {
-      // Its failure is thrown when its turn comes.
+      // The rejection is marked as handled here, and thrown when this item's turn comes.
       pending[pending.push(start({ module: name, item, index: index++ })) - 1].catch(() => {});
-      if (pending.length >= scheduler.width) yield await next();
+      if (pending.length >= scheduler.maxInFlight) yield await next();
     }
     while (pending.length > 0) yield await next();
   } finally {
@@ -132,7 +135,7 @@ async function* map(
   }
 }
 
-/** The client's own device only compiles, checks, and joins partial reductions. */
+/** Builds a `Pool` on a scheduler. The client's own CPU device only compiles, checks, and joins partial reductions. */
 export async function createClient(open: () => Promise<Scheduler>): Promise<Pool> {
   const gpu: Device = await createDevice({ backend: "cpu" });
   const scheduler = await open();

@@ -1,43 +1,43 @@
-// Turns a kernel's call into a job, and its parts' results into the call's.
+// Turns a kernel call into a job that can be split by rows, and joins the results of its parts.
 
 import type { ArrayOf } from "brooklet";
 import { sizeOf, TYPED_ARRAYS } from "brooklet";
-import { domainOf, type FieldArgument, fieldsOf, type KernelCall, suppliesOf } from "./arguments.js";
-import { assemble, at } from "./paths.js";
+import { domainOf, type FieldArgument, fieldArgumentsOf, fieldsOf, type KernelCall } from "./arguments.js";
+import { assemble, valueAt } from "./paths.js";
 import type { HostStream, Job, KernelTask, TaskArgument } from "./protocol.js";
 
 const WRITTEN: readonly unknown[] = ["output", "vout", "scatter"];
 
-/** Gives the job, and the function that gives the call's result once that is done. */
+/** Returns the job, and a function that assembles the call's result once the job is done. */
 export function jobOf(call: KernelCall, args: readonly unknown[]): { job: Job; result(): unknown } {
   const { gpu, source, kernel, over } = call;
-  const supplies = suppliesOf(call, args);
-  const domain = domainOf(call, supplies);
+  const fieldArguments = fieldArgumentsOf(call, args);
+  const domain = domainOf(call, fieldArguments);
   const rows = domain?.[0] ?? 1;
   const isCut = ({ role, elements }: FieldArgument): boolean =>
     domain !== undefined && role !== "gather" && elements[0] === rows && rows > 1;
   const name = crypto.randomUUID();
   const shared = new Map(
-    supplies.flatMap((supply, i) =>
-      supply.role === "constant" || supply.role === "output" || isCut(supply)
+    fieldArguments.flatMap((argument, i) =>
+      argument.role === "constant" || argument.role === "output" || isCut(argument)
         ? []
-        : [[`${name}:${i}`, supply.value as HostStream] as const],
+        : [[`${name}:${i}`, argument.value as HostStream] as const],
     ),
   );
 
-  function partOf(supply: FieldArgument, i: number, start: number, end: number): TaskArgument {
+  function partOf(argument: FieldArgument, i: number, start: number, end: number): TaskArgument {
     if (shared.has(`${name}:${i}`)) return { shared: `${name}:${i}` };
-    if (supply.role === "constant") return supply.value;
-    const { data, shape: whole, dtype } = supply.value as HostStream;
-    const [shape, row] = [isCut(supply) ? whole.with(0, end - start) : whole, data.length / rows];
-    return supply.role === "output"
+    if (argument.role === "constant") return argument.value;
+    const { data, shape: whole, dtype } = argument.value as HostStream;
+    const [shape, row] = [isCut(argument) ? whole.with(0, end - start) : whole, data.length / rows];
+    return argument.role === "output"
       ? { blank: dtype, shape }
       : { data: data.slice(start * row, end * row), shape, dtype };
   }
 
   function taskFor(start: number, end: number): KernelTask {
-    const fields = supplies.map((supply, i) => [supply.field.path, partOf(supply, i, start, end)] as const);
-    const list = args.map((_, parameter) => fields.filter((_, i) => supplies[i].parameter === parameter));
+    const fields = fieldArguments.map((argument, i) => [argument.field.path, partOf(argument, i, start, end)] as const);
+    const list = args.map((_, parameter) => fields.filter((_, i) => fieldArguments[i].parameter === parameter));
     const isPart = end - start < rows && !kernel.isReduce;
     return { source, kernel: kernel.name, args: list, ...(isPart ? { over: domain, rows: [start, end] } : { over }) };
   }
@@ -45,8 +45,8 @@ export function jobOf(call: KernelCall, args: readonly unknown[]): { job: Job; r
   const written = [...kernel.parameters.entries()].filter(([, { role }]) => WRITTEN.includes(role));
   const results = written.flatMap(([parameter, info], k) =>
     fieldsOf(info).map((field) => {
-      const given = supplies.find(
-        (supply) => supply.parameter === parameter && `${supply.field.path}` === `${field.path}`,
+      const given = fieldArguments.find(
+        (argument) => argument.parameter === parameter && `${argument.field.path}` === `${field.path}`,
       );
       return {
         path: written.length > 1 ? [`${k}`, ...field.path] : field.path,
@@ -58,10 +58,12 @@ export function jobOf(call: KernelCall, args: readonly unknown[]): { job: Job; r
   );
 
   function accept(start: number, _end: number, value: unknown): void {
-    for (const { path, parts } of results) parts.push([start, at(value, path) as HostStream]);
+    for (const { path, parts } of results) parts.push([start, valueAt(value, path) as HostStream]);
   }
 
-  /** Outputs that were passed are written only now, since they may be inputs too. */
+  /**
+   * Joins the parts of one result. An output array that was passed is written only now, since it may be an input too.
+   */
   function joined({ parts, into }: (typeof results)[number]): ArrayOf {
     const pieces = parts.sort(([a], [b]) => a - b).map(([, { data }]) => data);
     if (pieces.length === 1 && !into) return pieces[0];
@@ -84,16 +86,16 @@ export function jobOf(call: KernelCall, args: readonly unknown[]): { job: Job; r
       const streamOf = ({ data, shape, dtype }: HostStream): unknown => gpu.stream(data, shape).astype(dtype);
       const last = kernel.parameters.slice(0, args.length).map(({ role }, parameter) => {
         if (role === "input" || role === "constant") return role === "input" ? assembled(arrays) : args[parameter];
-        const own = supplies.filter((supply) => supply.parameter === parameter);
+        const own = fieldArguments.filter((argument) => argument.parameter === parameter);
         return assemble(own.map(({ field, value }) => [field.path, streamOf(value as HostStream)]));
       });
       const total = kernel(...(last as never[]));
-      return assembled(results.map(({ path }) => (at(total, path) as typeof total).readSync()));
+      return assembled(results.map(({ path }) => (valueAt(total, path) as typeof total).readSync()));
     });
   }
 
-  const sizes = supplies.filter(({ role }) => role === "input").map(({ elements }) => sizeOf(elements));
-  // An empty job counts as one element, since no share can follow a speed of 0.
+  const sizes = fieldArguments.filter(({ role }) => role === "input").map(({ elements }) => sizeOf(elements));
+  // An empty job counts as one element, since a measured speed of 0 could not be used to size parts.
   const rowElements = domain ? sizeOf(domain) / rows : Math.max(1, sizeOf(over ?? []), ...sizes);
   return {
     job: { key: `${call.id} ${kernel.name}`, rows, rowElements, shared, isPure: true, taskFor, accept },

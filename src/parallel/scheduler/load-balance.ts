@@ -2,24 +2,24 @@
 
 import { type Job, MIN_ROWS } from "./protocol.js";
 
-/** A job that takes the best worker less than this stays on it. */
+/** A job that would take the fastest worker less than this is not split. */
 const SMALL_MS = 8;
-/** So does one with fewer elements, until it has been seen to take longer. */
+/** Until a speed has been measured, a job with fewer elements than this is not split. */
 const SMALL_ELEMENTS = 16_384;
 /** A part's time lies between these: long enough to be worth a message, and short enough to report and to abort. */
 const [SHORTEST_MS, LONGEST_MS] = [8, 250];
 /** A worker that has not been measured gets this share of a job. */
-const PROBE = 1 / 64;
+const PROBE_SHARE = 1 / 64;
 
 export interface Speed {
   /** Elements a millisecond. */
   readonly rate: number;
-  /** One from a part that compiled is only a first guess. */
+  /** Set if the rate is from a part that included compiling. The next measurement replaces it. */
   readonly isGuess: boolean;
 }
 
-/** What is known of a speed after one more part. */
-export function speedAfter(known: Speed | undefined, rate: number, hasCompiled: boolean): Speed {
+/** Updates a worker's speed with the rate measured on one more part. */
+export function updateSpeed(known: Speed | undefined, rate: number, hasCompiled: boolean): Speed {
   if (hasCompiled && known) return known;
   return { rate: known && !known.isGuess ? (known.rate + rate) / 2 : rate, isGuess: hasCompiled };
 }
@@ -34,15 +34,18 @@ export function isSmall({ rows, rowElements }: Job, speeds: readonly (Speed | un
       : elements < SMALL_ELEMENTS;
 }
 
-/** Half of a worker's due of the rows that are `left`, so that parts shrink toward the end. With 0 it had better wait. */
-export function rowsFor(
+/**
+ * How many rows a worker should take next: half its share, by speed, of those `left`, so that parts shrink toward the
+ * end. It is 0 if the others would finish sooner without it.
+ */
+export function nextPartRows(
   { rows, rowElements }: Job,
   left: number,
   own: Speed | undefined,
   all: readonly (Speed | undefined)[],
   shortestMs = SHORTEST_MS,
 ): number {
-  if (!own) return Math.min(rows * PROBE, (4 * SMALL_ELEMENTS) / rowElements);
+  if (!own) return Math.min(rows * PROBE_SHARE, (4 * SMALL_ELEMENTS) / rowElements);
   const [mine, ...rates] = [own, ...all].map((speed) => (speed ?? own).rate / rowElements);
   const total = rates.reduce((sum, rate) => sum + rate);
   const isSlower = mine < Math.max(...rates);

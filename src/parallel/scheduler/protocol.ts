@@ -1,4 +1,4 @@
-// What passes between a pool or cluster and its workers. It is only ever data.
+// The messages between a pool or cluster and its workers. They are plain data, so that they can be serialised.
 
 import * as brooklet from "brooklet";
 import { type ArrayOf, type BackendName, BrookletError, type DType, type Shape } from "brooklet";
@@ -17,17 +17,17 @@ export type TaskArgument = { constant: unknown } | HostStream | { shared: string
 export interface Source {
   readonly text: string;
   readonly file?: string;
-  /** By the including file and the name that it gives. */
+  /** The included files, by `includeKey`. */
   readonly includes: Readonly<Record<string, { file: string; text: string }>>;
 }
 
 export interface KernelTask {
   readonly source: Source;
   readonly kernel: string;
-  /** By parameter: each of its fields, or for a plain one the path `[]`. */
+  /** For each parameter, its fields with their paths. A parameter that is not a struct has one, with the path `[]`. */
   readonly args: readonly (readonly (readonly [path: readonly string[], value: TaskArgument])[])[];
   readonly over?: Shape;
-  /** The rows of `over` to compute, unless all. */
+  /** The rows of `over` to compute. By default, all of them. */
   readonly rows?: readonly [start: number, end: number];
 }
 
@@ -59,7 +59,7 @@ export const failureOf = (error: unknown): Failure => ({
   message: (error as Error)?.message ?? String(error),
 });
 
-/** The error again, in its own class where that is Brooklet's. */
+/** Rebuilds an error from a worker, in its original class if that is one of Brooklet's. */
 export function errorOf({ name, message }: Failure): Error {
   const own = ({ ...brooklet, WorkerError } as Record<string, unknown>)[name] as typeof Error | undefined;
   const isOwn = own?.prototype instanceof BrookletError && name !== "CompileError";
@@ -68,9 +68,9 @@ export function errorOf({ name, message }: Failure): Error {
 
 export const includeKey = (name: string, from: string): string => JSON.stringify([from, name]);
 
-/** Rows that can be computed apart, and in any order. */
+/** Work that is split by rows into parts, which can be computed separately and in any order. */
 export interface Job {
-  /** Jobs with one key cost about the same an element. */
+  /** Jobs with the same key cost about the same for each element, and so share their measured speeds. */
   readonly key: string;
   readonly rows: number;
   readonly rowElements: number;
@@ -82,11 +82,11 @@ export interface Job {
   accept(start: number, end: number, value: unknown): void;
 }
 
-/** With fewer rows, a part could not tell a cut input from a repeated one. */
+/** The fewest rows in a part. An input sliced to one row would look like one that is to be broadcast. */
 export const MIN_ROWS = 2;
 
 /** Where a part of about `wanted` rows from `start` ends, so that neither it nor the rest is too short. */
-export function endOf({ rows }: Job, start: number, wanted: number): number {
+export function partEnd({ rows }: Job, start: number, wanted: number): number {
   const end = start + Math.max(Math.ceil(wanted), MIN_ROWS);
   return end + MIN_ROWS > rows ? rows : end;
 }
@@ -100,9 +100,9 @@ export interface WorkerStats extends Identity {
 
 /** Whatever runs jobs: local workers, or a queue. */
 export interface Scheduler {
-  /** How many items of a `map` to have under way. */
-  readonly width: number;
-  /** Calls `onRows` with how many are done. What that throws, or the signal, ends the job. */
+  /** How many items of a `map` to have under way at once. */
+  readonly maxInFlight: number;
+  /** Runs a job, calling `onRows` with the count of rows done. The job fails if that throws, or the signal aborts. */
   run(job: Job, onRows: (done: number) => void, signal?: AbortSignal): Promise<void>;
   nameOf(module: string | URL): string;
   stats(): WorkerStats[];

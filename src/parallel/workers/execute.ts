@@ -9,7 +9,7 @@ import {
   type Kernels,
   Stream,
 } from "brooklet";
-import { copyOf } from "../../library/shared/state.js";
+import { cloneHandle } from "../../library/shared/state.js";
 import { assemble } from "../scheduler/paths.js";
 import {
   failureOf,
@@ -30,7 +30,7 @@ export type Request =
 
 export type Reply = { readonly identity: Identity } | TaskResult;
 
-/** Compiled sources that are kept. */
+/** The most compiled sources that a worker caches. The least recently used is dropped. */
 const MAX_SOURCES = 32;
 
 /** The same value, with `change` made to each stream in it. */
@@ -56,8 +56,8 @@ class Executor {
     if ("blank" in value) return this.gpu.full(value.shape, 0, value.blank);
     if (!("shared" in value)) return this.upload(value);
     const stream = this.shared.get(value.shared) as Stream;
-    // A scatter writes to its handle.
-    return copyOf(stream);
+    // A scatter writes to the handle that it is given, so the cached stream is passed through a new one.
+    return cloneHandle(stream);
   }
 
   kernel({ source, kernel: name, args, over, rows }: KernelTask): unknown {

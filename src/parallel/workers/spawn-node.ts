@@ -9,7 +9,7 @@ import { Worker } from "node:worker_threads";
 
 export interface Channel {
   send(message: unknown): void;
-  /** Whether it keeps the program running. */
+  /** Sets whether the worker keeps this process from exiting. */
   keepAlive(isOn: boolean): void;
   /** Resolves when the worker is gone. */
   kill(): Promise<void>;
@@ -23,7 +23,7 @@ export const cores = availableParallelism;
 export const resolveModule = (module: string | URL): string =>
   module instanceof URL || module.startsWith("file:") ? `${module}` : pathToFileURL(module).href;
 
-/** On Linux, Mesa's drivers and its Vulkan layer take an adapter by its PCI address. */
+/** The environment that selects a GPU. On Linux, Mesa's drivers and its Vulkan layer choose one by its PCI address. */
 function environmentFor(adapter: number): NodeJS.ProcessEnv {
   const nodes = existsSync(DEVICES) ? readdirSync(DEVICES).filter((name) => name.startsWith("renderD")) : [];
   const addresses = nodes
@@ -34,13 +34,13 @@ function environmentFor(adapter: number): NodeJS.ProcessEnv {
   return { DRI_PRIME, MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE: "1", ...process.env };
 }
 
-/** With no adapter, it is a thread. `onExit` hears why it ended. */
+/** Starts a process for a GPU `adapter`, or a thread if there is none. `onExit` is given the reason that it ended. */
 export function spawn(
   adapter: number | undefined,
   onMessage: (message: unknown) => void,
   onExit: (cause: string) => void,
 ): Channel {
-  // The parent's own flags, such as --eval, would run in the worker too.
+  // `execArgv` is cleared, or the parent's own flags, such as --eval, would apply to the worker too.
   const worker =
     adapter === undefined
       ? new Worker(ENTRY, { execArgv: [] })
@@ -69,7 +69,7 @@ export function spawn(
       handle?.[isOn || isEnding ? "ref" : "unref"]();
   };
   return {
-    // A process that cannot be written to is about to report its exit.
+    // A failed send is ignored: the process is dying, and its exit will be reported.
     send: (message) => (isThread ? worker.postMessage(message) : worker.send(message as object, () => {})),
     keepAlive,
     kill() {

@@ -1,9 +1,9 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
-import { checkBorder, isNear } from "../border.js";
+import { checkBorder, wrapsAtMostOnce } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import { checkImage, checkNumbers, cvRound, type Image } from "../image.js";
-import { blank, imageKernels, pixelsOf } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 
 /** `falloff` is -1 / (2 σ²), for colour and for distance. */
 const SOURCE = `
@@ -24,7 +24,7 @@ const SOURCE = `
     r = P(sum / total + (IS_FLOAT ? 0 : 0.5));
   }`;
 
-/** The window of a larger one would pass the loop limit of some drivers. */
+/** With a larger radius, the loops over the window would exceed some drivers' limit on iterations. */
 const MAX_RADIUS = 60;
 
 /** Smooths over a disc of diameter `d`, but not across edges. With a `d` of 0 the size follows from `sigmaSpace`. */
@@ -41,12 +41,12 @@ export function bilateralFilter<D extends DType>(
   const sigmas = [sigmaColor, sigmaSpace].map((sigma) => (sigma > 0 ? sigma : 1));
   const radius = Math.max(d > 0 ? Math.floor(d / 2) : cvRound(1.5 * sigmas[1]), 1);
   demand(radius <= MAX_RADIUS, name, "d", `at most ${2 * MAX_RADIUS + 1}`, 2 * radius + 1);
-  const defines = { BORDER: checkBorder(name, "borderType", borderType), NEAR: isNear(layout, radius) };
+  const defines = { BORDER: checkBorder(name, "borderType", borderType), NEAR: wrapsAtMostOnce(layout, radius) };
   const falloff = sigmas.map((sigma) => Math.max(-0.5 / sigma ** 2, -1e38));
   return src.device.scope(() => {
     const pixels = pixelsOf(src);
     return imageKernels(src, SOURCE, defines)
-      .bilateral(pixels, radius, falloff, blank(src, pixels.shape, src.dtype))
+      .bilateral(pixels, radius, falloff, emptyOutput(src, pixels.shape, src.dtype))
       .reshape(src.shape);
   });
 }

@@ -1,7 +1,7 @@
 import { demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT, FILTER_SCHARR } from "../constants.js";
 import type { Image } from "../image.js";
-import { checkFinish, correlate, separable } from "./linear.js";
+import { checkConversion, correlate, separable } from "./linear.js";
 
 const CENTRE = [-1, -1] as const;
 
@@ -29,7 +29,7 @@ function derivative(
   delta: number,
   borderType: number,
 ): Image {
-  const finish = checkFinish(name, src, ddepth, scale, delta);
+  const finish = checkConversion(name, src, ddepth, scale, delta);
   if (ksize !== FILTER_SCHARR) checkAperture(name, ksize);
   const most = ksize === FILTER_SCHARR ? 1 : Math.max(ksize - 1, 2);
   for (const [what, order] of Object.entries({ dx, dy }))
@@ -76,7 +76,7 @@ export function Laplacian(
   delta = 0,
   borderType: number = BORDER_DEFAULT,
 ): Image {
-  const finish = checkFinish("Laplacian", src, ddepth, scale, delta);
+  const finish = checkConversion("Laplacian", src, ddepth, scale, delta);
   checkAperture("Laplacian", ksize);
   const [bend, smooth] = [sobelWeights(2, ksize), ksize === 1 ? [0, 1, 0] : sobelWeights(0, ksize)];
   const weights = bend.flatMap((_, j) => bend.map((_, i) => bend[i] * smooth[j] + smooth[i] * bend[j]));

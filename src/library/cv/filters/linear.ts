@@ -3,10 +3,17 @@ import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import { checkDepth, checkImage, checkNumbers, type Image, type Point } from "../image.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
-import { ANY } from "../pixels/arithmetic.js";
-import { applyStencil, checkAnchor, type Finish, FLOATS, halvesOf, MAX_SHARED_TAPS } from "./stencil.js";
+import { ANY_DEPTH } from "../pixels/arithmetic.js";
+import {
+  AS_FLOAT32,
+  applyStencil,
+  checkAnchor,
+  MAX_SHARED_TAPS,
+  type OutputConversion,
+  separablePasses,
+} from "./stencil.js";
 
-/** A SEPARABLE filter has the weights of a row, and then those of a column. Its columns' sums are shared within a tile. */
+/** With SEPARABLE, `weights` holds a row's and then a column's, and the pixels of a tile share their column sums. */
 const LINEAR = `
   kernel float filtered(WINDOW) {
     float sum;
@@ -27,16 +34,16 @@ export function separable(
   down: Numbers,
   anchor: Point,
   borderType: number,
-  finish: Finish,
+  finish: OutputConversion,
 ): Image {
   const size = [across.length, down.length] as const;
   const window = { size, anchor: checkAnchor(name, anchor, size) };
   const common = { source: LINEAR, defines: { SEPARABLE: true }, border: checkBorder(name, "borderType", borderType) };
   if (size[0] * size[1] <= MAX_SHARED_TAPS)
     return applyStencil(src, { ...common, ...window, weights: [...across, ...down], finish });
-  const [first, second] = halvesOf(window);
+  const [first, second] = separablePasses(window);
   return src.device.scope(() => {
-    const rows = applyStencil(src, { ...common, ...first, weights: [...across, 1], finish: FLOATS });
+    const rows = applyStencil(src, { ...common, ...first, weights: [...across, 1], finish: AS_FLOAT32 });
     return applyStencil(rows, { ...common, ...second, weights: [1, ...down], finish });
   });
 }
@@ -48,7 +55,7 @@ export function correlate(
   columns: number,
   anchor: Point,
   borderType: number,
-  finish: Finish,
+  finish: OutputConversion,
 ): Image {
   const size = [columns, weights.length / columns] as const;
   const border = checkBorder(name, "borderType", borderType);
@@ -63,8 +70,14 @@ export function correlate(
   });
 }
 
-export function checkFinish(name: string, src: Image, ddepth: number, scale: number, delta: number): Finish {
-  checkImage(name, "src", src, ANY);
+export function checkConversion(
+  name: string,
+  src: Image,
+  ddepth: number,
+  scale: number,
+  delta: number,
+): OutputConversion {
+  checkImage(name, "src", src, ANY_DEPTH);
   checkNumbers(name, { scale, delta });
   return { depth: checkDepth(name, "ddepth", ddepth, src), scale, delta };
 }
@@ -78,7 +91,7 @@ export function filter2D(
   delta = 0,
   borderType: number = BORDER_DEFAULT,
 ): Image {
-  const finish = checkFinish("filter2D", src, ddepth, 1, delta);
+  const finish = checkConversion("filter2D", src, ddepth, 1, delta);
   const { values, columns } = checkMatrix("filter2D", "kernel", kernel);
   return correlate("filter2D", src, values, columns, anchor, borderType, finish);
 }
@@ -94,7 +107,7 @@ export function sepFilter2D(
   borderType: number = BORDER_DEFAULT,
 ): Image {
   const name = "sepFilter2D";
-  const finish = checkFinish(name, src, ddepth, 1, delta);
+  const finish = checkConversion(name, src, ddepth, 1, delta);
   const [across, down] = Object.entries({ kernelX, kernelY }).map(([what, kernel]) => {
     const { rows, columns, values } = checkMatrix(name, what, kernel);
     demand(rows === 1 || columns === 1, name, what, "one row or one column", [rows, columns]);

@@ -4,8 +4,8 @@ import { BORDER_REPLICATE } from "../constants.js";
 import { checkImage, type Image } from "../image.js";
 import { applyStencil } from "./stencil.js";
 
-/** Each column is sorted once for the three windows of a tile that hold it. */
-const OF_NINE = `
+/** The median of 3 × 3. Each column is sorted once, and shared by the three windows of a tile that contain it. */
+const MEDIAN_3X3 = `
   kernel S middle(S a, S b, S c) { return max(min(a, b), min(max(a, b), c)); }
   #define LEAST(i) min(min(TAP(i, 0), TAP(i, 1)), TAP(i, 2))
   #define MOST(i) max(max(TAP(i, 0), TAP(i, 1)), TAP(i, 2))
@@ -15,8 +15,10 @@ const OF_NINE = `
     return middle(low, middle(MIDDLE(0), MIDDLE(1), MIDDLE(2)), high);
   }`;
 
-/** Batcher's sorting network. The compiler drops the steps that do not bear on the middle. */
-function network(side: number): string {
+/**
+ * Source for a median by Batcher's sorting network. The compiler drops the steps that do not affect the middle value.
+ */
+function medianNetwork(side: number): string {
   const count = side * side;
   const lines = Array.from({ length: count }, (_, i) => `S v${i} = TAP(${i % side}, ${Math.floor(i / side)});`);
   for (let run = 1; run < count; run *= 2)
@@ -27,8 +29,8 @@ function network(side: number): string {
   return `kernel S filtered(WINDOW) { S low; ${lines.join("\n")} return v${count >> 1}; }`;
 }
 
-/** Finds a byte's bits from the highest, by counting the taps below it. */
-const BY_BITS = `
+/** Finds the median of bytes one bit at a time, from the highest, by counting the taps below each candidate. */
+const MEDIAN_BY_BITS = `
   kernel S filtered(WINDOW) {
     int median;
     for (int bit = 128; bit > 0; bit /= 2) {
@@ -39,7 +41,7 @@ const BY_BITS = `
     return median;
   }`;
 
-/** Eight counts of more taps would pass the loop limit of some drivers. */
+/** `MEDIAN_BY_BITS` scans the window eight times, so a larger one would exceed some drivers' limit on iterations. */
 const MAX_SIZE = 85;
 
 /** The median of each window, with the edges repeated. */
@@ -53,7 +55,7 @@ export function medianBlur<D extends DType>(src: Image<D>, ksize: number): Image
     `odd, from 1 to ${most} for ${src.dtype}`,
     ksize,
   );
-  const source = ksize === 3 ? OF_NINE : ksize <= 5 ? network(ksize) : BY_BITS;
+  const source = ksize === 3 ? MEDIAN_3X3 : ksize <= 5 ? medianNetwork(ksize) : MEDIAN_BY_BITS;
   return applyStencil(src, {
     source,
     size: [ksize, ksize],

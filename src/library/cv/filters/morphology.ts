@@ -1,6 +1,6 @@
 import type { DType } from "brooklet";
 import { demand, demandWhole } from "../../shared/checks.js";
-import { copyOf } from "../../shared/state.js";
+import { cloneHandle } from "../../shared/state.js";
 import { checkBorder } from "../border.js";
 import { checkChoice, MORPH_OPERATIONS, MORPH_SHAPES } from "../choices.js";
 import * as cv from "../constants.js";
@@ -12,13 +12,14 @@ import {
   cvRound,
   type Image,
   type Point,
+  SAME_DEPTH,
   type Scalar,
   type Size,
   saturateNumber,
 } from "../image.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
 import { subtract } from "../pixels/arithmetic.js";
-import { applyStencil, checkAnchor, halvesOf, MAX_SHARED_TAPS } from "./stencil.js";
+import { applyStencil, checkAnchor, MAX_SHARED_TAPS, separablePasses } from "./stencil.js";
 
 /** PICK is min or max, and NEUTRAL the value that never wins. */
 const SOURCE = `
@@ -46,7 +47,7 @@ export function getStructuringElement(shape: number, ksize: Size, anchor: Point 
   return Array.from({ length: height }, (_, y) => Array.from({ length: width }, (_, x) => Number(isSet(x, y))));
 }
 
-/** As a `borderValue`, this leaves what lies outside the image out of account. */
+/** As a `borderValue`, this makes the operator ignore what lies outside the image. */
 export const morphologyDefaultBorderValue = (): number[] => Array(4).fill(Number.MAX_VALUE);
 
 /** With no kernel it is a 3 × 3 square. By default, what lies outside the image does not count. */
@@ -61,13 +62,14 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
   demandWhole(name, "iterations", iterations, 0);
   const anchor = checkAnchor(name, point, [columns, rows]);
   const mode = checkBorder(name, "borderType", borderType);
-  const depth = checkDepth(name, "dtype", -1, src);
+  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
   const neutral = src.dtype === "uint8" ? 255 * Number(isErosion) : (isErosion ? 1 : -1) * 3.4028234e38;
   const outside = checkScalar(name, "borderValue", borderValue ?? neutral, channels).map((x) =>
     saturateNumber(x, depth),
   );
   const isFull = values.every(Boolean);
-  // A rectangle holds the edge's own pixel too, so repeating that is the same as leaving the outside out.
+  // A full rectangle that overhangs an edge also covers the edge pixel, so replicating that is the same as ignoring the
+  // outside.
   const border = isFull && mode === cv.BORDER_CONSTANT && borderValue === undefined ? cv.BORDER_REPLICATE : mode;
   const NEUTRAL = src.dtype === "uint8" ? neutral : `(${Math.sign(neutral)}.0 / 0)`;
   const common = {
@@ -76,19 +78,19 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
     border,
     outside,
   };
-  // As in OpenCV, a repeated rectangle is a larger one. That is cut where it is past the image on both sides.
+  // As in OpenCV, iterating a full rectangle is done as one larger rectangle. It need not exceed twice the image.
   const times = isFull
     ? Math.min(iterations, 2 * Math.max(width, height), Math.floor(1022 / Math.max(columns - 1, rows - 1, 1)))
     : 1;
   return src.device.scope(() => {
-    const image = copyOf(src);
+    const image = cloneHandle(src);
     for (let left = isFull ? Math.min(iterations, 2 * Math.max(width, height)) : iterations; left > 0; left -= times) {
       const n = Math.min(left, times);
       const window = {
         size: [n * (columns - 1) + 1, n * (rows - 1) + 1],
         anchor: [n * anchor[0], n * anchor[1]],
       } as const;
-      const passes = isFull && window.size[0] * window.size[1] > MAX_SHARED_TAPS ? halvesOf(window) : [window];
+      const passes = isFull && window.size[0] * window.size[1] > MAX_SHARED_TAPS ? separablePasses(window) : [window];
       for (const pass of passes)
         src.device.scope(() => image.write(applyStencil(image, { ...common, ...pass, weights: values })));
     }
@@ -108,7 +110,7 @@ function hitOrMiss(src: Image, [kernel, ...rest]: Options): Image {
   const name = "morphologyEx";
   checkImage(name, "src", src, { dtypes: ["uint8"], channels: [1] });
   const { rows, columns, values } = checkMatrix(name, "kernel", kernel as Matrix);
-  if (!values.some(Boolean)) return copyOf(src);
+  if (!values.some(Boolean)) return cloneHandle(src);
   const part = (image: Image, sign: number): Image => {
     const wanted = Array.from({ length: rows }, (_, y) =>
       values.slice(y * columns, (y + 1) * columns).map((x) => Number(x === sign)),

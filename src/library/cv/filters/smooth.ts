@@ -1,8 +1,8 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT } from "../constants.js";
-import { checkNumbers, checkSize, cvRound, type Image, type Point, type Size } from "../image.js";
-import { checkFinish, separable } from "./linear.js";
+import { checkNumbers, checkSize, cvRound, type Image, type Point, SAME_DEPTH, type Size } from "../image.js";
+import { checkConversion, separable } from "./linear.js";
 import { checkAnchor } from "./stencil.js";
 
 function box(
@@ -16,7 +16,7 @@ function box(
 ): Image {
   const size = checkSize(name, "ksize", ksize);
   checkAnchor(name, anchor, size);
-  const finish = checkFinish(name, src, ddepth, isMean ? 1 / (size[0] * size[1]) : 1, 0);
+  const finish = checkConversion(name, src, ddepth, isMean ? 1 / (size[0] * size[1]) : 1, 0);
   const [across, down] = size.map((count) => Array(count).fill(1));
   return separable(name, src, across, down, anchor, borderType, finish);
 }
@@ -27,7 +27,7 @@ export const blur = <D extends DType>(
   ksize: Size,
   anchor: Point = [-1, -1],
   borderType: number = BORDER_DEFAULT,
-): Image<D> => box("blur", src, -1, ksize, anchor, true, borderType) as Image<D>;
+): Image<D> => box("blur", src, SAME_DEPTH, ksize, anchor, true, borderType) as Image<D>;
 
 /** The mean of each window, or without `normalize` its sum. */
 export const boxFilter = (
@@ -39,13 +39,19 @@ export const boxFilter = (
   borderType: number = BORDER_DEFAULT,
 ): Image => box("boxFilter", src, ddepth, ksize, anchor, normalize, borderType);
 
-/** What OpenCV uses where no sigma is given, by radius. */
-const USUAL = [[1], [1, 2, 1], [1, 4, 6, 4, 1], [2, 7, 14, 18, 14, 7, 2], [4, 13, 30, 51, 60, 51, 30, 13, 4]];
+/** The fixed weights that OpenCV uses when no sigma is given, by radius. */
+const DEFAULT_GAUSSIANS = [
+  [1],
+  [1, 2, 1],
+  [1, 4, 6, 4, 1],
+  [2, 7, 14, 18, 14, 7, 2],
+  [4, 13, 30, 51, 60, 51, 30, 13, 4],
+];
 
 function gaussian(size: number, given: number): number[] {
   const sigma = given > 0 ? given : 0.15 * size + 0.35;
   const bell = (_: unknown, i: number): number => Math.exp(-0.5 * ((i - (size >> 1)) / sigma) ** 2);
-  const weights = (given <= 0 && USUAL[size >> 1]) || Array.from({ length: size }, bell);
+  const weights = (given <= 0 && DEFAULT_GAUSSIANS[size >> 1]) || Array.from({ length: size }, bell);
   const sum = weights.reduce((a, b) => a + b);
   return weights.map((weight) => weight / sum);
 }
@@ -70,7 +76,7 @@ export function GaussianBlur<D extends DType>(
   borderType: number = BORDER_DEFAULT,
 ): Image<D> {
   const name = "GaussianBlur";
-  const finish = checkFinish(name, src, -1, 1, 0);
+  const finish = checkConversion(name, src, SAME_DEPTH, 1, 0);
   checkNumbers(name, { sigmaX, sigmaY });
   const isBytes = src.dtype === "uint8";
   const sigmas = [sigmaX, sigmaY > 0 ? sigmaY : sigmaX];

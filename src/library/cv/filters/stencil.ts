@@ -1,16 +1,16 @@
 import type { Stream } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import type { Defines } from "../../shared/kernels.js";
-import { isNear } from "../border.js";
+import { wrapsAtMostOnce } from "../border.js";
 import { BORDER_REPLICATE } from "../constants.js";
 import { checkPoint, type Depth, type Image, layoutOf, type Point } from "../image.js";
-import { blank, imageKernels, LARGE, rowsOf, scalarOf, tiled } from "../kernels.js";
+import { emptyOutput, imageKernels, LARGE_IMAGE_SIZE, rowsOf, scalarOf, tiled } from "../kernels.js";
 import frame from "./stencil.br";
 
 type Pair = readonly [number, number];
 
 export interface Stencil {
-  /** Defines `filtered(WINDOW)`. */
+  /** Brook source that defines `filtered(WINDOW)`. See stencil.br. */
   readonly source: string;
   readonly defines?: Defines;
   readonly size: Pair;
@@ -19,26 +19,32 @@ export interface Stencil {
   /** By channel: the value of a constant border. */
   readonly outside?: readonly number[];
   readonly weights?: readonly number[];
-  /** How a float result is stored. Without, the result has the image's type as it is. */
-  readonly finish?: Finish;
+  /**
+   * How the filter's float result is scaled and stored. Without it, the result is stored unchanged in the image's
+   * dtype.
+   */
+  readonly finish?: OutputConversion;
 }
 
-export interface Finish {
+export interface OutputConversion {
   readonly depth: Depth;
   readonly scale?: number;
   readonly delta?: number;
-  /** Fixed-point code rounds halves up, and not to even. */
+  /** Rounds halves up, as OpenCV's fixed-point code does, and not to even. */
   readonly isFixedPoint?: boolean;
 }
 
-export const FLOATS: Finish = { depth: { dtype: "float32", low: 0, high: 0 } };
+export const AS_FLOAT32: OutputConversion = { depth: { dtype: "float32", low: 0, high: 0 } };
 
-/** Up to this many taps are unrolled, and so can be shared within a tile. */
+/** A window of up to this many taps is unrolled, so that the pixels of a tile can share their reads. */
 export const MAX_SHARED_TAPS = 49;
-/** No filter is wider or higher. */
+/** The largest width or height of a filter's window. */
 const MAX_SIDE = 1023;
 
-/** Checks a window's size too. An anchor of -1 is the centre. */
+/** The values of PART in stencil.br: which columns a pass computes, and whether they need border handling. */
+const Part = { whole: 0, edgeStrips: 1, interior: 2, wholeUnbordered: 3 } as const;
+
+/** Checks the window's size and its anchor, and returns the anchor. A coordinate of -1 means the centre. */
 export function checkAnchor(name: string, anchor: Point, size: Pair): Pair {
   demand(Math.max(...size) <= MAX_SIDE, name, "ksize", `at most ${MAX_SIDE} a side`, size);
   const [x, y] = checkPoint(name, "anchor", anchor).map((place, axis) => (place === -1 ? size[axis] >> 1 : place));
@@ -46,7 +52,7 @@ export function checkAnchor(name: string, anchor: Point, size: Pair): Pair {
   return [x, y];
 }
 
-function finishing(finish?: Finish): string {
+function conversionCode(finish?: OutputConversion): string {
   if (!finish) return "(v)";
   const scaled = "(v) * finish.x + finish.y";
   if (finish.depth.dtype === "float32") return scaled;
@@ -59,9 +65,9 @@ export function applyStencil(src: Image, stencil: Stencil): Image {
   const [gpu, layout] = [src.device, layoutOf(src)];
   const dtype = finish?.depth.dtype ?? src.dtype;
   const [[KW, KH], [AX, AY]] = [size, anchor];
-  const fixed = { KW, KH, AX, AY, MOST_W: KW, MOST_H: KH, NEAR: isNear(layout, Math.max(KW, KH)) };
+  const fixed = { KW, KH, AX, AY, MOST_W: KW, MOST_H: KH, NEAR: wrapsAtMostOnce(layout, Math.max(KW, KH)) };
   const [MOST_W, MOST_H] = size.map((side) => (side <= 32 ? 32 : MAX_SIDE));
-  const isLarge = src.size >= LARGE;
+  const isLarge = src.size >= LARGE_IMAGE_SIZE;
   return gpu.scope(() => {
     const rows = rowsOf(src).compute();
     const [height, length] = rows.shape;
@@ -77,26 +83,32 @@ export function applyStencil(src: Image, stencil: Stencil): Image {
       edge,
       right,
     ];
-    const run = (PART: number, columns: number, edges: Stream = blank(src, [1, 1], dtype)): Stream => {
+    const run = (PART: number, columns: number, edges: Stream = emptyOutput(src, [1, 1], dtype)): Stream => {
       const kernels = imageKernels(src, frame + source, {
         ...stencil.defines,
         ...(isLarge ? fixed : { MOST_W, MOST_H }),
         BORDER: border,
         PART,
         O: scalarOf(dtype),
-        "FINISH(v)": finishing(finish),
+        "FINISH(v)": conversionCode(finish),
       });
-      const kernel = PART >= 2 && KW > 1 && KW * KH <= MAX_SHARED_TAPS ? tiled(kernels.stencil, src) : kernels.stencil;
-      return kernel(...args, edges, blank(src, [height, columns], dtype));
+      const sharesReads = PART === Part.interior || PART === Part.wholeUnbordered;
+      const kernel =
+        sharesReads && KW > 1 && KW * KH <= MAX_SHARED_TAPS ? tiled(kernels.stencil, src) : kernels.stencil;
+      return kernel(...args, edges, emptyOutput(src, [height, columns], dtype));
     };
-    if (KW === 1 || (border === BORDER_REPLICATE && layout.channels === 1)) return run(3, length).reshape(src.shape);
-    if (!isLarge || right <= 2 * edge) return run(0, length).reshape(src.shape);
-    return run(2, length, run(1, 2 * edge + 4)).reshape(src.shape);
+    if (KW === 1 || (border === BORDER_REPLICATE && layout.channels === 1))
+      return run(Part.wholeUnbordered, length).reshape(src.shape);
+    if (!isLarge || right <= 2 * edge) return run(Part.whole, length).reshape(src.shape);
+    return run(Part.interior, length, run(Part.edgeStrips, 2 * edge + 4)).reshape(src.shape);
   });
 }
 
 /** The two passes of a separable filter, along rows and then along columns. */
-export const halvesOf = ({ size, anchor }: Pick<Stencil, "size" | "anchor">): Pick<Stencil, "size" | "anchor">[] => [
+export const separablePasses = ({
+  size,
+  anchor,
+}: Pick<Stencil, "size" | "anchor">): Pick<Stencil, "size" | "anchor">[] => [
   { size: [size[0], 1], anchor: [anchor[0], 0] },
   { size: [1, size[1]], anchor: [0, anchor[1]] },
 ];

@@ -1,16 +1,18 @@
-// Resizing and pyramids: each result is a weighted sum of rows and columns that the host lists.
+// Resizing and pyramids: each output pixel is a weighted sum of source pixels, from tables made on the host.
 
 import type { Stream } from "brooklet";
 import { type Image, layoutOf, shapeOf } from "../image.js";
-import { blank, imageKernels, LARGE, rowsOf, tiled } from "../kernels.js";
+import { emptyOutput, imageKernels, LARGE_IMAGE_SIZE, rowsOf, tiled } from "../kernels.js";
 
-/** For each place along an axis of the result: the places that it is made from, and their weights. */
+/** For each output position along one axis: the source positions that it is made from, and their weights. */
 export interface Axis {
   readonly length: number;
   tapsAt(i: number): readonly (readonly [place: number, weight: number])[];
 }
 
-/** A table has a row of (place, weight) for each tap. An axis with no taps stays as it is. */
+/**
+ * Each table has a row of (position, weight) for each tap. ACROSS and DOWN bound the taps; with 0 that axis is copied.
+ */
 const SOURCE = `
   kernel void resample(S src[][], float2 across[][], float2 down[][], out O r<>) {
     int x = instance().x, y = instance().y;
@@ -24,6 +26,9 @@ const SOURCE = `
     }
     r = O(sum + ROUNDING);
   }`;
+
+/** As a number of taps, this leaves an axis as it is. */
+const COPY_AXIS = 0;
 
 function tableOf({ device }: Stream, { length, tapsAt }: Axis, channels: number): Stream {
   const lists = Array.from({ length }, (_, i) => tapsAt(i));
@@ -41,10 +46,11 @@ function tableOf({ device }: Stream, { length, tapsAt }: Axis, channels: number)
 export function resample(src: Image, across: Axis, down: Axis): Image {
   const { channels } = layoutOf(src);
   return src.device.scope(() => {
-    const result = blank(src, [down.length, across.length * channels], src.dtype);
+    const result = emptyOutput(src, [down.length, across.length * channels], src.dtype);
     const tables = [tableOf(src, across, channels), tableOf(src, down, 1)];
-    // These bound the loops. Wider windows share a program, but a few taps are worth unrolling for a large image.
-    const most = Math.max(src.size, result.size) >= LARGE ? 5 : 2;
+    // Tap counts up to `most` are compiled in and unrolled, which pays more in a large image. Larger ones share a
+    // program.
+    const most = Math.max(src.size, result.size) >= LARGE_IMAGE_SIZE ? 5 : 2;
     const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= most ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
       const output = to.dtype === "uint8" ? { O: "int", ROUNDING: 0.5 } : { O: "float", ROUNDING: 0 };
@@ -53,7 +59,13 @@ export function resample(src: Image, across: Axis, down: Axis): Image {
     };
     const rows = rowsOf(src);
     if (Math.max(wide, high) <= 2) run(rows, wide, high, result);
-    else run(run(rows, 0, high, blank(src, [down.length, rows.shape[1]], "float32")), wide, 0, result);
+    else
+      run(
+        run(rows, COPY_AXIS, high, emptyOutput(src, [down.length, rows.shape[1]], "float32")),
+        wide,
+        COPY_AXIS,
+        result,
+      );
     return result.reshape(shapeOf({ height: down.length, width: across.length, channels }));
   });
 }

@@ -11,8 +11,10 @@ type Taps = ReturnType<Axis["tapsAt"]>;
 /** Keys's cubic with a = -0.75, at a distance of up to 2. */
 const cubic = (d: number): number => (d <= 1 ? (1.25 * d - 2.25) * d * d + 1 : ((-0.75 * d + 3.75) * d - 6) * d + 3);
 
-/** The share of a cell that each pixel covers. OpenCV leaves slivers out. */
-function covered(i: number, scale: number, size: number): Taps {
+/**
+ * INTER_AREA: how much of output pixel `i` each source pixel covers. Like OpenCV, it drops overlaps of 0.001 or less.
+ */
+function areaTaps(i: number, scale: number, size: number): Taps {
   const start = Math.min(i * scale, size - 1);
   const end = Math.min(i * scale + scale, size);
   const places = Array.from({ length: Math.ceil(end) - Math.floor(start) }, (_, k) => Math.floor(start) + k);
@@ -21,7 +23,7 @@ function covered(i: number, scale: number, size: number): Taps {
 }
 
 /** `zoom` is the result's size over the source's, before rounding. */
-function interpolated(method: number, i: number, zoom: number): Taps {
+function interpolationTaps(method: number, i: number, zoom: number): Taps {
   const scale = 1 / zoom;
   const place = method === INTER_AREA ? i * scale : Math.fround((i + 0.5) * scale - 0.5);
   const first = Math.floor(place);
@@ -70,8 +72,8 @@ export function resize<D extends DType>(
       interpolation === INTER_NEAREST
         ? [[Math.floor(i * (1 / zoom)), 1]]
         : isAveraged
-          ? covered(i, 1 / zoom, size)
-          : interpolated(interpolation, i, zoom);
+          ? areaTaps(i, 1 / zoom, size)
+          : interpolationTaps(interpolation, i, zoom);
     return {
       length,
       tapsAt: (i) => tapsOf(i).map(([place, weight]) => [Math.min(Math.max(place, 0), size - 1), weight]),

@@ -15,18 +15,19 @@ import {
   layoutOf,
   type Point,
   pairOf,
+  SAME_DEPTH,
   type Scalar,
   type Size,
   saturateNumber,
   shapeOf,
 } from "../image.js";
-import { blank, imageKernels, pixelsOf } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
 import { split } from "../pixels/channels.js";
 import { requireRoom } from "./resize.js";
 import source from "./warp.br";
 
-/** OpenCV's places are 16-bit numbers. */
+/** OpenCV holds pixel coordinates in 16 bits. */
 const MAX_SIDE = 32_766;
 const TAPS: Readonly<Record<number, number>> = {
   [cv.INTER_NEAREST]: 1,
@@ -37,24 +38,24 @@ const TAPS: Readonly<Record<number, number>> = {
 
 type Sampler = (kernel: string, size: readonly number[], places: Stream[]) => Image;
 
-/** Checks what the three operators share, and gives the function that runs one of warp.br's kernels. */
+/** Checks the arguments that the warps and `remap` share. Returns a function that runs one of warp.br's kernels. */
 function samplerOf(name: string, src: Image, interpolation: number, borderMode: number, borderValue: Scalar): Sampler {
   const { channels, width, height } = checkImage(name, "src", src);
   demand(Math.max(width, height) <= MAX_SIDE, name, "src", `at most ${MAX_SIDE} a side`, [width, height]);
   checkChoice(name, "interpolation", interpolation, INTERPOLATIONS, Object.keys(TAPS).map(Number));
-  const depth = checkDepth(name, "dtype", -1, src);
+  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
   const outside = checkScalar(name, "borderValue", borderValue, channels).map((x) => saturateNumber(x, depth));
   const kernels = imageKernels(src, source, {
     TAPS: TAPS[interpolation],
     BORDER: checkBorder(name, "borderMode", borderMode),
   });
   return (kernel, [width, height], places) => {
-    const result = blank(src, shapeOf({ height, width, channels }), src.dtype);
+    const result = emptyOutput(src, shapeOf({ height, width, channels }), src.dtype);
     return kernels[kernel](pixelsOf(src), channels > 1 ? outside : outside[0], ...places, result);
   };
 }
 
-/** The adjugate over the determinant, or zeros. */
+/** The inverse of a 3 × 3 matrix, or zeros if it is singular. */
 function inverted(m: readonly number[]): number[] {
   const at = (row: number, column: number): number => m[3 * (row % 3) + (column % 3)];
   const cofactor = (row: number, column: number): number =>
@@ -63,10 +64,10 @@ function inverted(m: readonly number[]): number[] {
   return m.map((_, i) => determinant && cofactor(i % 3, Math.floor(i / 3)) * (1 / determinant));
 }
 
-/** Lists the shares of each column and each row in a place. */
-type Placer = (backward: number[], size: number[], isNearest: boolean, src: Image) => Stream[];
+/** Makes the tables from which warp.br finds a source position: a term for each output column, and for each row. */
+type CoordinateTables = (backward: number[], size: number[], isNearest: boolean, src: Image) => Stream[];
 
-/** `share(i)` for each column, as a row of vectors, or for each row, as a column of them. */
+/** Uploads `share(i)` for each column as a row of vectors (axis 0), or for each row as a column of vectors (axis 1). */
 function alongAxis(
   src: Image,
   size: number[],
@@ -78,7 +79,7 @@ function alongAxis(
   return src.device.stream(values, [...(axis === 0 ? [1, size[0]] : [size[1], 1]), values.length / size[axis]]);
 }
 
-const placeAffine: Placer = (m, size, isNearest, src) => {
+const affineTables: CoordinateTables = (m, size, isNearest, src) => {
   const fixed = (x: number): number => cvRound(Math.min(Math.max(1024 * x, -1e9), 1e9));
   return [
     alongAxis(src, size, 0, Int32Array, (x) => [m[0] * x, m[3] * x].map(fixed)),
@@ -88,12 +89,12 @@ const placeAffine: Placer = (m, size, isNearest, src) => {
   ];
 };
 
-const placePerspective: Placer = (given, size, isNearest, src) => {
+const perspectiveTables: CoordinateTables = (given, size, isNearest, src) => {
   const boundOf = (m: number[], row: number): number =>
     Math.abs(m[3 * row]) * size[0] + Math.abs(m[3 * row + 1]) * size[1] + Math.abs(m[3 * row + 2]) || 1;
   const powerOf = (x: number): number => 2 ** Math.ceil(Math.log2(x));
   const m = given.map((x, i) => (x * (i < 6 && !isNearest ? 32 : 1)) / powerOf(boundOf(given, 2)));
-  // On these grids a sum of short parts is exact, and so is that of w times 11 bits.
+  // High parts are rounded to these units, so that their sums are exact in float32, and so is w times an 11-bit number.
   const units = [22, 22, 12].map((bits, row) => powerOf(boundOf(m, row)) / 2 ** bits);
   return [0, 1].flatMap((axis) => {
     const share = (i: number): number[] => [0, 3, 6].map((row) => m[row + axis] * i + axis * m[row + 2]);
@@ -116,7 +117,7 @@ type Warp = <D extends DType>(
 function warp(
   name: string,
   rows: number,
-  place: Placer,
+  place: CoordinateTables,
   ...[src, M, dsize, flags = cv.INTER_LINEAR, borderMode = cv.BORDER_CONSTANT, borderValue = 0]: Parameters<Warp>
 ): Image {
   const interpolation = Number.isInteger(flags) ? flags & ~(cv.WARP_INVERSE_MAP | cv.WARP_FILL_OUTLIERS) : flags;
@@ -137,10 +138,10 @@ function warp(
 }
 
 /** Moves the image by a 2 × 3 matrix. */
-export const warpAffine = ((...args) => warp("warpAffine", 2, placeAffine, ...args)) as Warp;
+export const warpAffine = ((...args) => warp("warpAffine", 2, affineTables, ...args)) as Warp;
 
 /** Moves the image by a 3 × 3 matrix. */
-export const warpPerspective = ((...args) => warp("warpPerspective", 3, placePerspective, ...args)) as Warp;
+export const warpPerspective = ((...args) => warp("warpPerspective", 3, perspectiveTables, ...args)) as Warp;
 
 /** Takes each pixel from the place that the maps give: x and y, or with no `map2` the two channels of `map1`. */
 export function remap<D extends DType>(

@@ -1,12 +1,12 @@
 import type { Stream } from "brooklet";
 import { argsort, cumsum, flatnonzero, searchsorted } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
-import { foldRanges, SUM } from "../../shared/segments.js";
-import { linkRound, pairsApart } from "../../shared/union-find.js";
+import { SUM, segmentedReduce } from "../../shared/segments.js";
+import { hookRoots, unmergedPairs } from "../../shared/union-find.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32S } from "../constants.js";
 import { checkImage, type Image } from "../image.js";
-import { blank, imageKernels, pixelsOf } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 import source from "./components.br";
 
 type Ints = Stream<"int32">;
@@ -28,11 +28,11 @@ function label(name: string, image: Image, connectivity: number, ltype: number):
       pixelsOf(image).compute(),
       [height, width].map((size) => Math.ceil((4 * size) / connectivity)),
     ];
-    const [starts, links] = survey(pixels, blank(image, shape, "uint8"), blank(image, shape, "uint8"));
+    const [starts, links] = survey(pixels, emptyOutput(image, shape, "uint8"), emptyOutput(image, shape, "uint8"));
     const runs = cumsum(starts.astype("int32")).reshape(shape) as Ints;
     const roots = gpu.arange(runs.flatten().slice(-1).readSync()[0] + 1);
-    for (let apart: Ints = pairs(runs, links, runs); apart.size > 0; apart = pairsApart(roots, apart))
-      linkRound(roots, apart);
+    for (let apart: Ints = pairs(runs, links, runs); apart.size > 0; apart = unmergedPairs(roots, apart))
+      hookRoots(roots, apart);
     // Run 0 is the background, and components are numbered in the order of their first cells, as in OpenCV.
     const numbers = cumsum(roots.eq(gpu.arange(roots.size)).astype("int32"));
     const labels = paint(pixels, numbers.take(roots).sub(1).compute().take(runs));
@@ -44,10 +44,13 @@ function label(name: string, image: Image, connectivity: number, ltype: number):
 export const connectedComponents = (image: Image, connectivity = 8, ltype: number = CV_32S): Labelling =>
   label("connectedComponents", image, connectivity, ltype);
 
-const WHOLE_SUM = { ...SUM, T: "int" };
-const WHOLE_LEAST = { T: "int4", "MERGE(a, b)": "min(a, b)", NONE: "2147483647" };
+const INT_SUM = { ...SUM, T: "int" };
+const INT4_MINIMUM = { T: "int4", "MERGE(a, b)": "min(a, b)", NONE: "2147483647" };
 
-/** The same, with a row of `stats` for each label, in the order of CC_STAT_LEFT to CC_STAT_AREA, and its centroid's x and y. */
+/**
+ * Like `connectedComponents`, with each label's row of `stats` (CC_STAT_LEFT to CC_STAT_AREA) and its centroid's x and
+ * y.
+ */
 export function connectedComponentsWithStats(
   image: Image,
   connectivity = 8,
@@ -56,7 +59,7 @@ export function connectedComponentsWithStats(
   const { retval, labels } = label("connectedComponentsWithStats", image, connectivity, ltype);
   const [gpu, [, width]] = [image.device, labels.shape];
   return gpu.scope(() => {
-    // The figures add up over runs of one label along a row, which are far fewer than the pixels.
+    // The statistics are summed over runs of one label along a row, which are far fewer than the pixels.
     const firsts = flatnonzero(labels.ne(labels.roll(1, 1)).or(gpu.arange(width).eq(0)));
     const own = labels.take(firsts).compute();
     const order = argsort(own);
@@ -64,13 +67,13 @@ export function connectedComponentsWithStats(
     const start = firsts.take(order).compute();
     const length = firsts.slice(1).pad([0, 1], "constant", labels.size).take(order).sub(start).compute() as Ints;
     const [x, y] = [start.mod(width), start.floorDivide(width)].map((place) => place.compute());
-    const area = foldRanges(length, ranges, WHOLE_SUM);
-    const box = foldRanges(gpu.stack([x, y, x.add(length).neg(), y.add(1).neg()], 1), ranges, WHOLE_LEAST);
+    const area = segmentedReduce(length, ranges, INT_SUM);
+    const box = segmentedReduce(gpu.stack([x, y, x.add(length).neg(), y.add(1).neg()], 1), ranges, INT4_MINIMUM);
     const corner = box.slice(null, [null, 2]);
     const all = gpu.concatenate([corner, box.slice([0, 2]).neg().sub(corner), area.expandDims(1)], 1);
     const weights = length.astype("float32");
     const centre = [weights.sub(1).div(2).add(x), y].map((place) =>
-      foldRanges(weights.mul(place), ranges, SUM).div(area),
+      segmentedReduce(weights.mul(place), ranges, SUM).div(area),
     );
     const stats = area.expandDims(1).gt(0).where(all, 0).compute() as Ints;
     return { retval, labels, stats, centroids: gpu.stack(centre, 1).compute() as Stream<"float32"> };

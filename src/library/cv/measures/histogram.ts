@@ -2,10 +2,10 @@ import { Stream, sizeOf } from "brooklet";
 import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
 import { demand } from "../../shared/checks.js";
 import { checkImage, checkMask, checkSameSize, type Image } from "../image.js";
-import { imageKernels, LARGE } from "../kernels.js";
+import { imageKernels, LARGE_IMAGE_SIZE } from "../kernels.js";
 import { split } from "../pixels/channels.js";
 
-/** Each row counts one run of the values into all bins. The bins of a fragment share its reads. */
+/** Output row y is the histogram of `run` vectors of the values. The bins of one fragment share its reads. */
 const COUNT = `
   kernel void count(int4 values[], int run, out float r<>) {
     float bin = instance().x;
@@ -16,7 +16,7 @@ const COUNT = `
     }
   }`;
 
-/** With more bins, sorting is the quicker way to count. */
+/** Up to this many bins, each value is compared with every bin. With more, sorting is quicker. */
 const MAX_COMPARED = 512;
 const RUN = 256;
 const MAX_BINS = 2 ** 24;
@@ -25,7 +25,7 @@ const MAX_BINS = 2 ** 24;
 export function countBins(values: Stream, bins: number): Stream<"int32"> {
   const gpu = values.device;
   return gpu.scope(() => {
-    // The last bin of a histogram holds its upper edge too, so there is one to spare.
+    // `histogram` counts the upper edge in its last bin, so an extra bin is added and dropped.
     if (bins > MAX_COMPARED)
       return histogram(values, bins + 1, { range: [0, bins + 1] })
         .counts.slice(0, bins)
@@ -33,7 +33,7 @@ export function countBins(values: Stream, bins: number): Stream<"int32"> {
     const flat = values.flatten();
     const whole = flat.size % 4 === 0 ? flat : flat.astype("int32").pad([0, 4 - (flat.size % 4)], "constant", -1);
     const { count } = imageKernels(whole.reshape([1, -1]), COUNT);
-    const kernel = whole.size >= LARGE ? count.tile([1, 32]) : count;
+    const kernel = whole.size >= LARGE_IMAGE_SIZE ? count.tile([1, 32]) : count;
     return kernel
       .over([Math.ceil(whole.size / 4 / RUN), bins])(whole.reshape([-1, 4]), RUN)
       .astype("int32")

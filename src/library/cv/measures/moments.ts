@@ -1,7 +1,10 @@
 import { checkImage, type Image } from "../image.js";
 import { imageKernels, pixelsOf } from "../kernels.js";
 
-/** The sums of x^p y^q over a block of 32 × 32, about its corner. Those of bytes just fit an int, and so are exact. */
+/**
+ * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner. For bytes they just fit an int, and so are
+ * exact.
+ */
 const SOURCE = `
   kernel void blocks(S src[][], out V q0<>, out V q1<>, out V q23<>) {
     int2 corner = 32 * instance().xy, size = shapeof(src).xy - corner;
@@ -16,19 +19,26 @@ const SOURCE = `
 
 type Orders = "00" | "10" | "01" | Higher;
 type Higher = "20" | "11" | "02" | "30" | "21" | "12" | "03";
-/** Spatial, central, and central with the scale taken out. */
+/** OpenCV's spatial (`m`), central (`mu`) and normalised central (`nu`) moments. */
 export type Moments = Record<`m${Orders}` | `mu${Higher}` | `nu${Higher}`, number>;
 
 const ORDERS = ["00", "10", "01", "20", "11", "02", "30", "21", "12", "03"].map(
   (name) => [name, +name[0], +name[1]] as const,
 );
-const CHOOSE = [[1], [1, 1], [1, 2, 1], [1, 3, 3, 1]];
+const BINOMIALS = [[1], [1, 1], [1, 2, 1], [1, 3, 3, 1]];
 
-/** The moment of x^p y^q, once the origin has moved by (-dx, -dy). */
-function moved(moment: (p: number, q: number) => number, p: number, q: number, dx: number, dy: number): number {
+/** The moment of order (p, q) after `dx` is added to every x and `dy` to every y, by the binomial theorem. */
+function translatedMoment(
+  moment: (p: number, q: number) => number,
+  p: number,
+  q: number,
+  dx: number,
+  dy: number,
+): number {
   let sum = 0;
   for (let i = 0; i <= p; i++)
-    for (let j = 0; j <= q; j++) sum += CHOOSE[p][i] * CHOOSE[q][j] * dx ** (p - i) * dy ** (q - j) * moment(i, j);
+    for (let j = 0; j <= q; j++)
+      sum += BINOMIALS[p][i] * BINOMIALS[q][j] * dx ** (p - i) * dy ** (q - j) * moment(i, j);
   return sum;
 }
 
@@ -47,14 +57,14 @@ export function moments(src: Image, binaryImage = false): Moments {
     let sum = 0;
     for (let block = 0; block < rows * columns; block++) {
       const own = (i: number, j: number): number => sums[Math.min(j, 2)][4 * block + (j === 3 ? 2 : i)];
-      sum += moved(own, p, q, 32 * (block % columns), 32 * Math.floor(block / columns));
+      sum += translatedMoment(own, p, q, 32 * (block % columns), 32 * Math.floor(block / columns));
     }
     return sum;
   };
   const result: Record<string, number> = Object.fromEntries(ORDERS.map(([name, p, q]) => [`m${name}`, total(p, q)]));
   const inverse = Math.abs(result.m00) > Number.EPSILON ? 1 / result.m00 : 0;
   for (const [name, p, q] of ORDERS.slice(3)) {
-    const central = moved((i, j) => result[`m${i}${j}`], p, q, -result.m10 * inverse, -result.m01 * inverse);
+    const central = translatedMoment((i, j) => result[`m${i}${j}`], p, q, -result.m10 * inverse, -result.m01 * inverse);
     result[`mu${name}`] = central;
     result[`nu${name}`] = central * inverse ** 2 * Math.sqrt(Math.abs(inverse)) ** (p + q - 2);
   }

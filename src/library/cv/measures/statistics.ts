@@ -6,14 +6,14 @@ import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32F, CV_32S, CV_64F } from "../constants.js";
 import { checkImage, checkMask, type Image } from "../image.js";
 import { pixelsOf } from "../kernels.js";
-import { ANY, type Mask } from "../pixels/arithmetic.js";
+import { ANY_DEPTH, type Mask } from "../pixels/arithmetic.js";
 import { split } from "../pixels/channels.js";
 
 const numberOf = (stream: Stream): number => stream.readSync()[0];
 
 /** How many pixels are not 0. */
 export function countNonZero(src: Image): number {
-  checkImage("countNonZero", "src", src, { ...ANY, channels: [1] });
+  checkImage("countNonZero", "src", src, { ...ANY_DEPTH, channels: [1] });
   return src.device.scope(() => numberOf(src.ne(0).sum()));
 }
 
@@ -26,7 +26,7 @@ export interface Extremes {
 
 /** The least and greatest pixel, and where each first occurs. NaN is passed over. With no pixels, they are 0 at (-1, -1). */
 export function minMaxLoc(src: Image, mask?: Mask): Extremes {
-  const { width } = checkImage("minMaxLoc", "src", src, { ...ANY, channels: [1] });
+  const { width } = checkImage("minMaxLoc", "src", src, { ...ANY_DEPTH, channels: [1] });
   return src.device.scope(() => {
     const values = pixelsOf(src).compute();
     const counts = checkMask("minMaxLoc", mask, src)?.logicalAnd(values.eq(values)) ?? values.eq(values);
@@ -51,7 +51,7 @@ export function minMaxLoc(src: Image, mask?: Mask): Extremes {
 
 /** The mean and standard deviation of each channel. */
 export function meanStdDev(src: Image, mask?: Mask): { mean: number[]; stddev: number[] } {
-  checkImage("meanStdDev", "src", src, ANY);
+  checkImage("meanStdDev", "src", src, ANY_DEPTH);
   return src.device.scope(() => {
     const keep = checkMask("meanStdDev", mask, src);
     const count = keep ? keep.ne(0).sum().maximum(1) : src.shape[0] * src.shape[1];

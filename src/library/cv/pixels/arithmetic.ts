@@ -1,4 +1,4 @@
-// Operators on each number. All give lazy streams, so a chain of them is one draw.
+// Element-wise arithmetic. Every operator returns a lazy stream, so a chain of them is one draw.
 
 import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
 import { checkStreams } from "../../shared/checks.js";
@@ -12,20 +12,21 @@ import {
   cvRound,
   type Image,
   layoutOf,
+  SAME_DEPTH,
   type Scalar,
   saturate,
 } from "../image.js";
 
-/** int32 is how 16-bit results, such as Sobel's, are held. */
-export const ANY = { dtypes: ["uint8", "int32", "float32"] } as const;
+/** The dtypes of an operator that takes any depth. int32 is how 16-bit results, such as Sobel's, are held. */
+export const ANY_DEPTH = { dtypes: ["uint8", "int32", "float32"] } as const;
 
 export type Mask = Image | null;
 
 /** The second operand, which is an image like the first, or a number for each channel. */
 export function operandOf(name: string, what: string, other: Image | Scalar, src: Image): Stream | number[] {
-  const layout = checkImage(name, "src1", src, ANY);
+  const layout = checkImage(name, "src1", src, ANY_DEPTH);
   if (!(other instanceof Stream)) return checkScalar(name, what, other, layout.channels);
-  checkImage(name, what, other, ANY);
+  checkImage(name, what, other, ANY_DEPTH);
   checkStreams(name, { src, [what]: other });
   if (`${Object.values(layoutOf(other))}` === `${Object.values(layout)}`) return other.reshape(src.shape);
   throw new ShapeError(
@@ -33,11 +34,11 @@ export function operandOf(name: string, what: string, other: Image | Scalar, src
   );
 }
 
-/** One number for all channels needs no upload. */
-export const uniformly = (numbers: number[]): number | number[] =>
+/** Collapses equal per-channel numbers to one, which is passed as a constant and needs no upload. */
+export const scalarIfEqual = (numbers: number[]): number | number[] =>
   numbers.every((x) => x === numbers[0]) ? numbers[0] : numbers;
 
-/** Zeros where there is a mask and it is 0, as in a new `dst`. */
+/** Zeroes the result where `mask` is 0, as OpenCV leaves those pixels of a new `dst`. */
 export function masked(name: string, result: Stream, mask: Mask | undefined): Stream {
   const keep = checkMask(name, mask, result);
   return keep ? (result.shape.length > 2 ? keep.expandDims(2) : keep).where(result, 0) : result;
@@ -56,17 +57,17 @@ function combine(
   return src1.device.scope(() => {
     const other = operandOf(name, "src2", src2, src1);
     const isImage = other instanceof Stream;
-    if (isImage && dtype === -1 && other.dtype !== src1.dtype)
+    if (isImage && dtype === SAME_DEPTH && other.dtype !== src1.dtype)
       throw new ArgumentError(
         `${name}: the images are ${src1.dtype} and ${other.dtype}, so 'dtype' must say which to give`,
       );
     const areWhole = isImage ? other.dtype !== "float32" : other.every((x) => x === (x | 0) && Math.abs(x) < 2 ** 30);
     const working = kind !== "scaled" && areWhole && src1.dtype === "int32" ? "int32" : "float32";
     const depth = checkDepth(name, "dtype", dtype, src1);
-    // For a whole sum of a whole number and a fraction, OpenCV rounds the fraction first.
+    // When an integer and a float are summed to an integer depth, OpenCV rounds the float first.
     const isRounded = kind === "sum" && depth.dtype !== "float32" && (areWhole || src1.dtype !== "float32");
     const term = (x: Stream): Stream => (isRounded && x.dtype === "float32" ? x.rint() : x).astype(working);
-    const result = compute(term(src1), isImage ? term(other) : uniformly(isRounded ? other.map(cvRound) : other));
+    const result = compute(term(src1), isImage ? term(other) : scalarIfEqual(isRounded ? other.map(cvRound) : other));
     return masked(name, saturate(result, depth), mask);
   });
 }
@@ -79,9 +80,9 @@ export const add = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1):
 export const subtract = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
   combine("subtract", src1, src2, dtype, "sum", (a, b) => a.sub(b), mask);
 
-/** The size of the difference. */
+/** The absolute difference. */
 export const absdiff = (src1: Image, src2: Image | Scalar): Image =>
-  combine("absdiff", src1, src2, -1, "sum", (a, b) => a.sub(b).abs());
+  combine("absdiff", src1, src2, SAME_DEPTH, "sum", (a, b) => a.sub(b).abs());
 
 /** The saturating product, times `scale`. */
 export function multiply(src1: Image, src2: Image | Scalar, scale = 1, dtype = -1): Image {
@@ -103,7 +104,7 @@ export function addWeighted(src1: Image, alpha: number, src2: Image, beta: numbe
 
 /** `|src × alpha + beta|`, as bytes. */
 export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8"> {
-  checkImage("convertScaleAbs", "src", src, ANY);
+  checkImage("convertScaleAbs", "src", src, ANY_DEPTH);
   checkNumbers("convertScaleAbs", { alpha, beta });
   const depth = checkDepth("convertScaleAbs", "dtype", CV_8U, src);
   return src.device.scope(() => saturate(src.astype("float32").mul(alpha).add(beta).abs(), depth) as Image<"uint8">);
@@ -111,7 +112,7 @@ export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8">
 
 /** `src × alpha + beta`, saturated to another depth, as a Mat's method of this name. */
 export function convertTo(src: Image, rtype: number, alpha = 1, beta = 0): Image {
-  checkImage("convertTo", "src", src, ANY);
+  checkImage("convertTo", "src", src, ANY_DEPTH);
   checkNumbers("convertTo", { alpha, beta });
   const depth = checkDepth("convertTo", "rtype", rtype, src);
   return src.device.scope(() =>

@@ -1,7 +1,7 @@
 import { ArgumentError, type DType, Stream } from "brooklet";
 import { checkStreams } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkDepth, type Image, type Scalar, saturateNumber } from "../image.js";
+import { checkDepth, type Image, SAME_DEPTH, type Scalar, saturateNumber } from "../image.js";
 import { type Mask, masked, operandOf } from "./arithmetic.js";
 
 const BITS = `
@@ -21,7 +21,7 @@ function bitwise<D extends DType>(
     const given = operandOf(name, "src2", src2, src1);
     if (given instanceof Stream && given.dtype !== dtype)
       throw new ArgumentError(`${name}: the images are ${dtype} and ${given.dtype}`);
-    const depth = checkDepth(name, "dtype", -1, src1);
+    const depth = checkDepth(name, "dtype", SAME_DEPTH, src1);
     const other =
       given instanceof Stream
         ? given
@@ -35,11 +35,11 @@ function bitwise<D extends DType>(
 
 type Bitwise = <D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask) => Image<D>;
 
-/** The bits that both have. */
+/** The bitwise AND. */
 export const bitwise_and: Bitwise = (src1, src2, mask) => bitwise("and", src1, src2, mask);
-/** The bits that either has. */
+/** The bitwise OR. */
 export const bitwise_or: Bitwise = (src1, src2, mask) => bitwise("or", src1, src2, mask);
-/** The bits that only one has. */
+/** The bitwise exclusive OR. */
 export const bitwise_xor: Bitwise = (src1, src2, mask) => bitwise("xor", src1, src2, mask);
-/** Each bit turned over. */
+/** Inverts every bit. */
 export const bitwise_not = <D extends DType>(src: Image<D>, mask?: Mask): Image<D> => bitwise("not", src, src, mask);

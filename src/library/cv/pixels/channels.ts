@@ -3,7 +3,7 @@ import { checkStreams, demand } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { checkImage, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
-import { ANY, operandOf, uniformly } from "./arithmetic.js";
+import { ANY_DEPTH, operandOf, scalarIfEqual } from "./arithmetic.js";
 
 const PICK = `
   kernel void pick(P pixel<>, out S r<>) { r = pixel.WHICH; }
@@ -11,7 +11,7 @@ const PICK = `
 
 /** Each channel as an image of its own. */
 export function split<D extends DType>(src: Image<D>): Image<D>[] {
-  const { channels } = checkImage("split", "src", src, ANY);
+  const { channels } = checkImage("split", "src", src, ANY_DEPTH);
   const pick = (WHICH: string): Image<D> =>
     imageKernels(src, PICK, { WHICH }).pick.lazy()(pixelsOf(src)).astype(src.dtype);
   return src.device.scope(() => [..."xyzw".slice(0, channels)].map(pick));
@@ -21,7 +21,7 @@ export function split<D extends DType>(src: Image<D>): Image<D>[] {
 export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
   demand(Array.isArray(mv) && mv.length > 0, "merge", "mv", "an array of images", mv);
   for (const [i, image] of mv.entries()) {
-    checkImage("merge", `mv[${i}]`, image, ANY);
+    checkImage("merge", `mv[${i}]`, image, ANY_DEPTH);
     checkSameSize("merge", `mv[${i}]`, image, mv[0]);
     if (image.dtype !== mv[0].dtype) throw new ArgumentError(`merge: the images are ${mv[0].dtype} and ${image.dtype}`);
   }
@@ -41,11 +41,13 @@ export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
 
 /** 255 where every channel is within its bounds, and 0 elsewhere. */
 export function inRange(src: Image, lowerb: Image | Scalar, upperb: Image | Scalar): Image<"uint8"> {
-  checkImage("inRange", "src", src, ANY);
+  checkImage("inRange", "src", src, ANY_DEPTH);
   return src.device.scope(() => {
     const [low, high] = Object.entries({ lowerb, upperb }).map(([what, bound]) => {
       const given = operandOf("inRange", what, bound, src);
-      return given instanceof Stream ? given : uniformly(given.map(src.dtype === "float32" ? Math.fround : cvRound));
+      return given instanceof Stream
+        ? given
+        : scalarIfEqual(given.map(src.dtype === "float32" ? Math.fround : cvRound));
     });
     const isInside = pixelsOf(src.ge(low).and(src.le(high)));
     return imageKernels(isInside, PICK, { WHICH: "x" }).every.lazy()(isInside).astype("uint8");

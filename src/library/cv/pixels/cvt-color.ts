@@ -6,7 +6,7 @@ import { imageKernels, pixelsOf } from "../kernels.js";
 import source from "./colour.br";
 import { tableFor } from "./lab.js";
 
-/** The function of colour.br, the channels that it takes as its three, and those that it gives. */
+/** A function of colour.br, the swizzles of its input and output, and for HSV in bytes the range of the hue. */
 type Conversion = readonly [code: string, take: string, give: string, byteHues?: number];
 
 const CONVERSIONS: Readonly<Record<number, Conversion>> = {
@@ -40,7 +40,7 @@ const CONVERSIONS: Readonly<Record<number, Conversion>> = {
   [cv.COLOR_Lab2RGB]: ["fromLab", "rgb", "rgb"],
 };
 
-/** Converts between colour spaces. `dstCn` of 4 adds alpha to the way back from HSV, YCrCb or Lab. */
+/** Converts between colour spaces. A `dstCn` of 4 adds alpha when converting from HSV, YCrCb or Lab. */
 export function cvtColor<D extends DType>(src: Image<D>, code: number, dstCn = 0): Image<D> {
   const wanted = "a supported COLOR_ code: between RGB or BGR and grey, alpha, HSV, YCrCb or Lab";
   demand(typeof code === "number" && code in CONVERSIONS, "cvtColor", "code", wanted, code);

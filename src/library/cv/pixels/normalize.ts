@@ -3,14 +3,14 @@ import { norm } from "brooklet/linalg";
 import { checkChoice, NORMS } from "../choices.js";
 import { NORM_INF, NORM_L1, NORM_L2, NORM_MINMAX } from "../constants.js";
 import { checkDepth, checkImage, checkMask, checkNumbers, type Image, saturate } from "../image.js";
-import { ANY, type Mask, masked } from "./arithmetic.js";
+import { ANY_DEPTH, type Mask, masked } from "./arithmetic.js";
 
 const ORDERS = { [NORM_INF]: Infinity, [NORM_L1]: 1, [NORM_L2]: 2 } as Readonly<Record<number, number>>;
 
 /** Scales the image's norm to `alpha`, or with NORM_MINMAX its range to that from `alpha` to `beta`. */
 export function normalize(src: Image, alpha = 1, beta = 0, normType: number = NORM_L2, dtype = -1, mask?: Mask): Image {
   const name = "normalize";
-  checkImage(name, "src", src, ANY);
+  checkImage(name, "src", src, ANY_DEPTH);
   checkNumbers(name, { alpha, beta });
   checkChoice(name, "normType", normType, NORMS, [NORM_INF, NORM_L1, NORM_L2, NORM_MINMAX]);
   const depth = checkDepth(name, "dtype", dtype, src);

@@ -3,11 +3,11 @@ import { demand } from "../../shared/checks.js";
 import { ADAPTIVE_METHODS, checkChoice, THRESHOLDS } from "../choices.js";
 import * as cv from "../constants.js";
 import { blur, GaussianBlur } from "../filters/smooth.js";
-import { checkDepth, checkImage, checkNumbers, type Image, saturate, saturateNumber } from "../image.js";
+import { checkDepth, checkImage, checkNumbers, type Image, SAME_DEPTH, saturate, saturateNumber } from "../image.js";
 import { countBins } from "../measures/histogram.js";
-import { ANY } from "./arithmetic.js";
+import { ANY_DEPTH } from "./arithmetic.js";
 
-/** The level that parts the histogram into the two classes with the most variance between them. */
+/** Otsu's threshold: the level that splits the histogram into the two classes with the most variance between them. */
 function otsu(counts: Int32Array): number {
   const total = counts.reduce((sum, count) => sum + count);
   const mean = counts.reduce((sum, count, level) => sum + count * level, 0) * (1 / total);
@@ -48,15 +48,22 @@ export function threshold<D extends DType>(
   checkNumbers(name, { thresh, maxval });
   const search = Number.isInteger(type) ? type & (cv.THRESH_OTSU | cv.THRESH_TRIANGLE) : 0;
   const kind = search ? type - search : type;
-  checkChoice(name, "type", kind, THRESHOLDS, [0, 1, 2, 3, 4]);
+  checkChoice(name, "type", kind, THRESHOLDS, [
+    cv.THRESH_BINARY,
+    cv.THRESH_BINARY_INV,
+    cv.THRESH_TRUNC,
+    cv.THRESH_TOZERO,
+    cv.THRESH_TOZERO_INV,
+  ]);
   demand(search <= cv.THRESH_TRIANGLE, name, "type", "with THRESH_OTSU or THRESH_TRIANGLE, not both", type);
-  checkImage(name, "src", src, search ? { dtypes: ["uint8"], channels: [1] } : ANY);
-  const depth = checkDepth(name, "dtype", -1, src);
+  checkImage(name, "src", src, search ? { dtypes: ["uint8"], channels: [1] } : ANY_DEPTH);
+  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
   return src.device.scope(() => {
     const found = search ? (search === cv.THRESH_OTSU ? otsu : triangle)(countBins(src, 256).readSync()) : thresh;
     const retval = src.dtype === "float32" ? found : Math.floor(found);
     const [top, level] = [maxval, retval].map((x) => saturateNumber(x, depth));
     const full = (value: number): Image => src.device.full([], value, src.dtype);
+    // What a pixel becomes if it passes the test and if it fails, for THRESH_BINARY to THRESH_TOZERO_INV.
     const [passed, rest] = [
       [top, 0],
       [top, 0],
@@ -64,7 +71,7 @@ export function threshold<D extends DType>(
       [src, 0],
       [src, 0],
     ][kind].map((x) => (typeof x === "number" ? full(x) : x));
-    // NaN passes neither test.
+    // An inverted type tests `le` and does not negate `gt`, since NaN must fail both tests.
     const test = kind === cv.THRESH_BINARY_INV || kind === cv.THRESH_TOZERO_INV ? "le" : "gt";
     return { dst: src[test](src.dtype === "float32" ? level : retval).where(passed, rest) as Image<D>, retval };
   });
@@ -85,7 +92,7 @@ export function adaptiveThreshold(
   checkChoice(name, "adaptiveMethod", adaptiveMethod, ADAPTIVE_METHODS);
   checkChoice(name, "thresholdType", thresholdType, THRESHOLDS, [cv.THRESH_BINARY, cv.THRESH_BINARY_INV]);
   demand(blockSize % 2 === 1 && blockSize > 1 && blockSize < 1024, name, "blockSize", "odd, from 3 to 1023", blockSize);
-  const depth = checkDepth(name, "dtype", -1, src);
+  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
   return src.device.scope(() => {
     const [size, values] = [[blockSize, blockSize] as const, src.astype("float32")];
     const mean =

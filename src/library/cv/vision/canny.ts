@@ -2,27 +2,31 @@ import type { Stream } from "brooklet";
 import { compact, searchsorted, sort } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { copyOf } from "../../shared/state.js";
+import { cloneHandle } from "../../shared/state.js";
 import { sobelWeights } from "../filters/derivatives.js";
 import { checkImage, checkNumbers, type Image } from "../image.js";
-import { blank, imageKernels, pixelsOf, tiled } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf, tiled } from "../kernels.js";
 import { connectedComponents } from "../measures/components.js";
 import source from "./canny.br";
 import hysteresis from "./hysteresis.br";
 
-/** Passes between two looks at whether the edges still grow, and the most before labelling is the quicker way. */
+/** Growing passes between two checks for convergence, and the most passes before labelling is the quicker method. */
 const [BATCH, MAX_PASSES] = [12, 144];
+/** What `ridges` in canny.br gives for a pixel above the higher threshold. */
+const STRONG_EDGE = 2;
 
-/** Keeps each component of the ridges that holds a strong one. This takes log n rounds, however an edge winds. */
-function byLabels(ridges: Stream): Stream {
+/**
+ * Keeps each connected component of edge pixels that has a strong one. It takes log n rounds, however an edge winds.
+ */
+function hysteresisByLabelling(ridges: Stream): Stream {
   const { labels, retval } = connectedComponents(ridges);
-  const strong = sort(compact(labels, ridges.eq(2)));
+  const strong = sort(compact(labels, ridges.eq(STRONG_EDGE)));
   const starts = searchsorted(strong, ridges.device.arange(retval + 1));
   return starts.slice(1).gt(starts.slice(0, -1)).mul(255).compute().take(labels).compute();
 }
 
-/** Grows the strong ridges along the weak ones, 128 pixels a fragment, unless that takes long. */
-function byGrowing(ridges: Stream): Stream | undefined {
+/** Grows strong edges along weak ones, 128 pixels a fragment. Returns `undefined` if `MAX_PASSES` are not enough. */
+function hysteresisByGrowing(ridges: Stream): Stream | undefined {
   const gpu = ridges.device;
   const { pack, spread, unpack } = kernelsOf(gpu, hysteresis);
   const [height, width] = ridges.shape;
@@ -30,10 +34,10 @@ function byGrowing(ridges: Stream): Stream | undefined {
   for (let passes = 0; passes < MAX_PASSES; passes += BATCH) {
     const hasGrown = gpu.scope(() => {
       for (let i = 1; i < BATCH; i++) spread(lit, weak, lit);
-      const before = copyOf(lit);
+      const before = cloneHandle(lit);
       return spread(lit, weak, lit).ne(before).any().readSync()[0];
     });
-    if (!hasGrown) return tiled(unpack, ridges)(lit, blank(ridges, ridges.shape, "uint8"));
+    if (!hasGrown) return tiled(unpack, ridges)(lit, emptyOutput(ridges, ridges.shape, "uint8"));
   }
   return undefined;
 }
@@ -64,8 +68,9 @@ export function Canny(
   return gpu.scope(() => {
     const shape = image.shape.slice(0, 2);
     const gradients = tiled(gradient, image).over(shape)(pixelsOf(image));
-    const levels = tiled(ridges, image)(gradients, low, high, blank(image, shape, "uint8"));
-    // WebGL1 has no operations on bits.
-    return ((gpu.backend === "webgl1" ? undefined : byGrowing(levels)) ?? byLabels(levels)) as Image<"uint8">;
+    const levels = tiled(ridges, image)(gradients, low, high, emptyOutput(image, shape, "uint8"));
+    // Growing needs bit operations, which WebGL1 lacks.
+    return ((gpu.backend === "webgl1" ? undefined : hysteresisByGrowing(levels)) ??
+      hysteresisByLabelling(levels)) as Image<"uint8">;
   });
 }

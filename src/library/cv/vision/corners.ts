@@ -6,7 +6,7 @@ import { BORDER_DEFAULT, CV_32F, FILTER_SCHARR } from "../constants.js";
 import { Sobel } from "../filters/derivatives.js";
 import { dilate } from "../filters/morphology.js";
 import { boxFilter } from "../filters/smooth.js";
-import { checkImage, checkMask, checkNumbers, type Image } from "../image.js";
+import { checkImage, checkMask, checkNumbers, type Image, SAME_DEPTH } from "../image.js";
 import { pixelsOf } from "../kernels.js";
 import type { Mask } from "../pixels/arithmetic.js";
 
@@ -22,7 +22,7 @@ function response(name: string, src: Image, blockSize: number, ksize: number, bo
   return src.device.scope(() => {
     const [dx, dy] = [0, 1].map((down) => Sobel(pixelsOf(src), CV_32F, 1 - down, down, ksize, scale, 0, borderType));
     const [a, b, c] = [dx.square(), dx.mul(dy), dy.square()].map((product) =>
-      boxFilter(product, -1, [blockSize, blockSize], [-1, -1], false, borderType),
+      boxFilter(product, SAME_DEPTH, [blockSize, blockSize], [-1, -1], false, borderType),
     );
     if (k !== undefined) return a.mul(c).sub(b.square()).sub(a.add(c).square().mul(k)) as Floats;
     return a.add(c).mul(0.5).sub(a.sub(c).mul(0.5).square().add(b.square()).sqrt()) as Floats;
@@ -41,7 +41,7 @@ export function cornerHarris(
   return response("cornerHarris", src, blockSize, ksize, borderType, k);
 }
 
-/** The same by Shi and Tomasi's. */
+/** How much each pixel is a corner, by Shi and Tomasi's measure: the lesser eigenvalue of the gradients' covariance. */
 export const cornerMinEigenVal = (
   src: Image,
   blockSize: number,
@@ -49,8 +49,11 @@ export const cornerMinEigenVal = (
   borderType: number = BORDER_DEFAULT,
 ): Floats => response("cornerMinEigenVal", src, blockSize, ksize, borderType);
 
-/** Takes the places in turn, but for those near one that was taken. Each choice depends on the last, so the host makes them. */
-function spaced(places: Iterable<number>, width: number, distance: number, most: number): number[] {
+/**
+ * Takes up to `most` pixels in order, skipping any within `distance` of one already taken, and returns their x and y.
+ * Each choice depends on the earlier ones, so it runs on the host.
+ */
+function enforceMinDistance(places: Iterable<number>, width: number, distance: number, most: number): number[] {
   const cells = new Map<string, number[][]>();
   const taken: number[] = [];
   for (const place of places) {
@@ -106,7 +109,7 @@ export function goodFeaturesToTrack(
     const found = flatnonzero((keep ? isPeak.logicalAnd(keep) : isPeak).compute());
     const [places, values] = [found.readSync(), strong.take(found).readSync()];
     const order = Array.from(places.keys()).sort((a, b) => values[b] - values[a] || b - a);
-    const corners = spaced(
+    const corners = enforceMinDistance(
       order.map((i) => places[i]),
       width,
       Math.max(minDistance, 1),

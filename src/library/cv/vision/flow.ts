@@ -21,12 +21,12 @@ export interface Tracks {
   readonly nextPts: Stream<"float32">;
   /** 1 for each point that was found. */
   readonly status: Stream<"uint8">;
-  /** The mean difference between its two windows. */
+  /** For each point, the mean absolute difference between its windows in the two images. */
   readonly err: Stream<"float32">;
 }
 
 const NAME = "calcOpticalFlowPyrLK";
-/** The pixels that one pass compares for a point, which keeps it within every driver's loop limit. */
+/** The most pixels that one pass compares for a point, which keeps it within every driver's limit on iterations. */
 const PASS_PIXELS = 15_000;
 
 function pointsOf(what: string, { device }: Image, given: Stream | HostArray): Stream<"float32"> {

@@ -5,7 +5,7 @@ import { checkImage, checkNumbers, cvRound, type Image } from "../image.js";
 import { imageKernels } from "../kernels.js";
 import { countBins } from "../measures/histogram.js";
 
-/** Rows are angles. The products come from tables, since a GPU that fused them with the sum would round differently. */
+/** Each row is an angle. x cos θ and y sin θ come from tables, since a fused multiply-add would round differently. */
 const SOURCE = `
   kernel void vote(int place<>, float across[][], float down[][], int distances, out int cell<>) {
     int angle = instance().y, y = place / shapeof(across).x, x = place - y * shapeof(across).x;
@@ -19,7 +19,7 @@ const SOURCE = `
   }`;
 
 const NAME = "HoughLines";
-/** The votes that are counted at once. */
+/** The most votes that are counted in one batch, to bound memory. */
 const BLOCK = 2 ** 22;
 const MAX_CELLS = 2 ** 26;
 

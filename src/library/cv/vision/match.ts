@@ -12,7 +12,7 @@ const NAME = "matchTemplate";
 /** A larger template is correlated by Fourier transform. */
 const [MAX_DIRECT_AREA, MAX_DIRECT_SIDE] = [200, 32];
 
-function byTransform(plane: Stream, centred: Stream, shape: number[]): Stream {
+function correlateByFft(plane: Stream, centred: Stream, shape: number[]): Stream {
   const sizes = plane.shape.map((size) =>
     Math.min(...[1, 3, 5].map((odd) => odd * 2 ** Math.max(Math.ceil(Math.log2(size / odd)), 0))),
   );
@@ -24,7 +24,9 @@ function byTransform(plane: Stream, centred: Stream, shape: number[]): Stream {
     .compute();
 }
 
-/** A channel's part of the method's sum, and of the squared sizes of the window and the template. */
+/**
+ * One channel's terms: the method's sum, and the sums of squares of the window and the template, which normalise it.
+ */
 function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
   const { rowSpread, windowSpread, slide } = kernelsOf(plane.device, source);
   const [[height, width], area] = [pattern.shape, pattern.size];
@@ -33,13 +35,13 @@ function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
     width,
     height,
   ]);
-  // Taken about one of its own pixels, the mean of a flat template is exact.
+  // The mean is taken relative to the first pixel, so that it is exact for a flat template.
   const first = pattern.take(0);
   const level = pattern.sub(first).mean().add(first).compute();
   const centred = pattern.sub(level).compute();
   const own = centred.square().sum();
   const isSmall = area <= MAX_DIRECT_AREA && Math.max(width, height) <= MAX_DIRECT_SIDE;
-  const shared = isSmall ? slide(plane, centred, mean) : byTransform(plane, centred, shape);
+  const shared = isSmall ? slide(plane, centred, mean) : correlateByFft(plane, centred, shape);
   if (kind === TM_CCOEFF) return [shared, spread, own];
   const sum =
     kind === TM_CCORR
@@ -62,7 +64,7 @@ export function matchTemplate(image: Image, templ: Image, method: number, mask?:
       `${NAME}: 'templ' is ${formatShape(templ.shape)}, which does not fit in ${formatShape(image.shape)}`,
     );
   const gpu = image.device;
-  // Each normed method is the one before it.
+  // Each TM_…_NORMED constant is its plain method's plus one.
   const kind = method - (method % 2);
   return gpu.scope(() => {
     const [planes, patterns] = [image, templ].map((x) => split(x).map((plane) => plane.astype("float32")));
