@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { installSystemPackages } from "./system-packages.js";
 
@@ -45,17 +46,18 @@ function hashOfBuildInputs() {
   );
   const hash = createHash("sha256");
   for (const path of [...BUILD_INPUTS, ...sources.sort()])
-    if (statSync(path).isFile()) hash.update(path).update(readFileSync(path));
+    if (statSync(path, { throwIfNoEntry: false })?.isFile()) hash.update(path).update(readFileSync(path));
   return hash.digest("hex");
 }
 
 const { values } = parseArgs({ options: { tests: { type: "boolean" } } });
-process.chdir(join(import.meta.dirname, ".."));
+// Older versions of Node lack import.meta.dirname, and must get as far as the message that says so.
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 requireNode();
-const hasNewSystemPackages = installSystemPackages(values.tests);
+installSystemPackages(values.tests);
 const inputs = hashOfBuildInputs();
-// npm leaves gl out if it cannot be built, which the new system packages may have cured. Installing also builds.
-if (!hasPackages() || (hasNewSystemPackages && !existsSync("node_modules/gl")))
+// npm leaves gl out if it cannot be built, so it is tried again until it can be. Installing also builds.
+if (!hasPackages() || !existsSync("node_modules/gl"))
   npm("ci", "--include=dev", "--no-audit", "--no-fund", "--ignore-scripts=false");
 else if (!existsSync(BUILD_STAMP) || readFileSync(BUILD_STAMP, "utf8") !== inputs) npm("run", "--silent", "build");
 writeFileSync(BUILD_STAMP, inputs);

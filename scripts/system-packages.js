@@ -12,12 +12,15 @@ const TO_RUN = {
   "to draw with no display": ["libvulkan1", "mesa-vulkan-drivers"],
 };
 
-function toTest() {
+function missingBrowsers() {
   const hasFirefox = process.env.FIREFOX || ["firefox-esr", "firefox"].some(onPath);
   const hasChromium = process.env.CHROMIUM || ["chromium", "chromium-browser", "google-chrome"].some(onPath);
-  const browsers = [...(hasChromium ? [] : ["chromium"]), ...(hasFirefox ? [] : ["firefox-esr"])];
+  return [...(hasChromium ? [] : ["chromium"]), ...(hasFirefox ? [] : ["firefox-esr"])];
+}
+
+function toTest() {
   const drivers = ["libegl1", "libegl-mesa0", "libgles2", "libgl1", "libgl1-mesa-dri", "xvfb"];
-  return { "for the tests": [...browsers, ...drivers, "redis-server", "git"] };
+  return { "for the tests": [...missingBrowsers(), ...drivers, "redis-server", "git"] };
 }
 
 const TO_BUILD_ELSEWHERE = {
@@ -60,16 +63,16 @@ function install(missing) {
   if (!aptGet("install", "--yes", "--no-install-recommends", ...missing)) fail("The installation failed.", missing);
 }
 
-/** Installs those that are missing, and says whether there were any. Without apt-get it lists them, on a first run. */
+/** Installs those that are missing. Without apt-get it lists them all, for as long as any seems to be missing. */
 export function installSystemPackages(isForTests) {
   const needs = { ...TO_RUN, ...(isForTests && toTest()) };
   if (process.platform !== "linux" || !onPath("apt-get") || !onPath("dpkg-query")) {
-    if (!existsSync("node_modules/gl")) advise(needs, isForTests);
-    return false;
+    const lacksTestTools = isForTests && (missingBrowsers().length > 0 || !onPath("redis-server"));
+    if (lacksTestTools || !existsSync("node_modules/gl")) advise(needs, isForTests);
+    return;
   }
   const missing = Object.values(needs)
     .flat()
     .filter((name) => !isInstalled(name));
   if (missing.length > 0) install(missing);
-  return missing.length > 0;
 }

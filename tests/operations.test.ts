@@ -185,6 +185,24 @@ describe("on both front ends", async () => {
     for (const result of both(expression)) expect(result.readSync()).toEqual(expected);
   });
 
+  test.each(["lt", "le", "gt", "ge", "eq", "ne"])("%s of an integer and a fraction is exact", (name) => {
+    const withArgument = gpu.trace((a, n) => a[name](n));
+    for (const n of [2.5, 16_777_216.5, 16_777_217.25, 3 + 1e-9, 3 - 1e-9, -7 - 1e-9, 3, Infinity, Number.NaN]) {
+      const expected = Array.from(x.readSync(), (a) => +REFERENCE[name](a, n));
+      for (const result of [...both((a) => a[name](n)), withArgument(x, n)]) same(result, expected, `${name}(${n})`);
+    }
+  });
+
+  test.each(["logicalAnd", "logicalOr", "logicalXor"])("%s takes a number that the dtype cannot hold", (name) => {
+    const unsigned = gpu.stream(Uint32Array.of(0, 5));
+    for (const n of [-1, 2 ** 32, 0.5, 0]) {
+      const expected = [0, 5].map((a) => +REFERENCE[name](a, n));
+      same(unsigned[name](n), expected);
+      same(gpu.trace((a) => a[name](n))(unsigned), expected);
+      same(gpu.trace((a, b) => a[name](b))(unsigned, n), expected);
+    }
+  });
+
   test("in a trace, a power of numbers alone is a float, which does not wrap", () => {
     same(gpu.trace((a, n) => a.mul(0).add(n.pow(2)))(x, 65_536), Array(3).fill(2 ** 32));
   });

@@ -1,7 +1,7 @@
 // Shader compilers simplify floats as if they were real numbers: x * 0 to 0, (a + b) - b to a, exp2(log2(x)) to x. Each
 // such rule needs a known constant, one value seen twice, or a function applied to a result that it can see into. This
-// pass hides all three behind `opaque`, a barrier to the optimiser. Sums and products of distinct run-time values need
-// none.
+// pass hides all three behind `opaque`, a barrier to the optimiser.
+// Sums and products of distinct run-time values need none.
 
 import type { Builder } from "../ir/core/builder.js";
 import type { Block, Op, Value } from "../ir/core/nodes.js";

@@ -21,8 +21,8 @@ const isInteger = ({ type }: Value): boolean => type === "int" || type === "uint
 
 class IntegerEmulator extends Splitter {
   /**
-   * The original halves of each float that was decoded from bits, so that one which is only copied keeps its exact
-   * bits.
+   * The original halves of each float that was decoded from bits,
+   * so that one which is only copied keeps its exact bits.
    */
   readonly #bits = new Map<Value, Parts>();
 

@@ -3,7 +3,7 @@ import { createDevice } from "brooklet";
 import { afterEach, describe, expect, test } from "vitest";
 import { createHeadlessContext } from "../../src/platform/headless/context.ts";
 import { range, same } from "../support/check.ts";
-import { keepsErrors, lacking, SHARED, share, spoil, tradesTextures } from "./hostile.ts";
+import { exchangesTextures, keepsErrors, lacking, SHARED, share, spoil } from "./hostile.ts";
 
 let gl;
 afterEach(() => gl.getExtension("STACKGL_destroy_context").destroy());
@@ -21,7 +21,7 @@ describe.each(Object.entries(SHARED))("%s", (_, [version, limits, hidden]) => {
     return share(gl, limits, picture);
   });
 
-  test("textures go both ways, and outlive the device", () => tradesTextures(open(), limits));
+  test("textures go both ways, and outlive the device", () => exchangesTextures(open(), limits));
 });
 
 test.each([1, 2])("WebGL%i keeps its pending errors", (version) => {

@@ -201,7 +201,7 @@ export async function keepsErrors(gl) {
 }
 
 /** The owner's own calls find element i at (i mod width, ⌊i / width⌋), and Brooklet finds the owner's texels. */
-export async function tradesTextures(gl, limits) {
+export async function exchangesTextures(gl, limits) {
   const gpu = await createDevice({ context: gl, limits });
   const copy = gpu
     .stream(

@@ -6,7 +6,7 @@ import { COUNT, painter, startSwarm } from "../../demos/three/swarm.js";
 import { close, failure, range, same } from "../support/check.ts";
 import { opener } from "../support/harness.ts";
 import { expectedImage, expectedShow, requireShown } from "../support/pictures.ts";
-import { keepsErrors, lacking, SHARED, share, spoil, tradesTextures } from "./hostile.ts";
+import { exchangesTextures, keepsErrors, lacking, SHARED, share, spoil } from "./hostile.ts";
 import { loseAtRandom, readUntilLost } from "./losing.ts";
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -32,7 +32,7 @@ function pixelsOf(gl) {
 async function shared(name, { url, bytes }) {
   const [version, limits, hidden] = SHARED[name];
   const picture = { source: await load({ src: url }), bytes: Uint8Array.from(bytes) };
-  await using(lacking(contextOf(version), hidden), (gl) => tradesTextures(gl, limits));
+  await using(lacking(contextOf(version), hidden), (gl) => exchangesTextures(gl, limits));
   await using(lacking(contextOf(version), hidden), (gl) => spoil(gl) ?? share(gl, limits, picture));
 }
 

@@ -33,7 +33,7 @@ const WORD_DTYPES = ["float32", "int32", "uint32", "uint8", "float16"] as const;
 const SOFTWARE = /llvmpipe|softpipe|lavapipe|swiftshader|software|basic render/i;
 /** How often a wait starts again because more work was queued, which a read would block on. */
 const MAX_FENCES = 3;
-/** A driver may need memory for transfers. Asking whether it had any costs a round trip, so small ones share it. */
+/** A transfer can run the driver out of memory. Asking costs a round trip, so it is done once in this many bytes. */
 const CHECKED_TRANSFER = 2 ** 20;
 /** WebGL1 counts rows in a float, which is exact up to here. */
 const MAX_ROWS = 2 ** 24;

@@ -6,10 +6,10 @@ import { INFIX, LOGIC, Printer } from "../printer.js";
 import { STATUS } from "../status.js";
 import type { Codec } from "./codecs.js";
 
-/** The span of a stack: an array texture whose layers take turns, as the texels of a buffer. */
+/** `Source.span` for a buffer that is interleaved over an array texture's layers: texel i is in layer i % layers. */
 export const STACKED = -1;
 
-/** A number that the shader needs for each draw. The drawer says what each kind means. */
+/** A number that the shader needs for each draw. backend/webgl/draw/quad.ts gives each kind its value. */
 export interface Uniform {
   readonly name: string;
   readonly kind:
@@ -191,7 +191,7 @@ export abstract class GlslPrinter extends Printer {
     );
   }
 
-  /** Fragments past the end of the data get no fuel, since they would loop on garbage. */
+  /** `fuel` is how many iterations are left. Fragments past the end of the data get 0, or they would loop on garbage. */
   #startGuard(): void {
     const { int } = this;
     const [rows, zero] = [this.uniform("fullRows"), this.number(0)];

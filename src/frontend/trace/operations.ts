@@ -64,12 +64,21 @@ function miscounted(_: Recorder, name: string, arity: number, given: number): ne
   return refuse(`'${name}' takes ${arity} operand(s), but is given ${given}`);
 }
 
+/** The operands of an operation that gives a bool, in types that make it exact, as it is on streams. */
+function settleTest({ promotion }: Operation, operands: readonly PendingTerm[]): Term[] {
+  // Each side is only compared with 0, so a number need not fit the other's type.
+  if (promotion === "logical") return operands.flatMap((operand) => settle([operand]));
+  const hasInteger = operands.some(({ type, weakDepth }) => !weakDepth && type.scalar.endsWith("int"));
+  return settle(operands, hasInteger && operands.some(({ losesFraction }) => losesFraction) ? "double" : "int");
+}
+
 const ELEMENTWISE = methodsOf<Recorder, Symbolic>({
   miscounted,
   apply(r, name, args, asked) {
     const operation: Operation = OPERATIONS[name];
-    const { least, takesFloats } = PROMOTIONS[operation.promotion];
+    const { least, takesFloats, givesBool } = PROMOTIONS[operation.promotion];
     const operands = args.map((arg) => operandOf(r, arg));
+    if (givesBool) return valueFor(r, call(r, name, settleTest(operation, operands), operation));
     const lowest = least === "float" ? "float" : "int";
     const record = (alone?: Scalar): Term => call(r, name, settle(operands, lowest, alone), operation);
     if (KEEPS_WEAK.has(asked)) return deferred(r, operands, lowest, record);

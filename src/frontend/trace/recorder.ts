@@ -37,6 +37,8 @@ export interface ArgumentKind {
   readonly isConstant?: boolean;
   /** A number with no declared type. `type` is then int if it can be taken as one, or else float. */
   readonly isWeak?: boolean;
+  /** Whether it is a weak number with a fraction that float32 would round away. */
+  readonly losesFraction?: boolean;
 }
 
 /** An argument that the callback uses. It can be several parameters, such as an input and a gather. */

@@ -74,9 +74,9 @@ const array: Recording = (r, items) => {
   const { length } = items;
   const initial: Expression = { kind: "braces", at: r.token(), items: terms.map(({ node }) => node) };
   const { node } = r.declare(initial, type, literal(r, length, "int").node);
-  const home = r.block;
+  const declaredIn = r.block;
   const element = (now: Recorder, index: unknown): Expression => {
-    requireOpen(now, home);
+    requireOpen(now, declaredIn);
     const [chosen, rank] = indexed(r, node, [index]);
     return rank === 1 ? chosen : refuse("the index of a t.array must be one number");
   };

@@ -14,6 +14,8 @@ export interface PendingTerm {
   readonly type: VectorType;
   /** Set for a weak operand, which takes the type of the others: 1 for a number, and 1 more for each operation on those. */
   readonly weakDepth?: number;
+  /** Whether it is a number with a fraction that float32 would round away. */
+  readonly losesFraction?: boolean;
   /** Only a weak operand heeds `scalar`. */
   term(scalar: Scalar): Term;
 }
@@ -111,6 +113,9 @@ export function requireOpen(r: Recorder, { recorder, isOpen }: TracedBlock): voi
     refuse("this value was made inside a t.if or a loop, and is used outside it; set a t.var that is made before it");
 }
 
+export const roundsToWhole = (value: number): boolean =>
+  !Number.isInteger(value) && Number.isInteger(Math.fround(value));
+
 export function operandOf(r: Recorder, value: unknown): PendingTerm {
   if (value instanceof Symbolic) {
     requireOpen(r, value.block);
@@ -123,7 +128,7 @@ export function operandOf(r: Recorder, value: unknown): PendingTerm {
       `expected a number or a traced value, but got ${r.host.describe(value)}. A vector is made by t.float2(x, y) and so on, and an outside stream or array is read by t.stream(s)`,
     );
   const type = vector(Number.isInteger(value) ? "int" : "float");
-  return { type, weakDepth: 1, term: (scalar) => literal(r, value, scalar) };
+  return { type, weakDepth: 1, losesFraction: roundsToWhole(value), term: (scalar) => literal(r, value, scalar) };
 }
 
 /** Gives weak operands the type of the others, or `alone` if there are none. A fraction is never made an integer. */
@@ -152,11 +157,14 @@ export function compute(r: Recorder, node: Expression, terms: readonly Term[]): 
 export const valueFor = (r: Recorder, term: Term): Symbolic => new Symbolic(r, exact(term));
 
 /** An argument, or a captured stream. It becomes a parameter when it is first read. */
-export function input(r: Recorder, source: unknown, { type, isConstant, isWeak }: ArgumentKind): Symbolic {
+export function input(r: Recorder, source: unknown, kind: ArgumentKind): Symbolic {
+  const { type, isConstant, isWeak, losesFraction } = kind;
   const term = (scalar: Scalar): Term => {
     const node = r.claim(source, isConstant ? "constant" : "input", isWeak ? vector(scalar) : type);
     return { node, type: vector(isWeak ? scalar : type.scalar, type.width) };
   };
-  const value = Object.assign(new Symbolic(r, { type, weakDepth: Number(isWeak ?? 0), term }), { source });
+  const value = Object.assign(new Symbolic(r, { type, weakDepth: Number(isWeak ?? 0), losesFraction, term }), {
+    source,
+  });
   return watch(r, value);
 }

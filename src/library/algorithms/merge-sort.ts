@@ -20,8 +20,8 @@ export interface Sorted<D extends DType> {
 }
 
 /**
- * The most keys in a record (see merge-sort.br). 32 would need too many samplers with indices, and is no faster
- * without.
+ * The most keys in a record (see merge-sort.br).
+ * 32 would need too many samplers with indices, and is no faster without.
  */
 export const MAX_RECORD = 16;
 /** From this many short rows, a smaller record is worth compiling. With fewer, padding the rows costs less. */

@@ -14,8 +14,8 @@ export type RandomOptions<D extends RandomDType = RandomDType> = {
       readonly distribution?: "uniform";
       readonly dtype?: D;
       /**
-       * Numbers are from `low`, 0 by default, up to but not including `high`: 1 for floats, else past the dtype's
-       * largest.
+       * Numbers are from `low`, 0 by default, up to but not including `high`: 1 for floats,
+       * else past the dtype's largest.
        */
       readonly low?: number;
       readonly high?: number;

@@ -8,8 +8,8 @@ import { mergeSort } from "./merge-sort.js";
 import { searchsorted } from "./searchsorted.js";
 
 /**
- * For each target row, `end` counts the sorted indices up to its own. If the last of those is this row, `sums` has its
- * total.
+ * For each target row, `end` counts the sorted indices up to its own.
+ * If the last of those is this row, `sums` has its total.
  */
 const ADD = `kernel void add(T old<>, int end<>, int indices[], T sums[][], out T sum<>) {
   int last = max(end - 1, 0);

@@ -26,8 +26,8 @@ export interface OpenCV<M extends Mat = Mat> {
 const ARRAYS = [Uint8Array, Int8Array, Uint16Array, Int16Array, Int32Array, Float32Array, Float64Array] as const;
 
 /**
- * Copies a Mat, or a region of one, to the device. The caller still deletes the Mat. Integers other than CV_8U become
- * int32.
+ * Copies a Mat, or a region of one, to the device. The caller still deletes the Mat.
+ * Integers other than CV_8U become int32.
  */
 export function fromMat(gpu: Device, mat: Mat): Image {
   demand(typeof gpu?.stream === "function", "fromMat", "gpu", "a device", gpu);

@@ -34,8 +34,8 @@ export function det(a: Stream): Floats {
 }
 
 /**
- * The determinant's sign and the logarithm of its absolute value, which fits float32 even where the determinant does
- * not.
+ * The determinant's sign and the logarithm of its absolute value,
+ * which fits float32 even where the determinant does not.
  */
 export function slogdet(a: Stream): { sign: Floats; logabsdet: Floats } {
   checkStreams("slogdet", { a });

@@ -1,5 +1,5 @@
-// An iteration's scalars stay on the GPU, so the host cannot stop at once. After a solver ends, a mask makes its steps
-// 0.
+// An iteration's scalars stay on the GPU, so the host cannot stop at once.
+// After a solver ends, a mask makes its steps 0.
 
 import type { Stream } from "brooklet";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";

@@ -47,8 +47,8 @@ export interface Method {
 /** Iterations between two read-backs of the residual. */
 const BATCH = 16;
 /**
- * With no tolerance given, a solver that stalls at up to this residual succeeds. Above it, the matrix is as good as
- * singular.
+ * With no tolerance given, a solver that stalls at up to this residual succeeds.
+ * Above it, the matrix is as good as singular.
  */
 const MAX_STALLED_RESIDUAL = 0.1;
 /**

@@ -65,8 +65,8 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
   const tile = tileOf(gpu, m);
   const wanted = Math.ceil(MIN_FRAGMENTS / (batch * Math.ceil(m / tile[0]) * across));
   const pieces = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(wanted, Math.floor(runs / MIN_STEPS)));
-  // A CPU reads a panel sequentially. `slack` keeps strides off powers of two, at which rows evict each other from
-  // cache.
+  // A CPU reads a panel sequentially. `slack` keeps strides off powers of two,
+  // at which rows evict each other from cache.
   const asPanels = gpu.info.software && k * n >= MIN_SIZE_FOR_PANELS && m >= 32;
   const slack = asPanels ? 4 : 0;
   const left = pack(a, m, runs + slack, { isTransposed: transposeA });

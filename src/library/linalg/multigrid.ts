@@ -10,8 +10,8 @@ export interface Grid {
 
 const SWEEPS = 3;
 /**
- * Relaxation does not smooth along an axis whose spacing is this much wider than the other's, so it is not yet
- * coarsened.
+ * Relaxation does not smooth along an axis whose spacing is this much wider than the other's,
+ * so it is not yet coarsened.
  */
 const MAX_ANISOTROPY = Math.SQRT2;
 

@@ -71,8 +71,8 @@ function start(name: string, f: Stream, grid: Grid, { border, initial }: Poisson
 }
 
 /**
- * One cycle of `poisson`, which cuts the error of `initial` about tenfold. It never waits for the GPU, so it suits an
- * animation.
+ * One cycle of `poisson`, which cuts the error of `initial` about tenfold.
+ * It never waits for the GPU, so it suits an animation.
  */
 export function poissonCycle(f: Stream, options: PoissonGrid = {}): Floats {
   const grid = gridOf("poissonCycle", f, checkOptions("poissonCycle", options, GRID_KINDS));

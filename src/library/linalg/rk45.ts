@@ -37,8 +37,8 @@ const BATCH = 8;
 const FIRST_STEP = 2 ** -14;
 
 /**
- * Step-size control, with time as the fraction of the interval that is `done`. Steps are rounded so that they add
- * exactly.
+ * Step-size control, with time as the fraction of the interval that is `done`.
+ * Steps are rounded so that they add exactly.
  */
 const CONTROL = `
   kernel void control(float done<>, float step<>, float error<>, out float nextDone<>, out float nextStep<>) {

@@ -21,8 +21,8 @@ export async function withState<State extends Record<string, Stream>, T>(
 export const cloneHandle = <S extends Stream>(stream: S): S => stream.reshape(stream.shape) as S;
 
 /**
- * Overwrites `target` with `value`, computed now, so that a lazy expression neither grows with each iteration nor runs
- * twice.
+ * Overwrites `target` with `value`, computed now,
+ * so that a lazy expression neither grows with each iteration nor runs twice.
  */
 export const store = (target: Stream, value: Stream): void => void target.write(value.compute());
 

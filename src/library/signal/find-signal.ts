@@ -85,8 +85,8 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
     if (pulseLength > length)
       throw new ShapeError(`${NAME}: the pulse of ${pulseLength} is longer than the signal of ${length}`);
     const shifts = shiftsOf(options, pulseLength);
-    // Shifts further apart than an echo's main lobe go in separate bands, so that they do not suppress each other's
-    // peaks.
+    // Shifts further apart than an echo's main lobe go in separate bands,
+    // so that they do not suppress each other's peaks.
     const bands = new Int32Array(shifts.length);
     for (let i = 1; i < shifts.length; i++)
       bands[i] = bands[i - 1] + Number(shifts[i] - shifts[i - 1] > (2 * sampleRate) / pulseLength);

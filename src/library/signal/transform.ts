@@ -22,8 +22,8 @@ export const complexKernels = (gpu: Device, source: string, defines?: Defines): 
   kernelsOf(gpu, complex + source, defines);
 
 /**
- * The radix of each pass, or `undefined` if `n` has a prime factor above 13. Even radices come last, to keep strides
- * even.
+ * The radix of each pass, or `undefined` if `n` has a prime factor above 13.
+ * Even radices come last, to keep strides even.
  */
 function radicesOf(n: number, maxBits: number): number[] | undefined {
   const radices: number[] = [];

@@ -76,8 +76,8 @@ export class ClusterScheduler implements Scheduler {
     );
     await scheduler.events.waitUntilReady();
     scheduler.#workers = Math.max(await scheduler.#countWorkers(), 1);
-    // One timer spans all jobs. With one for each, a series of short jobs would never see a tick, or learn of new
-    // workers.
+    // One timer spans all jobs. With one for each, a series of short jobs would never see a tick,
+    // or learn of new workers.
     const periodMs = Math.min(CHECK_MS, lifeMs / 4);
     scheduler.#timer = setInterval(() => scheduler.#runs.size > 0 && scheduler.#check(periodMs), periodMs).unref();
     return scheduler;

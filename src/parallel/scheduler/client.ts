@@ -56,8 +56,8 @@ export interface Pool extends AsyncDisposable {
 }
 
 /**
- * Whether a call's last argument is `{ onProgress, signal }`, or empty. A struct's field is never a function or a
- * signal.
+ * Whether a call's last argument is `{ onProgress, signal }`, or empty.
+ * A struct's field is never a function or a signal.
  */
 function isOptions(value: unknown): boolean {
   if (Object.getPrototypeOf(value ?? 0) !== Object.prototype) return false;

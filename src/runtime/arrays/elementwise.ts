@@ -13,7 +13,7 @@ import { store } from "../lazy/recipes.js";
 import { type ArrayOperand, type MethodCall, promote } from "./method-call.js";
 import { broadcast, commonShape } from "./views.js";
 
-/** The code that a routine takes, where a sum takes 1. */
+/** The shader code that a routine such as `sin` adds to a fused kernel, counted in additions. */
 const ROUTINE_WORK = 6;
 
 /** Broadcasts the operands, and converts them to `dtype` for `build`. Its value is stored as `result`. */

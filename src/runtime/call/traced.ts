@@ -9,6 +9,7 @@ import type { StoredAs } from "../../frontend/trace/api.js";
 import { declaredBy } from "../../frontend/trace/operations.js";
 import type { ArgumentKind, TraceHost } from "../../frontend/trace/recorder.js";
 import { type Trace, trace } from "../../frontend/trace/trace.js";
+import { roundsToWhole } from "../../frontend/trace/value.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Scalar } from "../../ir/core/nodes.js";
 import { describe, inspect, isHostArray } from "../host/data.js";
@@ -77,7 +78,8 @@ export function tracedKernel(
 
   const variantFor = (kinds: readonly ArgumentKind[]): Variant => {
     let key = "";
-    for (const { type, isConstant, isWeak } of kinds) key += type.name + (isWeak ? "?" : isConstant ? "=" : ",");
+    for (const { type, isConstant, isWeak, losesFraction } of kinds)
+      key += type.name + (losesFraction ? "~" : isWeak ? "?" : isConstant ? "=" : ",");
     latest = variants.get(key);
     if (!latest) {
       const made = trace({ name, run, isReduce, required }, kinds, debugging, HOST);
@@ -107,7 +109,9 @@ export function tracedKernel(
           !Number.isInteger(args[source]),
       );
       if (!fraction) return variant;
-      kinds[fraction.source as number] = { type: vector("float"), isConstant: true, isWeak: true };
+      const source = fraction.source as number;
+      const losesFraction = roundsToWhole(args[source] as number);
+      kinds[source] = { type: vector("float"), isConstant: true, isWeak: true, losesFraction };
     }
   };
 

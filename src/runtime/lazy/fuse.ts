@@ -29,7 +29,7 @@ interface VectorPosition {
   readonly width: number;
   readonly component: number;
   readonly element: Value;
-  /** Set where this is the kernel's own element, which is read with no addressing: the number of its shape. */
+  /** Set if `element` is the one being computed, which needs no address arithmetic. It identifies the shape indexed. */
   readonly own?: number;
 }
 

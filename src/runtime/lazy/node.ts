@@ -34,7 +34,7 @@ export interface LazyOperation {
   readonly isPointwise: boolean;
   /** Whether it costs no more than a read, so that even a gather is better off computing it. */
   readonly isFree?: boolean;
-  /** How much code it takes, where a sum takes 1. */
+  /** The shader code that it adds to a fused kernel, counted in additions. */
   readonly work?: number;
   /** For a deferred kernel: the vector width of its result, and of each input. An input that is gathered has 0. */
   readonly vectors?: { readonly width: number; readonly inputs: readonly number[] };

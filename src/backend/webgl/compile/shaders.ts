@@ -46,7 +46,7 @@ export function makeShaders(
     else groups.push([plane]);
   }
   const draws = groups.map((own) => {
-    // One status speaks for all draws, so with a status each draw keeps every loop.
+    // Only one draw reports whether the loops finished, so every draw must run the same loops: none is pruned.
     const needed = loops.length > 0 ? body : prune({ ...body, yields: own.flatMap((plane) => plane.values ?? []) });
     const printer = new Printer(sources, geometry, loops);
     return { shader: printer.emit(needed, own), planes: own.map((plane) => plane.dtype) };

@@ -68,8 +68,8 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
     saturateNumber(x, depth),
   );
   const isFull = values.every(Boolean);
-  // A full rectangle that overhangs an edge also covers the edge pixel, so replicating that is the same as ignoring the
-  // outside.
+  // A full rectangle that overhangs an edge also covers the edge pixel,
+  // so replicating that is the same as ignoring the outside.
   const border = isFull && mode === cv.BORDER_CONSTANT && borderValue === undefined ? cv.BORDER_REPLICATE : mode;
   const NEUTRAL = src.dtype === "uint8" ? neutral : `(${Math.sign(neutral)}.0 / 0)`;
   const common = {

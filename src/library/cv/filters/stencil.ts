@@ -20,8 +20,8 @@ export interface Stencil {
   readonly outside?: readonly number[];
   readonly weights?: readonly number[];
   /**
-   * How the filter's float result is scaled and stored. Without it, the result is stored unchanged in the image's
-   * dtype.
+   * How the filter's float result is scaled and stored.
+   * Without it, the result is stored unchanged in the image's dtype.
    */
   readonly finish?: OutputConversion;
 }

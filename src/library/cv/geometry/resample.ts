@@ -48,8 +48,8 @@ export function resample(src: Image, across: Axis, down: Axis): Image {
   return src.device.scope(() => {
     const result = emptyOutput(src, [down.length, across.length * channels], src.dtype);
     const tables = [tableOf(src, across, channels), tableOf(src, down, 1)];
-    // Tap counts up to `most` are compiled in and unrolled, which pays more in a large image. Larger ones share a
-    // program.
+    // Tap counts up to `most` are compiled in and unrolled, which pays more in a large image.
+    // Larger ones share a program.
     const most = Math.max(src.size, result.size) >= LARGE_IMAGE_SIZE ? 5 : 2;
     const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= most ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {

@@ -48,8 +48,8 @@ const INT_SUM = { ...SUM, T: "int" };
 const INT4_MINIMUM = { T: "int4", "MERGE(a, b)": "min(a, b)", NONE: "2147483647" };
 
 /**
- * Like `connectedComponents`, with each label's row of `stats` (CC_STAT_LEFT to CC_STAT_AREA) and its centroid's x and
- * y.
+ * Like `connectedComponents`, with each label's row of `stats` (CC_STAT_LEFT to
+ * CC_STAT_AREA) and its centroid's x and y.
  */
 export function connectedComponentsWithStats(
   image: Image,

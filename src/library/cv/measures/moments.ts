@@ -2,8 +2,8 @@ import { checkImage, type Image } from "../image.js";
 import { imageKernels, pixelsOf } from "../kernels.js";
 
 /**
- * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner. For bytes they just fit an int, and so are
- * exact.
+ * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner.
+ * For bytes they just fit an int, and so are exact.
  */
 const SOURCE = `
   kernel void blocks(S src[][], out V q0<>, out V q1<>, out V q23<>) {
