@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { DisposedError } from "brooklet";
 import { createPool, WorkerError } from "brooklet/parallel";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { succeeds } from "../cli/command.ts";
 import { same } from "../support/check.ts";
 import { runModule } from "../support/process.ts";
@@ -45,6 +45,19 @@ test("a large job uses every worker, and a small one only one", async () => {
     ["cpu", true],
     ["cpu", true],
   ]);
+});
+
+test("a job ends though its parts seem to take no time, as on a page's coarse clock", async () => {
+  const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const { slow } = pool.compile(`${SOURCE}  `);
+  for (const count of [500_000, 1_000_000]) same(await slow.over([count])(3), slowly(3, count));
+});
+
+test("an empty job does not spoil the shares of the next", async () => {
+  const { slow } = pool.compile(`${SOURCE}   `);
+  same(await slow.over([5, 0])(3), []);
+  same(await slow.over([500_000])(3), slowly(3, 500_000));
 });
 
 test.each(["SIGKILL", "SIGSTOP"])("a worker that gets %s in mid-job holds nothing up", async (signal) => {

@@ -195,7 +195,7 @@ export class ClusterScheduler implements Scheduler {
     const { id, ...identity } = worker as NonNullable<Answer["worker"]>;
     const before = this.#stats.get(id) ?? { elements: 0, ms: 0 };
     this.#stats.set(id, { ...identity, elements: before.elements + elements, ms: before.ms + ms });
-    this.#speeds.set(job.key, updateSpeed(this.#speeds.get(job.key), elements / ms, hasCompiled));
+    this.#speeds.set(job.key, updateSpeed(this.#speeds.get(job.key), elements, ms, hasCompiled));
   }
 
   #drop(key: string): void {

@@ -171,8 +171,10 @@ export class PoolScheduler implements Scheduler {
         throw new WorkerError(outcome.failure.message);
       }
       const [elements, { value, ms, hasCompiled }] = [(end - start) * job.rowElements, outcome];
-      const rate = elements / (performance.now() - since);
-      worker.rates.set(job.key, updateSpeed(worker.rates.get(job.key), rate, hasCompiled));
+      worker.rates.set(
+        job.key,
+        updateSpeed(worker.rates.get(job.key), elements, performance.now() - since, hasCompiled),
+      );
       if (!part.isDone && this.#runs.has(run)) {
         part.isDone = true;
         run.parts.delete(part);

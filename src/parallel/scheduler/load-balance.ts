@@ -10,6 +10,8 @@ const SMALL_ELEMENTS = 16_384;
 const [SHORTEST_MS, LONGEST_MS] = [8, 250];
 /** A worker that has not been measured gets this share of a job. */
 const PROBE_SHARE = 1 / 64;
+/** A page's clock ticks this coarsely at best, so a short part can seem to take no time. */
+const CLOCK_TICK_MS = 0.1;
 
 export interface Speed {
   /** Elements a millisecond. */
@@ -18,9 +20,10 @@ export interface Speed {
   readonly isGuess: boolean;
 }
 
-/** Updates a worker's speed with the rate measured on one more part. */
-export function updateSpeed(known: Speed | undefined, rate: number, hasCompiled: boolean): Speed {
+/** Updates a worker's speed with one more part. The rate is never 0 or infinite, since shares are ratios of rates. */
+export function updateSpeed(known: Speed | undefined, elements: number, ms: number, hasCompiled: boolean): Speed {
   if (hasCompiled && known) return known;
+  const rate = Math.max(elements, 1) / Math.max(ms, CLOCK_TICK_MS);
   return { rate: known && !known.isGuess ? (known.rate + rate) / 2 : rate, isGuess: hasCompiled };
 }
 
