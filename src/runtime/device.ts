@@ -200,6 +200,11 @@ export class Device {
     this.dispose();
   }
 
+  /** What a compiled `using` calls in a browser that has no `Symbol.dispose`. @internal */
+  [Symbol.for("Symbol.dispose")](): void {
+    this.dispose();
+  }
+
   get #engine(): Engine {
     this.#runtime.engine.requireOpen();
     return this.#runtime.engine;

@@ -198,6 +198,11 @@ export class Stream<D extends DType = DType> {
     this.dispose();
   }
 
+  /** What a compiled `using` calls in a browser that has no `Symbol.dispose`. @internal */
+  [Symbol.for("Symbol.dispose")](): void {
+    this.dispose();
+  }
+
   /** Throws unless the stream is alive and belongs to `runtime`. @internal */
   check(runtime: Runtime, what: string): this {
     if (runtime !== this.#runtime)

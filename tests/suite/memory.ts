@@ -51,7 +51,7 @@ test("scope frees what it made, but for what it returns", async (_, open) => {
   gpu.dispose();
 });
 
-test("`using` frees a stream and a device", async (_, open) => {
+test("`using` frees a stream and a device", ["smoke"], async (_, open) => {
   let stats;
   {
     using gpu = await open();

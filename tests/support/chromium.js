@@ -48,6 +48,8 @@ export async function bundle(entry, options = {}) {
     entryPoints: [entry],
     bundle: true,
     format: "esm",
+    // The package's own target. Firefox 140, which Debian 12 ships, cannot parse `using`.
+    target: "es2022",
     write: false,
     loader: { ".br": "text", ".md": "text" },
     ...options,
