@@ -4,7 +4,8 @@ import type { Builder } from "../ir/core/builder.js";
 import { isReal, type PureOp, type Value } from "../ir/core/nodes.js";
 import type { Build } from "./operation.js";
 
-const constant = (b: Builder, like: Value, number: number): Value => b.const(like.type, number);
+/** A constant of the type of `like`. */
+export const constant = (b: Builder, like: Value, number: number): Value => b.const(like.type, number);
 const isNegative = (b: Builder, x: Value): Value => b.op("lt", x, 0);
 const truth = (b: Builder, x: Value): Value => b.convert(x, "bool");
 

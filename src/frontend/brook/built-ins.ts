@@ -1,6 +1,7 @@
 import { times } from "../../base/times.js";
 import type { Builder } from "../../ir/core/builder.js";
 import type { PureOp, Scalar, Value } from "../../ir/core/nodes.js";
+import { constant } from "../../ops/formulas.js";
 import type { Build, Operation } from "../../ops/operation.js";
 import { OPERATIONS } from "../../ops/table.js";
 import type { Context, Typed } from "./context.js";
@@ -46,7 +47,6 @@ function reinterpret(type: Scalar): BuiltIn {
   return { ...elementwise({ arity: 1, promotion: "arithmetic", build }), takesDoubles: false };
 }
 
-const constant = (b: Builder, like: Value, number: number): Value => b.const(like.type, number);
 const dot = (b: Builder, x: Components, y: Components): Value =>
   x.map((value, i) => b.op("mul", value, y[i])).reduce((sum, product) => b.op("add", sum, product));
 

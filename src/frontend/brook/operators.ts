@@ -1,6 +1,5 @@
 import { isReal, type Value } from "../../ir/core/nodes.js";
-import type { Operation } from "../../ops/operation.js";
-import { PROMOTIONS } from "../../ops/operation.js";
+import { type Operation, PROMOTIONS } from "../../ops/operation.js";
 import { OPERATIONS } from "../../ops/table.js";
 import type { Context, Typed } from "./context.js";
 import { asVector, convert, unify, type Vector, vectorOf, zip } from "./convert.js";
