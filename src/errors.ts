@@ -47,7 +47,7 @@ export class LimitError extends BrookletError {
   override name = "LimitError";
 }
 
-/** What `createDevice({ check })` found in a kernel. */
+/** Data that failed a check on the device: an index out of range, a total that overflowed, or what `check` found. */
 export class CheckError extends BrookletError {
   override name = "CheckError";
 }

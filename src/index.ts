@@ -6,7 +6,7 @@ export * from "./errors.js";
 export type { Toolkit } from "./frontend/trace/api.js";
 export { t } from "./frontend/trace/t.js";
 export type { Traced, Untyped, Var } from "./frontend/trace/types.js";
-export type { Axes, Operand, PadMode } from "./runtime/arrays/types.js";
+export type { Axes, Operand, PadMode, TakeOptions } from "./runtime/arrays/types.js";
 export type { Kernel, KernelArgument, KernelResult, ParameterInfo } from "./runtime/call/kernel.js";
 export type { CompileOptions, Input, KernelModule, TypedKernel, Vector } from "./runtime/call/module.js";
 export type { ScanOptions } from "./runtime/call/scan-call.js";

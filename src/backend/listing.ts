@@ -3,6 +3,7 @@
 import type { KernelIR } from "../ir/core/kernel.js";
 import { MAX_LEAVES, makeFold, ROUNDS } from "../ir/kernels/fold.js";
 import { capturing, type Writer } from "../ir/kernels/writes.js";
+import { withStatusOutput } from "../ir/passes/failures.js";
 import { type Specialisation, usesAxes } from "../ir/passes/specialise.js";
 
 export interface ListedKernel {
@@ -19,7 +20,7 @@ export function listPrograms(
 ): string {
   const main = isReduce ? [makeFold(ir, 1, 0, MAX_LEAVES, ROUNDS).kernel] : ir.body.yields.length > 0 ? [ir] : [];
   const programs = [...main, ...writers.map((writer) => capturing(ir, writer, 1))].flatMap((given) => {
-    const kernel = prepare(given);
+    const kernel = prepare(withStatusOutput(given));
     const { slots } = kernel;
     const rank = !isReduce && usesAxes(kernel) ? slots.reduce((most, slot) => Math.max(most, slot.rank), 2) : 1;
     return print(kernel, { rank, dtypes: slots.map(({ dtype }) => dtype), repeats: slots.map(() => 0) });

@@ -11,6 +11,10 @@ const CODES: Readonly<Record<DType, string>> = {
   uint8: "b",
   float16: "h",
   float64: "d",
+  bool: "m",
+  int16: "s",
+  uint16: "w",
+  int64: "l",
 };
 
 /** The axes along which an input is repeated, as bits. */

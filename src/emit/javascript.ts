@@ -5,8 +5,8 @@ import {
   type Block,
   contains,
   DOMAIN,
+  isEffect,
   isReal,
-  isReport,
   type Loop,
   type PureOp,
   type Scalar,
@@ -98,7 +98,7 @@ export function emitJavaScript(block: Block, slots: KernelIR["slots"], rank: num
   const varyingTo = (axis: number): Set<Step> =>
     dependents(block, (step) =>
       step.kind === "value"
-        ? step.op === "flat" || (step.op === "position" && step.data <= axis) || isReport(step)
+        ? step.op === "flat" || (step.op === "position" && step.data <= axis) || isEffect(step)
         : true,
     );
   const [inRow, varying] = [varyingTo(0), varyingTo(Infinity)];

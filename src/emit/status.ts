@@ -1,13 +1,13 @@
 // A draw that can fail reports on itself in a status: one uint for each fragment, of which the largest counts. Its low
 // half is the number of the busiest loop. Its high half is twice that loop's iterations, in units of 16, plus one if
-// the device's bound ended it rather than the driver.
+// the device's bound ended it rather than the driver. A failed check has a status of its own: see ir/core/failures.ts.
 
 import { iterations } from "../ir/analysis/trip-count.js";
+import { OK } from "../ir/core/failures.js";
 import { type Block, type Loop, walk } from "../ir/core/nodes.js";
 
 export const STATUS = {
-  /** Not 0, which is what a driver that has given up returns for everything. */
-  ok: 1,
+  ok: OK,
   /** Part of a draw never ran. */
   dropped: 2 ** 32 - 1,
   firstLoop: 2,

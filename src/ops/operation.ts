@@ -44,6 +44,7 @@ export interface Operation<
   Alias extends string = string,
   Reversed extends string = string,
   IsRoutine extends boolean = boolean,
+  KeepsMasks extends boolean = boolean,
 > {
   /** How many operands it has, the one that it is a method of included. */
   readonly arity: Arity;
@@ -54,6 +55,8 @@ export interface Operation<
   readonly reversed?: Reversed;
   /** Whether a GPU runs a long routine for it. Such an operation has no version for float64. */
   readonly isRoutine?: IsRoutine;
+  /** Whether on streams it makes a mask of masks, since it gives only 0 or 1 for those. */
+  readonly keepsMasks?: KeepsMasks;
   /** @internal */
   readonly build: Build;
   /** Set if it is a built-in function of Brook, with whatever differs there. @internal */
@@ -69,11 +72,12 @@ export function define<
   Alias extends string = never,
   Reversed extends string = never,
   IsRoutine extends boolean = false,
+  KeepsMasks extends boolean = false,
 >(
   arity: Arity,
   promotion: Rule,
   build: Build,
-  more: Omit<Operation<Arity, Rule, Alias, Reversed, IsRoutine>, "arity" | "promotion" | "build"> = {},
-): Operation<Arity, Rule, Alias, Reversed, IsRoutine> {
+  more: Omit<Operation<Arity, Rule, Alias, Reversed, IsRoutine, KeepsMasks>, "arity" | "promotion" | "build"> = {},
+): Operation<Arity, Rule, Alias, Reversed, IsRoutine, KeepsMasks> {
   return { arity, promotion, build, ...more };
 }

@@ -22,12 +22,13 @@ import { define } from "./operation.js";
 const BUILT_IN = { brook: {} } as const;
 /** In Brook, as in C, these make floats of integers. */
 const FLOAT_BUILT_IN = { brook: { promotion: "floating" } } as const;
+const ON_MASKS = { keepsMasks: true } as const;
 const ROUTINE = { isRoutine: true, ...BUILT_IN } as const;
 
 export const OPERATIONS = {
   add: define(2, "arithmetic", instruction("add")),
   sub: define(2, "arithmetic", instruction("sub"), { aliases: ["subtract"], reversed: "rsub" }),
-  mul: define(2, "arithmetic", instruction("mul"), { aliases: ["multiply"] }),
+  mul: define(2, "arithmetic", instruction("mul"), { ...ON_MASKS, aliases: ["multiply"] }),
   div: define(2, "floating", instruction("div"), { aliases: ["divide"], reversed: "rdiv" }),
   quotient: define(2, "integer", instruction("div"), { isRoutine: true }),
   floorDivide: define(2, "arithmetic", floorDivide, { isRoutine: true, reversed: "rfloorDivide" }),
@@ -46,10 +47,10 @@ export const OPERATIONS = {
   sign: define(1, "arithmetic", sign, BUILT_IN),
 
   // NaN wins in the first two, and loses in the rest.
-  minimum: define(2, "arithmetic", extreme("min")),
-  maximum: define(2, "arithmetic", extreme("max")),
-  fmin: define(2, "arithmetic", instruction("min"), { brook: { name: "min" } }),
-  fmax: define(2, "arithmetic", instruction("max"), { brook: { name: "max" } }),
+  minimum: define(2, "arithmetic", extreme("min"), ON_MASKS),
+  maximum: define(2, "arithmetic", extreme("max"), ON_MASKS),
+  fmin: define(2, "arithmetic", instruction("min"), { ...ON_MASKS, brook: { name: "min" } }),
+  fmax: define(2, "arithmetic", instruction("max"), { ...ON_MASKS, brook: { name: "max" } }),
   clamp: define(3, "arithmetic", (b, x, low, high) => b.clamp(x, low, high), BUILT_IN),
   saturate: define(1, "floating", (b, x) => b.clamp(x, 0, 1), BUILT_IN),
   clip: define(3, "arithmetic", (b, x, low, high) => extreme("min")(b, extreme("max")(b, x, low), high), {
@@ -110,7 +111,7 @@ export const OPERATIONS = {
   and: define(2, "bitwise", instruction("and"), { aliases: ["bitwiseAnd"] }),
   or: define(2, "bitwise", instruction("or"), { aliases: ["bitwiseOr"] }),
   xor: define(2, "bitwise", instruction("xor"), { aliases: ["bitwiseXor"] }),
-  invert: define(1, "integer", instruction("not")),
+  invert: define(1, "bitwise", instruction("not")),
   leftShift: define(2, "shift", instruction("shl")),
   rightShift: define(2, "shift", instruction("shr")),
 };

@@ -5,7 +5,7 @@ import { SAFE_ITERATIONS } from "../emit/status.js";
 import { ArgumentError } from "../errors.js";
 import { versionOf } from "../platform/surface.js";
 import { Device } from "./device.js";
-import { check, FLAG, OBJECT, type Rule, whole } from "./host/options.js";
+import { check, checkArity, FLAG, OBJECT, type Rule, whole } from "./host/options.js";
 import { Engine } from "./launch/engine.js";
 
 export interface DeviceOptions {
@@ -42,6 +42,7 @@ const LIMITS: Record<keyof Limits, Rule> = {
 };
 
 export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
+  checkArity("createDevice", [...arguments], 1);
   check(options, OPTIONS, "option");
   const { backend: name, context, limits = {} } = options;
   check(limits, LIMITS, "limit");

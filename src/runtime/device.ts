@@ -16,7 +16,17 @@ import type { Kernel } from "./call/kernel.js";
 import { makeKernel } from "./call/modifiers.js";
 import { type CompileOptions, type KernelModule, sourceOf } from "./call/module.js";
 import { type TracedKernel, tracedKernel } from "./call/traced.js";
-import { checkDType, checkShape, type DTypeOf, describe, type HostArray, inspect, isHostArray } from "./host/data.js";
+import {
+  checkDType,
+  checkShape,
+  type DTypeOf,
+  describe,
+  type HostArray,
+  inspect,
+  inspectAs,
+  isHostArray,
+} from "./host/data.js";
+import { limitArities } from "./host/options.js";
 import { type ImageOptions, image, show } from "./interop/images.js";
 import { fromTexture, type StreamTexture, type TextureSource, toTexture } from "./interop/textures.js";
 import type { Engine } from "./launch/engine.js";
@@ -67,6 +77,10 @@ export class Device {
 
   static {
     installArrays(Device.prototype, (device) => device.#runtime);
+    limitArities(Device.prototype, {
+      ...{ stats: 0, finish: 0, dispose: 0, scope: 1, fromTexture: 1 },
+      ...{ zeros: 2, image: 2, show: 2, compile: 2, stream: 3, iter: 3 },
+    });
   }
 
   /** @internal */
@@ -82,17 +96,24 @@ export class Device {
     return { ...this.#runtime.engine.accounting.stats };
   }
 
-  /** Copies host data to the device. Without `shape`, the stream has that of the array and its nesting. */
-  stream<Data extends HostArray>(data: Data, shape?: readonly number[]): Stream<DTypeOf<Data>> {
+  /**
+   * Copies host data to the device. Without `shape`, the stream has that of the array and its nesting. Without `dtype`,
+   * it has that of a typed array, or else float32.
+   */
+  stream<Data extends HostArray>(data: Data, shape?: readonly number[] | null): Stream<DTypeOf<Data>>;
+  stream<D extends DType>(data: HostArray, shape: readonly number[] | null | undefined, dtype: D): Stream<D>;
+  stream(data: HostArray, shape?: readonly number[] | null, dtype?: DType): Stream {
     const engine = this.#engine;
-    const host = inspect(data, "the data for stream()");
-    const sizes = shape === undefined ? host.shape : checkShape(shape, "the shape for stream()");
+    const what = "the data for stream()";
+    const host =
+      dtype === undefined ? inspect(data, what) : inspectAs(data, what, checkDType(dtype, "the dtype for stream()"));
+    const sizes = shape === undefined || shape === null ? host.shape : checkShape(shape, "the shape for stream()");
     const length = sizeOf(host.shape);
     if (sizeOf(sizes) !== length)
       throw new ShapeError(
         `the shape ${formatShape(sizes)} holds ${sizeOf(sizes)} numbers, but the data has ${length}`,
       );
-    engine.requireFits(length, host.dtype, "the data for stream()");
+    engine.requireFits(length, host.dtype, what);
     return new Stream(this.#runtime, sizes, Stream.nodeOf(this.#runtime, host));
   }
 

@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { type ArrayOf, type DType, TYPED_ARRAYS } from "../base/dtype.js";
+import { type ArrayOf, type DType, isFloat, TYPED_ARRAYS } from "../base/dtype.js";
 import { formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
 import type { StreamArrays } from "./arrays/types.js";
@@ -12,9 +12,11 @@ import {
   type HostArray,
   type HostData,
   inspect,
+  inspectAs,
   isTypedArray,
   tagOf,
 } from "./host/data.js";
+import { limitArities } from "./host/options.js";
 import type { StreamTexture } from "./interop/textures.js";
 import type { Engine } from "./launch/engine.js";
 import { Cell } from "./lazy/cell.js";
@@ -46,6 +48,26 @@ export class Stream<D extends DType = DType> {
   /** For a domain: its part of the cell. */
   readonly #box?: Box;
   #isDisposed = false;
+
+  static {
+    limitArities(Stream.prototype, {
+      ...{ item: 0, compute: 0, dispose: 0, read: 1, readSync: 1, write: 1 },
+      ...{ reshape: 1, astype: 1, stretch: 1, texture: 1, domain: 2 },
+    });
+    // JavaScript would take a stream for NaN, a string or an empty array.
+    const refuse = (): never => {
+      throw new ArgumentError(
+        "a stream's numbers are on the device, so JavaScript cannot see them; compute with s.add(1), s.mul(2) or s.size, or fetch them with await s.read() or await s.item()",
+      );
+    };
+    const [method, property] = [{ value: refuse }, { get: refuse }];
+    Object.defineProperties(Stream.prototype, {
+      valueOf: method,
+      [Symbol.iterator]: method,
+      length: property,
+      0: property,
+    });
+  }
 
   /** Takes over a node, or shares the cell of another stream. @internal */
   constructor(runtime: Runtime, shape: Shape, source: Node | Cell, box?: Box) {
@@ -114,12 +136,12 @@ export class Stream<D extends DType = DType> {
     return this;
   }
 
-  /** Replaces the contents. A flat host array needs only the right length. */
-  write(data: HostArray | Stream<D>): void {
+  /** Replaces the contents. A flat host array needs only the right length. Integers of another dtype must fit this one. */
+  write(data: HostArray | Stream<D | (D extends `float${string}` ? never : Exclude<DType, `float${string}`>)>): void {
     const what = "the data for write()";
     this.check(this.#runtime, "the stream");
     const source = data instanceof Stream ? data.check(this.#runtime, what) : inspect(data, what, this.dtype);
-    if (source.dtype !== this.dtype)
+    if (source.dtype !== this.dtype && (isFloat(source.dtype) || isFloat(this.dtype)))
       throw new ArgumentError(
         `${what} is ${source.dtype}, but the stream is ${this.dtype}; convert it with astype("${this.dtype}")`,
       );
@@ -129,7 +151,11 @@ export class Stream<D extends DType = DType> {
         `${what} has the shape ${formatShape(source.shape)}, but the stream has ${formatShape(this.shape)}`,
       );
     }
-    const node = Stream.nodeOf(this.#runtime, source);
+    if (source instanceof Stream && source.dtype !== this.dtype) {
+      this.device.scope(() => this.write(source.narrow(this.dtype, what, "write it to a wider stream")));
+      return;
+    }
+    const node = Stream.nodeOf(this.#runtime, source instanceof Stream ? source : inspectAs(data, what, this.dtype));
     holding((hold) => this.cell.replace(this.overwritten(this.cell.node as Node, hold(node))));
   }
 

@@ -1,5 +1,5 @@
 import { nextTurn } from "#platform";
-import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
+import { type ArrayOf, computedAs, type DType, isDouble, TYPED_ARRAYS } from "../../base/dtype.js";
 import type { Shader } from "../../emit/glsl/printer.js";
 import { type DeviceLostError, LimitError } from "../../errors.js";
 import { Corrector } from "../../numerics/correct.js";
@@ -37,6 +37,9 @@ const MAX_FENCES = 3;
 const CHECKED_TRANSFER = 2 ** 20;
 /** WebGL1 counts rows in a float, which is exact up to here. */
 const MAX_ROWS = 2 ** 24;
+
+/** Integers of 16 bits take 32 in a texture, since WebGL does not promise to read back narrower ones. */
+const isShort = (array: ArrayOf): boolean => array.BYTES_PER_ELEMENT === 2;
 
 export interface WebGlOptions {
   readonly dialect: Dialect;
@@ -130,7 +133,7 @@ export class WebGlBackend implements Resources {
   upload(dtype: DType, data: ArrayOf): Texture {
     return this.transfer(() => {
       const texture = this.#takeScalars(dtype, data.length);
-      write(this.#textures, texture, data);
+      write(this.#textures, texture, isShort(data) ? new TYPED_ARRAYS[computedAs(dtype)](data) : data);
       this.#uncheckedBytes += data.byteLength;
       return texture;
     });
@@ -152,6 +155,12 @@ export class WebGlBackend implements Resources {
   }
 
   read(texture: Texture, into: ArrayOf): void {
+    if (isShort(into)) {
+      const words = new Int32Array(into.length);
+      this.read(texture, words);
+      into.set(words);
+      return;
+    }
     if (texture.depth) {
       this.#readStack(texture, into);
       return;
@@ -247,7 +256,7 @@ export class WebGlBackend implements Resources {
   }
 
   #takeScalars(dtype: DType, length: number): Texture {
-    const words = dtype === "float64" ? 2 * length : length;
+    const words = isDouble(dtype) ? 2 * length : length;
     return this.take(dtype, Math.ceil(words / this.#target.formats[dtype].codec.scalars));
   }
 

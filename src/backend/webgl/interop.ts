@@ -1,6 +1,6 @@
 // To the draw path, a picture is a buffer whose width is the next power of two. What is drawn past its edge is clipped.
 
-import type { DType } from "../../base/dtype.js";
+import { type DType, isByte, isDouble } from "../../base/dtype.js";
 import { ArgumentError, LimitError } from "../../errors.js";
 import { type ExternalTexture, pitchOf, type TextureInterop } from "../backend.js";
 import { outOfMemory } from "../buffer-pool.js";
@@ -104,7 +104,7 @@ export class WebGlInterop implements TextureInterop<Texture> {
 
   /** Whether a texel holds four numbers just as a shader of the caller's would read them. */
   #isPlain(dtype: DType): boolean {
-    return dtype === "uint8" || (dtype !== "float64" && !this.formats[dtype].codec.decode);
+    return isByte(dtype) || (!isDouble(dtype) && !this.formats[dtype].codec.decode);
   }
 
   #bound(buffer: Texture, work: (buffer: Texture) => void): void {

@@ -142,7 +142,7 @@ function passThrough(given: Binding, role: Role, rank: number, type: Type): Bind
   let [element, axes] = [given.type, 0];
   for (; element.kind === "array"; axes++) element = element.element;
   if (role !== "gather" || axes !== rank || !isAlike(element, type)) return undefined;
-  return given.kind === "variable" ? { ...given, isConst: true } : given;
+  return given.kind === "variable" ? { ...given, isConst: true, isGathered: true } : { ...given, isGathered: true };
 }
 
 /** Binds a parameter for one inlined call. For `out` and `reduce`, also returns where the caller gets the result. */

@@ -1,7 +1,8 @@
-// A device's optional run-time checks, for indices out of range and for new NaNs. Each becomes a `report` step in the
+// Run-time checks, for indices out of range and for new NaNs. Those that a device asks for become `report` steps in the
 // IR, which only the CPU back end can run.
 
 import { isInside } from "../../ir/core/address.js";
+import { statusOf } from "../../ir/core/failures.js";
 import type { Report } from "../../ir/core/kernel.js";
 import { isReal, type Value } from "../../ir/core/nodes.js";
 import type { Context, Typed } from "./context.js";
@@ -10,7 +11,8 @@ import { diagnose } from "./source.js";
 import type { Type } from "./types.js";
 
 export function report(cx: Context, condition: Value, values: readonly Value[], what: Report): void {
-  if (condition.op !== "const" || condition.data) cx.b.report(cx.reports.push(what) - 1, [condition, ...values]);
+  if (condition.op !== "const" || condition.data)
+    cx.b.effect("report", cx.reports.push(what) - 1, [condition, ...values]);
 }
 
 function reportFault(
@@ -40,16 +42,21 @@ export function checkRange(cx: Context, at: Token, slot: number, indices: readon
   });
 }
 
-/** Reports an index that is out of range of a local array or a vector. */
-export function checkIndex(cx: Context, at: Token, type: Type, index: Value): void {
-  if (!cx.module.options.checksRange || type.kind === "struct") return;
+/** Fails on an index that is out of range of a local array or a vector. One that `isGathered` is clamped instead. */
+export function checkIndex(cx: Context, at: Token, type: Type, index: Value, isGathered?: boolean): void {
+  if (type.kind === "struct") return;
   const { b } = cx;
   const length = b.int(type.kind === "array" ? type.length : type.width);
   const isOutside = b.op(
     "not",
     isInside(b, [index], () => length),
   );
-  reportFault(cx, at, isOutside, [index], ([number]) => `the index ${number} is out of range of ${type.name}`);
+  if (cx.module.options.checksRange)
+    reportFault(cx, at, isOutside, [index], ([number]) => `the index ${number} is out of range of ${type.name}`);
+  else if (cx.canFail && !isGathered && (isOutside.op !== "const" || isOutside.data)) {
+    const reason = `this index is out of range of ${type.name}; make the array longer, or test or clamp the index`;
+    b.effect("fail", statusOf(diagnose(at, reason).text), [isOutside]);
+  }
 }
 
 /** Reports a result that is NaN though no operand is. */

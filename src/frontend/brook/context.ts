@@ -43,13 +43,15 @@ export interface Options {
   readonly checksNan?: boolean;
 }
 
+/** A local array that `isGathered` has been passed as a gather, so its indices are clamped. */
 export type Binding =
-  | { readonly kind: "number"; readonly type: Type; readonly numbers: readonly number[] }
+  | { readonly kind: "number"; readonly type: Type; readonly numbers: readonly number[]; readonly isGathered?: boolean }
   | {
       readonly kind: "variable";
       readonly type: Type;
       readonly variables: readonly Variable[];
       readonly isConst?: boolean;
+      readonly isGathered?: boolean;
       /** The slot that `indexof` and `shapeof` ask about, if the variable stands for a stream. */
       readonly stream?: number;
       /** Where `push` records its writes, if the variable is a vout. */
@@ -135,7 +137,11 @@ export class Context {
   /** The unknown names that have been reported, as "function name". */
   readonly #unknown = new Set<string>();
 
-  constructor(readonly module: Module) {
+  /** `canFail` is set for a kernel, whose results can carry a failure, and not for a routine of the engine's. */
+  constructor(
+    readonly module: Module,
+    readonly canFail = false,
+  ) {
     this.scope = module.globals;
   }
 

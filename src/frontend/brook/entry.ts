@@ -5,6 +5,7 @@ import type { Variable } from "../../ir/core/flow.js";
 import type { KernelIR, Slot } from "../../ir/core/kernel.js";
 import { type Block, DOMAIN, type Value } from "../../ir/core/nodes.js";
 import type { Writer } from "../../ir/kernels/writes.js";
+import { dropNeedlessChecks } from "../../ir/passes/failures.js";
 import { Context, type Module, type Writes } from "./context.js";
 import { resolveType } from "./declarations.js";
 import { type Parameter, streamsOf } from "./signature.js";
@@ -50,7 +51,7 @@ function declareEach<T>(
 }
 
 export function lowerEntry(module: Module, definition: FunctionDefinition): Entry {
-  const cx = new Context(module);
+  const cx = new Context(module, true);
   const { b } = cx;
   const { isReduce } = definition;
   if (isReduce) cx.attempt(() => checkReduce(cx, definition));
@@ -100,7 +101,7 @@ export function lowerEntry(module: Module, definition: FunctionDefinition): Entr
     });
     lowerBody(cx, definition);
     const yielding = (variables: readonly Variable[]): Block =>
-      b.finish(variables.map((variable) => cx.flow.get(variable)));
+      dropNeedlessChecks(b.finish(variables.map((variable) => cx.flow.get(variable))));
     const reports = cx.reports.length > 0 ? cx.reports : undefined;
     const writers = written.map(([parameter, { count, captured, most }]) => ({
       parameter,

@@ -104,7 +104,7 @@ function lowerIndexing(cx: Context, node: Expression): Place {
     const indices = values.slice(0, brackets.length < rank && values.length >= rank ? rank : 1);
     return indices.reduceRight((outer, value) => {
       const position = toIndex(cx, value);
-      checkIndex(cx, at, outer.type, position);
+      checkIndex(cx, at, outer.type, position, binding && "isGathered" in binding && outer.type.kind === "array");
       return element(cx, at, outer, position);
     }, place);
   }, start);

@@ -80,7 +80,7 @@ export function member(at: Token, place: Place): Place {
   };
 }
 
-/** An element of an array or vector. The int `index` is clamped, as a gather's is. */
+/** An element of an array or vector. The int `index` is clamped; `checkIndex` makes that a failure. */
 export function element(cx: Context, at: Token, place: Place, index: Value): Place {
   const { b } = cx;
   const { type, cells } = place;

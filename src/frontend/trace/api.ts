@@ -62,7 +62,7 @@ interface DTypes extends Record<Scalar, DType> {
   double: "float64";
   int: "int32";
   uint: "uint32";
-  bool: "uint8";
+  bool: "bool";
 }
 
 /** The dtype of the stream that a returned value makes. */
@@ -88,7 +88,7 @@ type Body<Args extends unknown[] = []> = (...args: Args) => void;
 
 interface LocalArray<S, W> {
   readonly length: number;
-  /** The index is clamped. */
+  /** An index that is out of range is an error when the result is read. */
   at(index: Index): Traced<S, W>;
   set(index: Index, value: TracedOperand<Narrower<S>, W | 1>): void;
 }

@@ -69,6 +69,9 @@ export class Builder {
     if (value.type === type) return value;
     if (type === "bool") return this.op("ne", value, 0);
     if (value.type === "bool") return this.select(value, this.const(type, 1), this.const(type, 0));
+    // A double holds any other scalar exactly, so a GPU need not emulate one that is only passed through.
+    const source = value.op === "convert" && value.type === "double" && value.args[0];
+    if (source && (type === "float" || type === source.type)) return this.convert(source, type);
     return this.pure("convert", type, [value]);
   }
 
@@ -83,14 +86,15 @@ export class Builder {
 
   /** The same operation as `value`, on other arguments. */
   copy({ op, type, slot, data }: Value, args: readonly Value[]): Value {
-    if (op === "report") return this.report(data, args);
+    if (op === "report" || op === "fail") return this.effect(op, data, args);
     return isPure(op) ? this.pure(op, type, args) : this.#intern(op, type, args, slot, data);
   }
 
-  /** Unlike any other value, it is neither shared nor moved. */
-  report(number: number, args: readonly Value[]): Value {
+  /** Unlike any other value, it is neither shared nor moved. Its first argument says whether it happens. */
+  effect(op: "report" | "fail", data: number, args: readonly Value[]): Value {
+    if (args[0].op === "const" && !args[0].data) return this.int(0);
     const scope = this.#scopes[this.depth];
-    const value = this.#create(scope, "report", "int", args, 0, number);
+    const value = this.#create(scope, op, "int", args, 0, data);
     scope.steps.push(value);
     return value;
   }

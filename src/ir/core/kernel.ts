@@ -9,6 +9,10 @@ export const STORED_AS: Readonly<Record<DType, Scalar>> = {
   uint8: "uint",
   float16: "float",
   float64: "double",
+  bool: "uint",
+  int16: "int",
+  uint16: "uint",
+  int64: "double",
 };
 
 /** The dtype that holds a type unless the source asks for another. */
@@ -17,7 +21,7 @@ export const STORED_IN: Readonly<Record<Scalar, DType>> = {
   double: "float64",
   int: "int32",
   uint: "uint32",
-  bool: "uint8",
+  bool: "bool",
 };
 
 /** One constant or stream of a kernel. */

@@ -1,5 +1,5 @@
 // The IR is scalar, structured and in single-assignment form. Every operation is pure and total, so a pass
-// may share, move or speculate any value; only a loop can fail, by not ending. The one exception is a `report`.
+// may share, move or speculate any value; only a loop can fail, by not ending. The exceptions are `report` and `fail`.
 
 export type Scalar = "float" | "double" | "int" | "uint" | "bool";
 
@@ -11,7 +11,7 @@ export type PureOp =
   | ("quotient" | "rest")
   | ("and" | "or" | "xor" | "not" | "shl" | "shr")
   | ("lt" | "le" | "eq" | "ne" | "isnan" | "isinf" | "select")
-  | ("convert" | "bitcast" | "index" | "half" | "opaque")
+  | ("convert" | "join" | "bitcast" | "index" | "half" | "opaque")
   | ("floor" | "ceil" | "trunc" | "round" | "sqrt" | "rsqrt" | "pow" | "ldexp")
   | ("exp" | "exp2" | "log" | "log2" | "log10")
   | ("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh");
@@ -31,6 +31,7 @@ export type SourceOp =
   | "gather" // component `data` at the indices in `args`, each clamped to its axis
   | "peek" // a gather whose result is not used if an index is out of range
   | "report" // CPU: makes the kernel's report number `data` if the first argument holds, about the others
+  | "fail" // gives the results the status `data` if the argument holds; see failures.ts
   | "load" // CPU: the scalar at an address
   | "fragment" // GPU: this fragment's number; as a float, by `data`, its column, its row or the width
   | "fetch" // GPU: the texel whose number is the argument, or with none the one under this fragment
@@ -105,9 +106,9 @@ export function contains(block: Block, test: (step: Step) => boolean): boolean {
 
 export const hasLoop = (block: Block): boolean => contains(block, (step) => step.kind === "loop");
 
-export const isReport = (step: Step): boolean => step.kind === "value" && step.op === "report";
+export const isEffect = (step: Step): boolean => step.kind === "value" && (step.op === "report" || step.op === "fail");
 
-/** Whether a block has a loop or a report, and so cannot be run speculatively. */
-export const hasEffects = (block: Block): boolean => contains(block, (step) => step.kind === "loop" || isReport(step));
+/** Whether a block has a loop or an effect, and so cannot be run speculatively. */
+export const hasEffects = (block: Block): boolean => contains(block, (step) => step.kind === "loop" || isEffect(step));
 
 export const exitsOf = (loop: Loop): Exit[] => loop.body.steps.filter((step) => step.kind === "exit");

@@ -48,6 +48,8 @@ const FUNCTIONS = {
   isinf: (a) => Number(Math.abs(a) === Infinity),
   select: (condition, a, b) => (condition ? a : b),
   convert: (a) => a,
+  // A double from the low and the high word of a 64-bit integer.
+  join: (low, high) => high * 2 ** 32 + low,
   toInt: (a) => saturate(a, -(2 ** 31), 2 ** 31 - 1),
   toUint: (a) => saturate(a, 0, 2 ** 32 - 1),
   bitcast: (a) => {

@@ -1,6 +1,6 @@
 import { dependencies, reachable } from "../analysis/dependence.js";
 import { trips } from "../analysis/trip-count.js";
-import { type Block, blocksOf, isReport, type Step, type Value } from "../core/nodes.js";
+import { type Block, blocksOf, isEffect, type Step, type Value } from "../core/nodes.js";
 
 /** Removes what the block's result does not need. A loop that may not end stays, so that it is reported. */
 export function prune(block: Block): Block {
@@ -27,11 +27,11 @@ export function prune(block: Block): Block {
   return { steps: filter(block.steps), yields: block.yields };
 }
 
-/** The unbounded loops and the reports, with the branches and loops around them. */
+/** The unbounded loops and the effects, with the branches and loops around them. */
 function effects(block: Block): Step[] {
   return block.steps.flatMap((step) => {
     const inner = blocksOf(step).flatMap(effects);
     const isEndless = step.kind === "loop" && trips(step).most === Infinity;
-    return inner.length > 0 || isEndless || isReport(step) ? [step, ...inner] : [];
+    return inner.length > 0 || isEndless || isEffect(step) ? [step, ...inner] : [];
   });
 }

@@ -1,4 +1,4 @@
-import type { DType } from "../../base/dtype.js";
+import { type DType, isNarrow, RANGES } from "../../base/dtype.js";
 import { times } from "../../base/times.js";
 import { Builder } from "../core/builder.js";
 import { type KernelIR, STORED_AS } from "../core/kernel.js";
@@ -33,8 +33,9 @@ export function decode(b: Builder, stored: Value, dtype: DType, type: Scalar): V
 /** A result as its dtype stores it. */
 export function encode(b: Builder, value: Value, dtype: DType): Value {
   if (dtype === "float16") return b.op("half", value);
-  if (dtype !== "uint8" || value.type === "bool") return b.convert(value, STORED_AS[dtype]);
-  if (value.type !== "float") return b.convert(b.clamp(value, 0, 255), "uint");
+  if (dtype === "bool") return b.convert(b.convert(value, "bool"), "uint");
+  if (!isNarrow(dtype) || value.type === "bool") return b.convert(value, STORED_AS[dtype]);
+  if (value.type !== "float") return b.convert(b.clamp(value, ...RANGES[dtype]), STORED_AS[dtype]);
   return b.convert(b.op("add", b.op("mul", b.clamp(value, 0, 1), 255), 0.5), "uint");
 }
 

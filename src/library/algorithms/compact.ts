@@ -1,5 +1,6 @@
 import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
 import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 
 const NONZERO = `kernel void nonzero(T x<>, vout[1] int index<>) {
@@ -32,7 +33,7 @@ export function compact<D extends DType>(
   return x.device.scope(() =>
     x
       .reshape(x.shape.toSpliced(axis, keep.shape.length, keep.size))
-      .take(flatnonzero(keep), axis)
+      .take(flatnonzero(keep), axis, CLIP)
       .compute(),
   );
 }

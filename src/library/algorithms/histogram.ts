@@ -1,6 +1,6 @@
 import { ArgumentError, type Stream } from "brooklet";
 import { checkOptions, checkStreams, demand } from "../shared/checks.js";
-import { checkSortable, widen } from "./dtypes.js";
+import { checkSortable, sortKeys } from "./dtypes.js";
 import { MAX_RECORD, mergeSort } from "./merge-sort.js";
 import { searchPieces } from "./searchsorted.js";
 
@@ -66,13 +66,13 @@ export function histogram(
   checkSortable("histogram", x);
   const { range } = checkOptions("histogram", options, { range: "any" });
   return x.device.scope(() => {
-    const data = widen(x.reshape([x.size]));
+    const data = sortKeys(x.reshape([x.size]));
     const edges = edgesOf(data, bins, range);
     const count = edges.length - 1;
     if (x.size === 0) return { counts: x.device.zeros([count], "int32"), edges };
     const piece = Math.max(2 ** Math.ceil(Math.log2(ELEMENTS_PER_EDGE * count)), MAX_RECORD);
     const pieces = mergeSort(data, { axis: 0, piece }).values();
-    const before = searchPieces(pieces, Math.min(piece, x.size), ...boundsOf(edges, data)).sum(0);
+    const before = searchPieces(pieces, Math.min(piece, x.size), ...boundsOf(edges, data)).sum(0, { dtype: "int32" });
     return { counts: before.slice(1).sub(before.slice(0, -1)).compute(), edges };
   });
 }

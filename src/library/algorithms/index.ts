@@ -3,7 +3,7 @@ export { type CumsumOptions, cumsum } from "./cumsum.js";
 export { type Histogram, histogram } from "./histogram.js";
 export { type RandomOptions, random } from "./random.js";
 export { scan } from "./scan.js";
-export { scatterAdd } from "./scatter-add.js";
+export { type ScatterAddOptions, scatterAdd } from "./scatter-add.js";
 export { searchsorted } from "./searchsorted.js";
 export { argsort, type SortOptions, sort, sortByKey } from "./sort.js";
 export { topk } from "./topk.js";

@@ -1,6 +1,7 @@
 import { type Device, type DType, type KernelArgument, Stream, sizeOf } from "brooklet";
+import { inDType } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { inDType, widen } from "./dtypes.js";
+import { sortKeys } from "./dtypes.js";
 import source from "./merge-sort.br";
 
 export interface SortRequest {
@@ -52,7 +53,7 @@ export function mergeSort<D extends DType>(x: Stream<D>, job: SortRequest): Sort
   const { axis, hasIndices = false, descending = false, count = x.shape[axis], piece = Infinity } = job;
   const [outer, length, inner] = [sizeOf(x.shape.slice(0, axis)), x.shape[axis], sizeOf(x.shape.slice(axis + 1))];
   const [rows, shape] = [outer * inner, x.shape.with(axis, count)];
-  const data = widen(swapLastAxes(x, outer, length, inner)).reshape([x.size]);
+  const data = sortKeys(swapLastAxes(x, outer, length, inner)).reshape([x.size]);
   if (rows * count === 0)
     return { values: () => x.device.zeros(shape, x.dtype), indices: () => x.device.zeros(shape, "int32") };
 

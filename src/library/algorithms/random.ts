@@ -1,7 +1,7 @@
 import type { Device, Stream } from "brooklet";
 import { checkOptions, demand } from "../shared/checks.js";
+import { inDType } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { inDType } from "./dtypes.js";
 import source from "./random.br";
 
 type RandomDType = "float32" | "int32" | "uint32";

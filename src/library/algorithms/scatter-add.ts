@@ -1,9 +1,9 @@
-import { ArgumentError, type DType, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
-import { checkStreams } from "../shared/checks.js";
+import { ArgumentError, type DType, formatShape, type HostArray, ShapeError, Stream, sameShape } from "brooklet";
+import { checkOptions, checkStreams, demand, demandOneOf } from "../shared/checks.js";
+import { CLIP, canOverflow, inDType, isFloat, type Wide, widen, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
-import { cumsum } from "./cumsum.js";
-import { inDType, widen } from "./dtypes.js";
+import { runningSum } from "./cumsum.js";
 import { mergeSort } from "./merge-sort.js";
 import { searchsorted } from "./searchsorted.js";
 
@@ -11,15 +11,29 @@ import { searchsorted } from "./searchsorted.js";
  * For each target row, `end` counts the sorted indices up to its own.
  * If the last of those is this row, `sums` has its total.
  */
-const ADD = `kernel void add(T old<>, int end<>, int indices[], T sums[][], out T sum<>) {
+const ADD = `kernel void add(T old<>, int end<>, int indices[], T sums[][], out T sum<>
+#if CAN_WRAP
+  , out bool isUnwrapped<>
+#endif
+) {
   int last = max(end - 1, 0);
-  sum = indices[last] == instance().y ? old + sums[last][instance().x] : old;
+  T added = indices[last] == instance().y ? sums[last][instance().x] : 0;
+  sum = old + added;
+#if CAN_WRAP
+  isUnwrapped = (sum < old) == (added < 0);
+#endif
 }`;
 
+export interface ScatterAddOptions {
+  /** For an index that is out of range: "raise", the default, is an error, and "drop" leaves its value out. */
+  readonly mode?: "raise" | "drop";
+}
+
 function check(target: Stream, indices: Stream, values: Stream): void {
-  if (indices.dtype.startsWith("float"))
+  if (isFloat(indices.dtype))
     throw new ArgumentError(`scatterAdd: 'indices' must be integers, but are ${indices.dtype}; use astype("int32")`);
-  if (values.dtype !== target.dtype)
+  const isAlike = isFloat(target.dtype) ? values.dtype === target.dtype : wideOf(values.dtype) === wideOf(target.dtype);
+  if (!isAlike && values.dtype !== "bool")
     throw new ArgumentError(`scatterAdd: 'values' is ${values.dtype}, but 'target' is ${target.dtype}; use astype`);
   if (target.shape.length === 0) throw new ShapeError("scatterAdd: 'target' has the shape [], so no axis to index");
   const wanted = [...indices.shape, ...target.shape.slice(1)];
@@ -29,23 +43,63 @@ function check(target: Stream, indices: Stream, values: Stream): void {
   }
 }
 
-/**
- * A new stream: `target` with each of `values` added at its index on the first axis. An index that is out of range,
- * a negative one too, adds nothing. It sorts the indices and sums each run, so it needs no blending.
- */
-export function scatterAdd<D extends DType>(target: Stream<D>, indices: Stream, values: Stream<D>): Stream<D> {
-  checkStreams("scatterAdd", { target, indices, values });
-  check(target, indices, values);
+const NAME = "scatterAdd";
+const CURE = `to leave such values out, pass { mode: "drop" }`;
+
+function addSorted<D extends DType>(target: Stream<D>, indices: Stream, values: Stream): Stream<D> {
   const { device, shape, dtype } = target;
-  if (values.size === 0 || target.size === 0) return target.reshape(shape);
+  const message = `a total of ${NAME}() does not fit ${dtype}; convert the target and the values to a wider dtype`;
+  const sorted = mergeSort(inDType(indices, "int32").reshape([-1]), { axis: 0, hasIndices: true });
+  const keys = sorted.values();
+  const rows = values.reshape(values.size === keys.size ? [-1] : [keys.size, -1]).take(sorted.indices(), 0, CLIP);
+  const segments = changes(keys).reshape(rows.shape.map((size, axis) => (axis === 0 ? size : 1)));
+  const runs = runningSum(
+    inDType(rows, wideOf(dtype)),
+    { axis: 0, segments: segments.broadcastTo(rows.shape) },
+    message,
+  );
+  const ends = searchsorted(keys, device.arange(0, shape[0], 1, "int32"), { side: "right" });
+  const { add } = kernelsOf(device, ADD, { T: BROOK_TYPES[runs.dtype], CAN_WRAP: canOverflow(runs.dtype, Infinity) });
+  const old = widen(target).reshape([shape[0], -1]);
+  const [total, isRight] = [add(old, ends.reshape([-1, 1]), keys, runs.reshape([keys.size, -1]))].flat();
+  const result = inDType(total, dtype).reshape(shape).compute();
+  return isRight ? result.assert(isRight.and(result.reshape(total.shape).eq(total)), message) : result;
+}
+
+/**
+ * A new stream: `target` with each of `values` added at its index on the first axis. An index that is out of range, a
+ * negative one too, is an error, as is an integer total that the dtype cannot hold. It sorts the indices and sums each
+ * run, so it needs no blending.
+ */
+export function scatterAdd<D extends DType>(
+  target: Stream<D>,
+  indices: Stream | (ArrayLike<number> & HostArray),
+  values: Stream<D | Wide<D> | "bool">,
+  options: ScatterAddOptions = {},
+): Stream<D> {
+  checkStreams(NAME, indices instanceof Stream ? { target, indices, values } : { target, values });
+  demand(
+    indices instanceof Stream || typeof (indices?.[0] ?? 0) === "number",
+    NAME,
+    "indices",
+    "a stream, or a flat array",
+    indices,
+  );
+  const { mode = "raise" } = checkOptions(NAME, options, { mode: "string" });
+  demandOneOf(NAME, "mode", mode, ["raise", "drop"]);
+  const { device, shape } = target;
   return device.scope(() => {
-    const sorted = mergeSort(inDType(indices, "int32").reshape([-1]), { axis: 0, hasIndices: true });
-    const keys = sorted.values();
-    const rows = values.reshape(values.size === keys.size ? [-1] : [keys.size, -1]).take(sorted.indices(), 0);
-    const sums = cumsum(rows, { axis: 0, segments: changes(keys) }).reshape([keys.size, -1]);
-    const ends = searchsorted(keys, device.arange(0, shape[0], 1, "int32"), { side: "right" });
-    const { add } = kernelsOf(device, ADD, { T: BROOK_TYPES[sums.dtype] });
-    const total = add(widen(target).reshape([shape[0], -1]), ends.reshape([-1, 1]), keys, sums);
-    return inDType(total, dtype).reshape(shape).compute();
+    const places = indices instanceof Stream ? indices : device.stream(indices, null, "int32");
+    check(target, places, values);
+    const total = values.size === 0 || target.size === 0 ? target.reshape(shape) : addSorted(target, places, values);
+    if (mode === "drop") return total;
+    if (indices instanceof Stream)
+      return total.assert(
+        places.ge(0).and(places.lt(shape[0])),
+        `${NAME}() is given an index that is out of range; ${CURE}`,
+      );
+    const stray = Array.from<number>(indices).find((index) => !(index >= 0 && index < shape[0]));
+    if (stray === undefined) return total;
+    throw new ArgumentError(`${NAME}: the index ${stray} is out of range for the shape ${formatShape(shape)}; ${CURE}`);
   });
 }

@@ -1,5 +1,6 @@
-import { ArgumentError, type DType, formatShape, ShapeError, type Stream } from "brooklet";
+import { ArgumentError, type DType, formatShape, promoteTypes, ShapeError, type Stream } from "brooklet";
 import { checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { inDType, isFloat } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./search.br";
 
@@ -25,11 +26,12 @@ export function searchsorted<D extends DType>(
   const { device, shape, size, dtype } = sorted;
   if (shape.length !== 1)
     throw new ShapeError(`searchsorted: 'sorted' must have one axis, but its shape is ${formatShape(shape)}`);
-  if (values.dtype !== dtype)
+  if (values.dtype !== dtype && (isFloat(values.dtype) || isFloat(dtype)))
     throw new ArgumentError(`searchsorted: 'values' is ${values.dtype}, but 'sorted' is ${dtype}; use astype`);
   if (size === 0) return device.zeros(values.shape, "int32");
   return device.scope(() => {
     const isRight = device.stream(Uint8Array.of(Number(side === "right")));
-    return searchPieces(sorted, size, values, isRight).reshape(values.shape);
+    const common = promoteTypes(dtype, values.dtype);
+    return searchPieces(inDType(sorted, common), size, inDType(values, common), isRight).reshape(values.shape);
   });
 }

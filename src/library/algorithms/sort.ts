@@ -1,5 +1,6 @@
 import { type DType, formatShape, ShapeError, type Stream, sizeOf } from "brooklet";
 import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { checkSortable } from "./dtypes.js";
 import { mergeSort, type SortRequest } from "./merge-sort.js";
@@ -57,7 +58,7 @@ export function sortByKey<K extends DType, V extends DType>(
     return {
       keys: sorted.values(),
       values: items
-        .take(order.reshape([size]), 0)
+        .take(order.reshape([size]), 0, CLIP)
         .reshape(values.shape)
         .compute(),
     };

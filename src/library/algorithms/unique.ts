@@ -1,5 +1,6 @@
 import type { DType, Stream } from "brooklet";
 import { checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
 import { flatnonzero } from "./compact.js";
@@ -19,7 +20,8 @@ function orderOfRows(rows: Stream): Stream<"int32"> {
   const [length, width] = rows.shape;
   const column = (i: number): Stream => rows.slice([0, i], [length, i + 1]).reshape([length]);
   const order = argsort(column(width - 1));
-  for (let i = width - 2; i >= 0; i--) rows.device.scope(() => order.write(order.take(argsort(column(i).take(order)))));
+  for (let i = width - 2; i >= 0; i--)
+    rows.device.scope(() => order.write(order.take(argsort(column(i).take(order, CLIP)), CLIP)));
   return order;
 }
 
@@ -30,19 +32,23 @@ function groupsOf<D extends DType>(name: string, x: Stream<D>, options: Options)
   if (given === undefined) {
     const sorted = sort(x.reshape([x.size]));
     const starts = flatnonzero(changes(sorted));
-    return [sorted.take(starts), starts, x.size];
+    return [sorted.take(starts, CLIP), starts, x.size];
   }
   const axis = checkAxis(name, given, x.shape);
   const length = x.shape[axis];
   if (x.size === 0) {
     // Slices with no elements are all equal.
     const starts = x.device.zeros([Math.min(length, 1)], "int32");
-    return [x.take(starts, axis), starts, length];
+    return [x.take(starts, axis, CLIP), starts, length];
   }
   const rows = x.transpose([axis, ...[...x.shape.keys()].toSpliced(axis, 1)]).reshape([length, -1]);
   const order = orderOfRows(rows);
-  const starts = flatnonzero(changes(rows.take(order, 0), rows.shape[1]).reshape(rows.shape).any(1));
-  return [x.take(order.take(starts), axis), starts, length];
+  const starts = flatnonzero(
+    changes(rows.take(order, 0, CLIP), rows.shape[1])
+      .reshape(rows.shape)
+      .any(1),
+  );
+  return [x.take(order.take(starts, CLIP), axis, CLIP), starts, length];
 }
 
 /** The distinct elements in order, with at most one NaN. It waits for the GPU, to learn their number. */

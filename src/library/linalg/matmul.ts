@@ -10,8 +10,10 @@ import {
   sizeOf,
 } from "brooklet";
 import { checkOptions, checkStreams } from "../shared/checks.js";
+import { canOverflow, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./matmul.br";
+import { isAccurate, isNear, overflowOf } from "./overflow.js";
 import { pack, runsOf, unpack } from "./pack.js";
 
 export interface MatmulOptions {
@@ -55,7 +57,7 @@ function timesVector(a: Stream, v: Stream): Stream {
   const kernel = kernelsFor(a).rowsByVector.tile([rows < 4 ? 1 : 4, 1]);
   const packed = pack(a, rows, runs).reshape([rows, runs, 4]);
   const partial = kernel.over([rows, sharers])(packed, pack(v.reshape([1, 1, length]), 1, runs).reshape([runs, 4]));
-  return partial.reshape([rows, -1]).sum(1);
+  return partial.reshape([rows, -1]).sum(1, { dtype: a.dtype });
 }
 
 function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, transposeB }: MatmulOptions): Stream {
@@ -73,10 +75,13 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
   const right = pack(b, 4 * runs + slack, across, { isTransposed: transposeB, asPanels });
   const kernel = kernelsFor(a, asPanels).product.tile(tile);
   const parts = kernel.over([batch * pieces, m, across])(left, right, runs, Math.ceil(runs / pieces), pieces);
-  return unpack(pieces > 1 ? parts.reshape([batch, pieces, m, across, 4]).sum(1) : parts, m, n);
+  return unpack(pieces > 1 ? parts.reshape([batch, pieces, m, across, 4]).sum(1, { dtype: a.dtype }) : parts, m, n);
 }
 
-/** The matrix product, with NumPy's rules for vectors, batches and dtypes. Bytes give uint32, and float16 float32. */
+/**
+ * The matrix product, with NumPy's rules for vectors and batches. It has 32 bits at least, and integers that overflow
+ * those are an error when they are read.
+ */
 export function matmul(a: Stream<"float32">, b: Stream<"float32">, options?: MatmulOptions): Stream<"float32">;
 export function matmul(a: Stream, b: Stream, options?: MatmulOptions): Stream;
 export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Stream {
@@ -98,18 +103,27 @@ export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Strea
   const shape = [...batch, ...(isRow ? [] : [m]), ...(isColumn ? [] : [n])];
   const gpu = a.device;
   return gpu.scope(() => {
-    const common = promoteTypes(a.dtype, b.dtype);
-    const dtype = common === "uint8" ? "uint32" : common === "float16" ? "float32" : common;
+    const dtype = wideOf(promoteTypes(a.dtype, b.dtype));
     if (k === 0 || sizeOf(shape) === 0) return gpu.zeros(shape, dtype);
     const left = stacked((isRow ? a.expandDims(0) : a).astype(dtype), batch);
     const right = stacked((isColumn ? b.expandDims(1) : b).astype(dtype), batch);
-    if (dtype === "float64") {
+    if (dtype === "float64" || dtype === "int64") {
       // Doubles are emulated, so their arithmetic outweighs any fetch that a tile would save.
       const rows = transposeA ? left.transpose([0, 2, 1]) : left;
       const columns = transposeB ? right : right.transpose([0, 2, 1]);
       return rows.expandDims(2).mul(columns.expandDims(1)).sum(3).reshape(shape);
     }
-    if (right.size === k && !transposeA) return timesVector(left.reshape([1, -1, k]), right).reshape(shape);
-    return timesMatrix(left, right, [m, k, n], { transposeA, transposeB }).reshape(shape);
+    const multiply = (x: Stream, y: Stream): Stream =>
+      y.size === k && !transposeA
+        ? timesVector(x.reshape([1, -1, k]), y).reshape(shape)
+        : timesMatrix(x, y, [m, k, n], { transposeA, transposeB }).reshape(shape);
+    const product = multiply(left, right);
+    if (!canOverflow(dtype, k * magnitudeOf(a.dtype) * magnitudeOf(b.dtype))) return product;
+    const [x, y] = [left.astype("float32"), right.astype("float32")];
+    const isRight = isNear(product, multiply(x, y));
+    // Unsigned terms cannot cancel, so their estimate is always good enough.
+    const isTrusted =
+      dtype === "uint32" || isAccurate(x, y, [transposeA ? 1 : 2, transposeB ? 2 : 1], Math.min(k, MAX_STEPS) + 64);
+    return product.assert(isRight.and(isTrusted), overflowOf("matmul", dtype));
   });
 }

@@ -1,12 +1,18 @@
-import { formatShape, ShapeError, type Stream } from "brooklet";
+import { formatShape, promoteTypes, ShapeError, type Stream } from "brooklet";
 import { checkAxis, checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { canOverflow, inDType, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { matmul } from "./matmul.js";
+import { isNear, overflowOf } from "./overflow.js";
 
-/** Widens uint8 and float16 to 32 bits, since their products would wrap or overflow before they are summed. */
-const widened = (x: Stream): Stream =>
-  x.dtype === "uint8" ? x.astype("uint32") : x.dtype === "float16" ? x.astype("float32") : x;
+/** Broadcasts and multiplies, in 32 bits at least. */
+function products(name: string, a: Stream, b: Stream): Stream {
+  const dtype = wideOf(promoteTypes(a.dtype, b.dtype));
+  const result = inDType(a, dtype).mul(b);
+  if (!canOverflow(dtype, magnitudeOf(a.dtype) * magnitudeOf(b.dtype))) return result;
+  return result.assert(isNear(result, a.astype("float32").mul(b)), overflowOf(name, dtype));
+}
 
-/** The inner product of two vectors. With a matrix on either side it is `matmul`. */
+/** The inner product of two vectors, which for integers is an int64. With a matrix on either side it is `matmul`. */
 export function dot(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
 export function dot(a: Stream, b: Stream): Stream;
 export function dot(a: Stream, b: Stream): Stream {
@@ -15,15 +21,15 @@ export function dot(a: Stream, b: Stream): Stream {
   if (b.shape.length > 2) throw new ShapeError(`dot takes vectors and matrices, not ${shapes}; matmul takes batches`);
   if (a.shape.length !== 1 || b.shape.length !== 1) return matmul(a, b);
   if (a.size !== b.size) throw new ShapeError(`dot needs vectors of one length, not ${shapes}`);
-  return a.device.scope(() => widened(a).mul(b).sum());
+  return a.device.scope(() => products("dot", a, b).sum());
 }
 
-/** Each number of `a` times each of `b`, as a lazy `[a.size, b.size]`. */
+/** Each number of `a` times each of `b`, as `[a.size, b.size]`. It is lazy, but for integers that could overflow. */
 export function outer(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
 export function outer(a: Stream, b: Stream): Stream;
 export function outer(a: Stream, b: Stream): Stream {
   checkStreams("outer", { a, b });
-  return a.device.scope(() => widened(a.reshape([a.size, 1])).mul(b.reshape([1, b.size])));
+  return a.device.scope(() => products("outer", a.reshape([a.size, 1]), b.reshape([1, b.size])));
 }
 
 export interface NormOptions {

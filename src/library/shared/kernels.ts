@@ -8,6 +8,10 @@ export const BROOK_TYPES: Readonly<Record<DType, string>> = {
   uint8: "uint",
   float16: "half",
   float64: "double",
+  bool: "uint",
+  int16: "int",
+  uint16: "uint",
+  int64: "double",
 };
 
 export type Defines = Readonly<Record<string, string | number | boolean>>;

@@ -1,6 +1,6 @@
 // Arrays that are computed from their positions, and take no memory.
 
-import { type DType, isFloat } from "../../base/dtype.js";
+import { type DType, isDouble, isFloat } from "../../base/dtype.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Value } from "../../ir/core/nodes.js";
 import { checkDType, checkShape, describe } from "../host/data.js";
@@ -19,11 +19,10 @@ export function sequence(
 ): View {
   if (count > 0) for (const number of [first, count > 1 ? first + step : first, last]) call.number(number, dtype);
   const origin = Math.min(Math.max(Math.round(-first / step) || 0, 0), count - 1);
-  const numbers = isFloat(dtype)
-    ? [first, step, last, first + origin * step, origin, count - 1]
-    : [first | 0, step | 0];
+  const isReal = isFloat(dtype) || isDouble(dtype);
+  const numbers = isReal ? [first, step, last, first + origin * step, origin, count - 1] : [first | 0, step | 0];
   const build = ({ b, flat, number }: ElementContext): Value => {
-    const type = isFloat(dtype) ? STORED_AS[dtype] : "int";
+    const type = isReal ? STORED_AS[dtype] : "int";
     const from = (start: number, steps: Value): Value =>
       b.op("add", number(start, type), b.op("mul", b.convert(steps, type), number(1, type)));
     if (type === "int") return store(b, from(0, flat()), dtype);
@@ -71,8 +70,8 @@ function eye(call: MethodCall, ...given: unknown[]): View {
   return call.make(dtype, shape, operation, [], [call.number(offset, "int32")]);
 }
 
-const full = (call: MethodCall, shape: unknown, value: unknown, dtype: unknown = "float32"): View =>
-  call.full(checkShape(shape, `the shape for ${call.name}()`), value, dtypeOf(call, dtype));
+const full = (call: MethodCall, shape: unknown, value: unknown, dtype: unknown): View =>
+  call.full(checkShape(shape, `the shape for ${call.name}()`), value, dtypeOf(call, dtype ?? "float32"));
 
 export const CREATORS = {
   ...{ arange, linspace, eye, full },

@@ -1,6 +1,7 @@
 // The table of operations on streams, with NumPy's broadcasting and promotion.
 
-import { type DType, floatOf, isFloat } from "../../base/dtype.js";
+import { computedAs, type DType, floatOf, isByte, isFloat, RANGES } from "../../base/dtype.js";
+import { sizeOf } from "../../base/shape.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Value } from "../../ir/core/nodes.js";
 import { evaluate } from "../../ir/core/semantics.js";
@@ -10,8 +11,9 @@ import { OPERATIONS, type OperationName } from "../../ops/table.js";
 import { fits } from "../host/data.js";
 import type { ElementContext, View } from "../lazy/node.js";
 import { store } from "../lazy/recipes.js";
+import { asserted, narrow } from "./assertions.js";
 import { type ArrayOperand, type MethodCall, promote } from "./method-call.js";
-import { broadcast, commonShape } from "./views.js";
+import { broadcast, cast, commonShape, computed } from "./views.js";
 
 /** The shader code that a routine such as `sin` adds to a fused kernel, counted in additions. */
 const ROUTINE_WORK = 6;
@@ -26,9 +28,15 @@ function zip(
   work?: number,
 ): View {
   const shape = commonShape(call, given);
-  const inputs = given.map((operand) => broadcast(call, call.view(operand, dtype, shape), shape));
+  const inputs = given.map((operand) => {
+    const x = call.view(operand, dtype, shape);
+    // A total is converted once, and not again for each element that it is broadcast to.
+    const isRepeated = x.node.dtype === "int64" && sizeOf(x.shape) < sizeOf(shape);
+    return broadcast(call, isRepeated ? computed(cast(call, x, dtype)) : x, shape);
+  });
+  const type = dtype === "bool" ? dtype : STORED_AS[dtype];
   const compute = ({ b, read }: ElementContext): Value =>
-    store(b, build(b, ...inputs.map((_, i) => b.convert(read(i), STORED_AS[dtype]))), result);
+    store(b, build(b, ...inputs.map((_, i) => b.convert(read(i), type))), result);
   return call.make(result, shape, { key: key + dtype, isPointwise: true, work, build: compute }, inputs);
 }
 
@@ -38,27 +46,58 @@ function zip(
  */
 function compareBeyond(call: MethodCall, name: OperationName, x: View, number: number): View {
   const { dtype } = x.node;
-  const near = Math.min(evaluate("convert", STORED_AS[dtype], "double", [number]), dtype === "uint8" ? 255 : Infinity);
+  const near = Math.min(evaluate("convert", STORED_AS[dtype], "double", [number]), RANGES[dtype][1]);
   const side = where(call, ELEMENTWISE.eq(call, x, near), 0, where(call, ELEMENTWISE.lt(call, x, near), -2, 2));
   return apply(call, name, [side, Math.sign(number - near)]);
 }
 
+/** The operations whose results can outgrow their operands. */
+const GROWING = new Set<OperationName>(["add", "sub", "mul", "square", "pow"]);
+
+/** An operation on int64 that has no version for doubles on this device. It is done in int32, and fails past that. */
+function applyIn32Bits(call: MethodCall, name: OperationName, given: readonly ArrayOperand[]): View {
+  const cure = `this device does int64 ${name}() in 32 bits, so use astype("float32") first`;
+  const words = given.map((x) => narrow(call, call.view(x, "int32"), "int32", `an operand of ${name}()`, cure));
+  const result = apply(call, name, words);
+  if (!GROWING.has(name)) return result;
+  const rough = apply(
+    call,
+    name,
+    words.map((x) => cast(call, x, "float32")),
+  );
+  return asserted(
+    call,
+    result,
+    isUnwrapped(call, result, rough),
+    `the result of ${name}() does not fit int32; ${cure}`,
+  );
+}
+
+/** Where 32-bit integers agree with a float estimate of them. One that has wrapped is a multiple of 2³² away from it. */
+export const isUnwrapped = (call: MethodCall, x: View, rough: View): View =>
+  ELEMENTWISE.lt(call, ELEMENTWISE.abs(call, ELEMENTWISE.sub(call, x, rough)), 2 ** 31);
+
 function apply(call: MethodCall, name: OperationName, operands: readonly unknown[]): View {
-  const { promotion, isRoutine, build }: Operation = OPERATIONS[name];
+  const { promotion, isRoutine, keepsMasks, build }: Operation = OPERATIONS[name];
   const { least, takesFloats, givesBool }: Promotion = PROMOTIONS[promotion];
   const given = operands.map((operand) => call.operand(operand));
-  let dtype = promote(given, !givesBool);
-  if (least === "float") dtype = floatOf(dtype);
+  const common = promote(given, !givesBool);
+  let dtype = least === "float" ? floatOf(common) : common === "bool" && least === "int" ? "int32" : computedAs(common);
   // Integers are compared exactly, even with numbers that their dtype cannot hold.
   if (givesBool && given.some((operand) => !operand.node && !operand.numbers.every((n) => fits(n, dtype)))) {
     const [[x], [, y]] = [given, operands];
-    if (promotion !== "logical" && x.node && typeof y === "number") return compareBeyond(call, name, x, y);
+    if (promotion !== "logical" && x.node && dtype !== "int64" && typeof y === "number")
+      return compareBeyond(call, name, cast(call, x, dtype), y);
     dtype = "float64";
   }
+  const lacksDoubles = call.runtime.engine.backend.name === "webgl1" && GROWING.has(name);
+  if (dtype === "int64" && (isRoutine || !takesFloats || lacksDoubles))
+    return cast(call, applyIn32Bits(call, name, given), dtype);
   if (!takesFloats && isFloat(dtype)) call.fail(`needs integers, but its operands make ${dtype}; use astype()`);
   if (isRoutine && dtype === "float64")
     call.fail(`has no version for float64; if float32's precision will do, use astype("float32") first`);
-  return zip(call, name, given, [dtype, givesBool ? "uint8" : dtype], build, isRoutine ? ROUTINE_WORK : 1);
+  const result = givesBool || (keepsMasks && common === "bool") ? "bool" : dtype;
+  return zip(call, name, given, [dtype, result], build, isRoutine ? ROUTINE_WORK : 1);
 }
 
 const ARGUMENTS = ["no arguments", "one argument", "two arguments"];
@@ -70,9 +109,13 @@ export const ELEMENTWISE: Record<MethodName, Method<MethodCall, View>> = methods
 
 export function where(call: MethodCall, condition: unknown, yes: unknown, no: unknown): View {
   const given = [condition, yes, no].map((operand) => call.operand(operand));
-  const found = given[0].node?.dtype ?? "uint8";
-  if (found !== "uint8")
-    call.fail(`needs a uint8 condition first, as in x.gt(0).where(yes, no), but the condition is ${found}`);
+  const [found = "bool", first = "float32"] = given.map(({ node }) => node?.dtype);
+  // Arithmetic on masks gives int32. But before a mask, it is more likely `x.where(mask, other)`, as in pandas.
+  if (!isByte(found) && (found !== "int32" || isByte(first)))
+    call.fail(`needs a mask first, as in x.gt(0).where(yes, no), but the condition is ${found}`);
   const dtype = promote(given.slice(1));
-  return zip(call, "where", given, [dtype, dtype], (b, test, x, y) => b.select(b.convert(test, "bool"), x, y));
+  const test = found === "bool" ? given[0] : ELEMENTWISE.ne(call, given[0], 0);
+  return zip(call, "where", given.with(0, test), [dtype, dtype], (b, mask, x, y) =>
+    b.select(b.convert(mask, "bool"), x, y),
+  );
 }

@@ -1,6 +1,6 @@
 // What every array operation needs: its operands, their dtype and axes, and new nodes that are freed after the call.
 
-import { type DType, floatOf, promoteTypes, TYPED_ARRAYS } from "../../base/dtype.js";
+import { computedAs, type DType, floatOf, isDouble, promoteTypes, TYPED_ARRAYS } from "../../base/dtype.js";
 import { formatShape, type Shape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 import { Builder } from "../../ir/core/builder.js";
@@ -19,6 +19,7 @@ interface Weak {
   readonly node?: undefined;
   readonly shape: Shape;
   readonly numbers: readonly number[];
+  readonly isBoolean?: boolean;
 }
 
 export type ArrayOperand = View | Weak;
@@ -26,15 +27,22 @@ export type ArrayOperand = View | Weak;
 /** A method of `Stream`, which gets the stream as its first argument, or one of `Device`. */
 export type ArrayMethod = (call: MethodCall, ...args: never[]) => View;
 
-/** The dtype that operands have in common. A weak fraction makes floats of integers, unless `heedsWeak` is false. */
-export function promote(operands: readonly ArrayOperand[], heedsWeak = true): DType {
-  let dtype: DType | undefined;
-  let hasFraction = false;
+/**
+ * The dtype that operands have in common. A weak number makes int32 of bools, and widens 16 bits if it needs more. A weak
+ * fraction makes floats of integers, unless `heedsFractions` is false.
+ */
+export function promote(operands: readonly ArrayOperand[], heedsFractions = true): DType {
+  let found: DType | undefined;
+  for (const { node } of operands) if (node) found = promoteTypes(found ?? "bool", node.dtype);
+  if (!found) return "float32";
+  let dtype = found;
   for (const operand of operands) {
-    if (operand.node) dtype = promoteTypes(dtype ?? "uint8", operand.node.dtype);
-    else hasFraction ||= heedsWeak && !operand.numbers.every(Number.isInteger);
+    if (operand.node || operand.isBoolean) continue;
+    if (dtype === "bool") dtype = "int32";
+    if (heedsFractions && !operand.numbers.every(Number.isInteger)) dtype = floatOf(dtype);
+    if (!operand.numbers.every((number) => fits(number, dtype))) dtype = computedAs(dtype);
   }
-  return (dtype && (hasFraction ? floatOf(dtype) : dtype)) || "float32";
+  return dtype;
 }
 
 const constant: LazyOperation = {
@@ -44,7 +52,7 @@ const constant: LazyOperation = {
   build: (cx) => cx.number(0, cx.type),
 };
 
-/** Whether an operation that gives float64 needs arithmetic on it. */
+/** Whether an operation that gives a double needs arithmetic on it. */
 function isArithmetic({ isPointwise, build }: LazyOperation, inputs: readonly View[]): boolean {
   if (!isPointwise) return false;
   const b = new Builder();
@@ -79,7 +87,7 @@ export class MethodCall {
     numbers: readonly number[] = [],
   ): View {
     const { engine } = this.runtime;
-    if (dtype === "float64" && engine.backend.name === "webgl1" && isArithmetic(operation, inputs))
+    if (isDouble(dtype) && engine.backend.name === "webgl1" && isArithmetic(operation, inputs))
       this.fail(`does ${NO_DOUBLES}`, LimitError);
     if (sizeOf(shape) === 0) return this.stored(engine.zeros(dtype, 0), shape);
     return { node: this.hold(derive(this.runtime.ownership, dtype, { operation, shape, inputs, numbers })), shape };
@@ -110,7 +118,8 @@ export class MethodCall {
   }
 
   operand(value: unknown): ArrayOperand {
-    if (typeof value === "number" || typeof value === "boolean") return { shape: [], numbers: [Number(value)] };
+    if (typeof value === "number" || typeof value === "boolean")
+      return { shape: [], numbers: [Number(value)], isBoolean: typeof value === "boolean" };
     if ((value as View | undefined)?.node instanceof Node) return value as View;
     const { runtime } = this;
     const what = `an operand of ${this.name}()`;

@@ -2,7 +2,7 @@
 
 import type { DType } from "../../base/dtype.js";
 import type { MethodName, OperationsByMethod } from "../../ops/methods.js";
-import type { PROMOTIONS, PromotionName } from "../../ops/operation.js";
+import type { Operation, PROMOTIONS } from "../../ops/operation.js";
 import type { DTypeOf, HostArray, TypedArray } from "../host/data.js";
 import type { Stream } from "../stream.js";
 
@@ -16,18 +16,30 @@ export type PadMode = "constant" | "edge" | "reflect" | "symmetric" | "wrap";
 
 type Float = "float16" | "float32" | "float64";
 type Floated<A> = A extends Float ? A : "float32";
-type Summed<A> = A extends "uint8" ? "uint32" : A;
+type Computed<A> = A extends "int16" ? "int32" : A extends "uint16" ? "uint32" : A;
+type Counted<A> = A extends "bool" ? "int32" : A;
+/** The dtype of a product, or of a sum over some axes. */
+type Word<A> = A extends "uint8" ? "uint32" : Counted<Computed<A>>;
+type Total<A> = A extends Float ? A : "int64";
+
+type JoinWide<A, B> = B extends A
+  ? A
+  : "float64" extends A | B
+    ? "float64"
+    : [Extract<A | B, Float>] extends [never]
+      ? "int64" extends A | B
+        ? "int64"
+        : "float64"
+      : "float32";
 
 type Join<A, B> = A extends unknown
-  ? B extends A | "uint8"
+  ? B extends A | "bool"
     ? A
-    : A extends "uint8"
+    : A extends "bool" | "uint8"
       ? B
-      : "float64" extends A | B
-        ? "float64"
-        : A | B extends "int32" | "uint32"
-          ? "float64"
-          : "float32"
+      : B extends "uint8"
+        ? A
+        : JoinWide<Computed<A>, Computed<B>>
   : never;
 
 /** The dtype of an operand that has one. */
@@ -37,12 +49,12 @@ type Own<B> = B extends { readonly dtype: infer D } ? D : B extends TypedArray ?
 type Weakened<A, B> = B extends boolean | null | undefined
   ? A
   : number extends B
-    ? A | Floated<A>
+    ? Counted<A> | Floated<A>
     : B extends number
       ? `${B}` extends `${bigint}`
-        ? A
+        ? Counted<A>
         : Floated<A>
-      : A | Floated<A>;
+      : Counted<A> | Floated<A>;
 
 type With<A, B> = B extends unknown ? ([Own<B>] extends [never] ? Weakened<A, B> : Join<A, Own<B>>) : never;
 
@@ -55,34 +67,55 @@ interface Self<A> {
   readonly dtype: A;
 }
 
-/** The dtype of an operation's result, by its promotion, where its operands have the common dtype `A`. */
-type ResultOf<Rule extends PromotionName, A> = (typeof PROMOTIONS)[Rule] extends { readonly givesBool: true }
-  ? "uint8"
-  : (typeof PROMOTIONS)[Rule] extends { readonly takesFloats: false }
-    ? Exclude<A, Float>
-    : (typeof PROMOTIONS)[Rule] extends { readonly least: "float" }
-      ? Floated<A>
-      : A;
+type Entry = Pick<Operation, "promotion" | "keepsMasks">;
+
+type Kept<Rule, A, KeepsMasks> = Rule extends { readonly least: "bool" } ? A : true extends KeepsMasks ? A : Counted<A>;
+
+/** The dtype of an operation's result, where its operands have the common dtype `A`. */
+type ResultOf<E extends Entry, A, Rule = (typeof PROMOTIONS)[E["promotion"]]> = Rule extends {
+  readonly givesBool: true;
+}
+  ? "bool"
+  : Rule extends { readonly least: "float" }
+    ? Floated<A>
+    : Exclude<Kept<Rule, Computed<A>, E["keepsMasks"]>, Rule extends { readonly takesFloats: false } ? Float : never>;
 
 /** The method of an operation, by how many operands it has. */
-interface ElementwiseMethod<Rule extends PromotionName> {
-  1: <A extends DType>(this: Self<A>) => Rule extends "arithmetic" | "integer" ? Stream<A> : Of<ResultOf<Rule, A>>;
-  2: <A extends DType, B extends Operand>(this: Self<A>, other: B) => Of<ResultOf<Rule, With<A, B>>>;
+interface ElementwiseMethod<E extends Entry> {
+  1: <A extends DType>(this: Self<A>) => Of<ResultOf<E, A>>;
+  2: <A extends DType, B extends Operand>(this: Self<A>, other: B) => Of<ResultOf<E, With<A, B>>>;
   3: <A extends DType, B extends Operand, C extends Operand>(
     this: Self<A>,
     second: B,
     third: C,
-  ) => Of<ResultOf<Rule, With<With<A, B>, C>>>;
+  ) => Of<ResultOf<E, With<With<A, B>, C>>>;
 }
 
 type Elementwise = {
-  [Name in Exclude<MethodName, "clip">]: ElementwiseMethod<
-    OperationsByMethod[Name]["promotion"]
-  >[OperationsByMethod[Name]["arity"]];
+  [Name in Exclude<MethodName, "clip">]: ElementwiseMethod<OperationsByMethod[Name]>[OperationsByMethod[Name]["arity"]];
 };
 
-/** `true` is short for `{ keepdims: true }`, which leaves the reduced axes in the shape, with size 1. */
-type Reducing<More = unknown> = [axis?: Axes | null, options?: boolean | ({ readonly keepdims?: boolean } & More)];
+type ReduceOptions<D, More> = { readonly keepdims?: boolean; readonly dtype?: D } & More;
+
+/**
+ * `keepdims` leaves the reduced axes in the shape, with size 1, and `true` is short for it. `dtype` is that of the result.
+ * An integer sum or product wraps in one that is given, and is otherwise exact or an error.
+ */
+type Reducing<D, More = unknown> =
+  [axis?: Axes | null, options?: boolean | ReduceOptions<D, More>] | [options: ReduceOptions<D, More>];
+
+/** The dtype that was asked for, or else the usual one. */
+type Asked<D, Usual> = Of<[D] extends [never] ? Usual : NoInfer<D>>;
+
+type Statistic<More> = <A extends DType, D extends DType = never>(
+  this: Self<A>,
+  ...args: Reducing<D, More>
+) => Asked<D, Floated<A>>;
+
+export interface TakeOptions {
+  /** For an index that is out of range: "raise", the default, is an error, and "clip" gives the nearest element. */
+  readonly mode?: "raise" | "clip";
+}
 
 /** A number for the first axis, or one for each; `null` leaves it open. */
 type Bounds = number | null | readonly (number | null | undefined)[];
@@ -97,18 +130,28 @@ type Joining = <A extends DType, B extends Operand>(
 export interface StreamArrays
   extends Elementwise,
     Record<"concatenate" | "stack", Joining>,
-    Record<"sum" | "prod", <A extends DType>(this: Self<A>, ...args: Reducing) => Of<Summed<A>>>,
-    Record<"min" | "max", <A extends DType>(this: Self<A>, ...args: Reducing) => Stream<A>>,
-    Record<"var" | "std", <A extends DType>(this: Self<A>, ...args: Reducing<{ ddof?: number }>) => Of<Floated<A>>>,
-    Record<"argmin" | "argmax", (...args: Reducing) => Stream<"int32">>,
-    Record<"any" | "all", (...args: Reducing) => Stream<"uint8">> {
-  mean<A extends DType>(this: Self<A>, ...args: Reducing): Of<Floated<A>>;
+    Record<
+      "min" | "max",
+      <A extends DType, D extends DType = never>(this: Self<A>, ...args: Reducing<D>) => Asked<D, A>
+    >,
+    Record<"var" | "std", Statistic<{ ddof?: number }>>,
+    Record<"argmin" | "argmax", <D extends DType = never>(...args: Reducing<D>) => Asked<D, "int32">>,
+    Record<"any" | "all", <D extends DType = never>(...args: Reducing<D>) => Asked<D, "bool">> {
+  mean: Statistic<unknown>;
+  /** Integers give int64 when no axis is left, and otherwise 32 bits. */
+  sum<A extends DType>(this: Self<A>): Of<Total<A>>;
+  sum<A extends DType, D extends DType = never>(this: Self<A>, ...args: Reducing<D>): Asked<D, Total<A> | Word<A>>;
+  prod<A extends DType, D extends DType = never>(this: Self<A>, ...args: Reducing<D>): Asked<D, Word<A>>;
+  /** The same numbers, computed now. Unless the mask is true everywhere, reading them is a `CheckError` with the message. */
+  assert<A extends DType>(this: Self<A>, mask: Operand, message: string): Stream<A>;
+  /** Integers in a dtype that they are checked to fit. @internal */
+  narrow<D extends DType>(dtype: D, what: string, cure: string): Stream<D>;
   /** Keeps the numbers between two bounds, of which either may be `null`. NaN stays NaN. */
   clip<A extends DType, Low extends Operand | null, High extends Operand | null = null>(
     this: Self<A>,
     low: Low,
     high?: High,
-  ): Of<With<With<A, Low>, High>>;
+  ): Of<Computed<With<With<A, Low>, High>>>;
   /** `yes` where this mask is not 0, and `no` elsewhere. */
   where<Yes extends Operand, No extends Operand>(yes: Yes, no: No): Of<Both<Yes, No>>;
   /** NumPy's `x[start:end:step]`. Negative indices count from the end. Unlike a domain, the result is no alias. */
@@ -125,8 +168,12 @@ export interface StreamArrays
     mode?: PadMode,
     value?: number,
   ): Stream<A>;
-  /** A negative index counts from the end, and one that is still out of range gives the nearest element. */
-  take<A extends DType>(this: Self<A>, indices: Stream | HostArray | number, axis?: number | null): Stream<A>;
+  /** A negative index counts from the end. One that is out of range is an error: for a stream of them, at the read. */
+  take<A extends DType>(
+    this: Self<A>,
+    indices: Stream | HostArray | number,
+    ...rest: [axis?: number | null, options?: TakeOptions] | [options: TakeOptions]
+  ): Stream<A>;
   flatten<A extends DType>(this: Self<A>): Stream<A>;
   broadcastTo<A extends DType>(this: Self<A>, shape: readonly number[]): Stream<A>;
   squeeze<A extends DType>(this: Self<A>, axis?: Axes | null): Stream<A>;

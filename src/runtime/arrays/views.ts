@@ -1,26 +1,33 @@
 // Operations that only move numbers. Each maps the indices of its result to those of its input, so they all fuse.
 
-import { type DType, isFloat } from "../../base/dtype.js";
+import type { DType } from "../../base/dtype.js";
 import { broadcastShapes, formatShape, type Shape, sizeAt, sizeOf } from "../../base/shape.js";
 import { times } from "../../base/times.js";
 import { ShapeError } from "../../errors.js";
 import { clampIndex, isInside } from "../../ir/core/address.js";
 import type { Value } from "../../ir/core/nodes.js";
 import { checkShape, describe } from "../host/data.js";
+import { compute } from "../lazy/evaluate.js";
 import type { ElementContext, View } from "../lazy/node.js";
 import { converted } from "../lazy/recipes.js";
 import { type ArrayOperand, listOf, type MethodCall, promote } from "./method-call.js";
 
 export const shaped = ({ node }: View, shape: Shape): View => ({ node, shape });
 
-const flatten = (x: View): View => shaped(x, [sizeOf(x.shape)]);
+export const flatten = (x: View): View => shaped(x, [sizeOf(x.shape)]);
 
 export function cast(call: MethodCall, x: View, dtype: DType): View {
   return x.node.dtype === dtype ? x : call.make(dtype, x.shape, converted(x, dtype).operation, [x]);
 }
 
+/** Stores `x` now, so that the long code of its doubles goes into one shader, and not into each that reads it. */
+export function computed(x: View): View {
+  compute(x.node);
+  return x;
+}
+
 /** `key` must hold all that `build` depends on, but for ranks and `numbers`. */
-function move(
+export function move(
   call: MethodCall,
   inputs: View[],
   shape: Shape,
@@ -81,8 +88,8 @@ function transpose(call: MethodCall, x: View, given?: unknown): View {
 }
 
 /** Slices each axis by Python's rules. */
-function slice(call: MethodCall, x: View, ...given: unknown[]): View {
-  const [starts, ends, steps] = times(3, (i) => listOf(given[i] ?? []));
+function slice(call: MethodCall, x: View, from: unknown, to: unknown, by: unknown): View {
+  const [starts, ends, steps] = [from, to, by].map((given) => listOf(given ?? []));
   if (Math.max(starts.length, ends.length, steps.length) > x.shape.length)
     call.fail(`is given more axes than the shape ${formatShape(x.shape)} has`, ShapeError);
   const numbers: number[] = [];
@@ -151,7 +158,9 @@ function roll(call: MethodCall, x: View, shift: unknown, given?: unknown): View 
 
 const MODES = ["constant", "edge", "wrap", "symmetric", "reflect"];
 
-function pad(call: MethodCall, x: View, width: unknown, mode = "constant", value: unknown = 0): View {
+function pad(call: MethodCall, x: View, width: unknown, givenMode?: string, givenValue?: unknown): View {
+  const [mode, value] = [givenMode ?? "constant", givenValue ?? 0];
+  if (mode !== "constant" && value !== 0) call.fail(`takes a value only in the mode "constant"`);
   if (!MODES.includes(mode)) call.fail(`needs one of the modes ${MODES.join(", ")}, but is given ${describe(mode)}`);
   const pairs = Array.isArray(listOf(width)[0]) ? listOf(width) : [width];
   if (pairs.length !== 1 && pairs.length !== x.shape.length)
@@ -193,23 +202,6 @@ function pad(call: MethodCall, x: View, width: unknown, mode = "constant", value
       (i) => sizes(0)[grown[i]],
     );
     return b.select(isFound, found, read(1, []));
-  });
-}
-
-function take(call: MethodCall, x: View, given: unknown, along?: unknown): View {
-  if (along === undefined || along === null) return take(call, flatten(x), given, 0);
-  const axis = call.axis(along, x.shape);
-  const picks = call.view(call.operand(given), "int32");
-  if (isFloat(picks.node.dtype)) call.fail(`needs integers as indices, but they are ${picks.node.dtype}; use astype()`);
-  if (x.shape[axis] === 0 && sizeOf(picks.shape) > 0)
-    call.fail(`cannot take from the empty axis ${axis} of the shape ${formatShape(x.shape)}`, ShapeError);
-  const rank = picks.shape.length;
-  const shape = x.shape.toSpliced(axis, 1, ...picks.shape);
-  return move(call, [x, picks], shape, `take ${axis}`, [], ({ b, read, sizes }, indices) => {
-    const size = sizes(0)[axis];
-    const pick = b.convert(b.op("min", read(1, indices.slice(axis, axis + rank)), 2 ** 31 - 1), "int");
-    const index = b.select(b.op("lt", pick, 0), b.op("add", pick, size), pick);
-    return read(0, indices.toSpliced(axis, rank, clampIndex(b, index, size)));
   });
 }
 
@@ -267,7 +259,7 @@ function expandDims(call: MethodCall, x: View, given: unknown): View {
 }
 
 export const VIEWS = {
-  ...{ broadcastTo, transpose, slice, flip, roll, pad, take, squeeze, expandDims },
+  ...{ broadcastTo, transpose, slice, flip, roll, pad, squeeze, expandDims },
   flatten: (_: MethodCall, x: View) => flatten(x),
   concatenate: (call: MethodCall, x: View, others: unknown, axis: unknown) =>
     joined(call, after(x, others), axis, false),

@@ -40,15 +40,22 @@ export function checkConstant({ what, type, width, dtype }: NamedSlot, value: un
   throw new ArgumentError(`${what} must be an array of ${width} numbers, but is ${describe(value)}`);
 }
 
+/** By a parameter's own dtype: the others whose numbers it can hold. */
+const ALSO_TAKEN: Readonly<Partial<Record<DType, readonly DType[]>>> = {
+  int32: ["uint8", "bool", "int16", "uint16"],
+  uint32: ["uint8", "bool", "uint16"],
+  uint8: ["bool"],
+  bool: ["uint8"],
+};
+
 function checkDTypeOf({ what, type, dtype }: NamedSlot, given: DType): void {
-  const takesBytes = type === "int" || type === "uint";
-  if (given === dtype || (takesBytes && given === "uint8")) return;
+  if (given === dtype || ALSO_TAKEN[dtype]?.includes(given)) return;
   const hint =
     given === "uint8" && type === "float"
       ? `; or, for 0–1, declare the parameter 'fixed' or use gpu.image(source, { dtype: "float32" })`
       : "";
   throw new ArgumentError(
-    `${what} needs a ${dtype}${takesBytes ? " or uint8" : ""} stream, but is given ${given}; convert it with astype("${dtype}")${hint}`,
+    `${what} needs a ${dtype} stream, but is given ${given}; convert it with astype("${dtype}")${hint}`,
   );
 }
 
@@ -74,7 +81,12 @@ export function checkStream(runtime: Runtime, slot: NamedSlot, value: unknown): 
   if (role === "vout")
     throw new ArgumentError(`${what} is a vout, whose length only the call can tell; leave it off, or pass undefined`);
   if (value instanceof Stream) {
-    checkDTypeOf(slot, value.check(runtime, what).dtype);
+    if (value.check(runtime, what).dtype === "int64" && (role === "input" || role === "gather")) {
+      const cure = `convert it with astype("float32"), for a float parameter`;
+      if (slot.type === "double") return checkStream(runtime, slot, value.astype("float64"));
+      if (slot.type.endsWith("int")) return checkStream(runtime, slot, value.narrow(slot.dtype, what, cure));
+    }
+    checkDTypeOf(slot, value.dtype);
     return { source: value, shape: elementShape(slot, value.shape) };
   }
   if (role === "output")
@@ -82,7 +94,7 @@ export function checkStream(runtime: Runtime, slot: NamedSlot, value: unknown): 
   if (role === "scatter")
     throw new ArgumentError(`${what} is a scatter, so it must be a stream, but is ${describe(value)}`);
   if (!isHostArray(value)) throw new ArgumentError(`${what} must be a stream or an array, but is ${describe(value)}`);
-  const source = inspect(value, what, slot.dtype);
+  const source = inspect(value, what, slot.dtype === "bool" ? "uint8" : slot.dtype);
   checkDTypeOf(slot, source.dtype);
   // A flat host array has no shape of its own, so it is taken as a run of vectors.
   const [length] = source.shape;

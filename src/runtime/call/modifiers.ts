@@ -3,6 +3,7 @@
 import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import { checkShape } from "../host/data.js";
+import { limitArities } from "../host/options.js";
 import type { Kernel, ParameterInfo } from "./kernel.js";
 import { checkScanOptions, type ScanOptions } from "./scan-call.js";
 
@@ -30,6 +31,7 @@ export interface KernelSource {
   bind(options: KernelOptions): Invoke;
 }
 
+const ARITIES = { over: 1, part: 3, tile: 1, lazy: 0, scan: 1 };
 const TILE_COLUMNS = [1, 2, 4, 8, 16, 32];
 const MAX_TILE_ROWS = 32;
 
@@ -83,5 +85,5 @@ export function makeKernel(source: KernelSource, options: KernelOptions = {}): K
     glsl: { get: () => source.glsl(options) },
     parameters: { get: () => source.parameters() },
   });
-  return Object.assign(kernel as Kernel, modifiers, { isReduce });
+  return Object.assign(kernel as Kernel, limitArities(modifiers, ARITIES), { isReduce });
 }

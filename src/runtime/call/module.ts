@@ -40,8 +40,16 @@ export type TypedKernel<Call> = Call &
 
 type ArraysOf<D, Each = TypedArray> = Each extends unknown ? (DTypeOf<Each> extends D ? Each : never) : never;
 
-/** What an input or a gather takes: a stream of the dtype, or host data that is uploaded as one. */
-export type Input<D extends DType> = Stream<D> | ArraysOf<D> | NestedArray;
+/** The dtypes that a parameter takes, by its own. It follows `ALSO_TAKEN` in arguments.ts. */
+type Taken<D extends DType> =
+  | D
+  | (D extends "int32" ? "int16" : never)
+  | (D extends "int32" | "uint32" ? "uint16" : never)
+  | (D extends "int32" | "uint32" | "float64" ? "int64" : never)
+  | (D extends "int32" | "uint32" | "uint8" | "bool" ? "uint8" | "bool" : never);
+
+/** What an input or a gather takes: a stream that fits the dtype, or host data that is uploaded as one. */
+export type Input<D extends DType> = Stream<Taken<D>> | ArraysOf<Taken<D>> | NestedArray;
 
 /** What a vector constant takes. An array whose length the type checker cannot know is checked at the call. */
 export type Vector<Items extends readonly unknown[]> =

@@ -35,8 +35,8 @@ interface Variant extends Trace {
 
 function typeOf(dtype: DType): VectorType {
   if (dtype === "float16") return BUILT_IN_TYPES.get("half") as VectorType;
-  // Bytes are signed, so that a difference does not wrap.
-  return vector(dtype === "uint8" ? "int" : STORED_AS[dtype]);
+  // Bytes are signed, so that a difference does not wrap. A total is checked to fit.
+  return vector(dtype === "bool" ? dtype : dtype === "uint8" || dtype === "int64" ? "int" : STORED_AS[dtype]);
 }
 
 function kindOf(value: unknown, what: string, type?: VectorType): ArgumentKind {
@@ -97,7 +97,8 @@ export function tracedKernel(
     const kinds = (gap < 0 ? args : args.slice(0, gap)).map((arg, i) =>
       kindOf(arg, `${name}: 'argument ${i + 1}'`, types[i]),
     );
-    if (isReduce) kinds[0] = { type: kinds[0].type };
+    // A mask is reduced as integers, so that it can be counted.
+    if (isReduce) kinds[0] = { type: types[0] ?? (kinds[0].type.scalar === "bool" ? vector("int") : kinds[0].type) };
     // A number is first taken as whole, so that a kernel of floats is the same for 2 as for 2.5.
     for (;;) {
       const variant = variantFor(kinds);

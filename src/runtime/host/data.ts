@@ -1,6 +1,6 @@
 // Checks and converts the data that comes from the host.
 
-import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
+import { type ArrayOf, type DType, isFloat, RANGES, TYPED_ARRAYS } from "../../base/dtype.js";
 import { type Shape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 
@@ -16,13 +16,17 @@ export type HostArray = TypedArray | NestedArray;
 /** The dtype of a stream that is made from an array. */
 export type DTypeOf<Data> = Data extends Uint8Array | Uint8ClampedArray
   ? "uint8"
-  : Data extends Int8Array | Int16Array | Int32Array
-    ? "int32"
-    : Data extends Uint16Array | Uint32Array
-      ? "uint32"
-      : Data extends Float64Array
-        ? "float64"
-        : "float32";
+  : Data extends Int16Array
+    ? "int16"
+    : Data extends Uint16Array
+      ? "uint16"
+      : Data extends Int8Array | Int32Array
+        ? "int32"
+        : Data extends Uint32Array
+          ? "uint32"
+          : Data extends Float64Array
+            ? "float64"
+            : "float32";
 
 export const MAX_RANK = 8;
 
@@ -32,19 +36,16 @@ const DTYPES: Readonly<Record<string, DType>> = {
   Float32Array: "float32",
   Float64Array: "float64",
   Int8Array: "int32",
-  Int16Array: "int32",
+  Int16Array: "int16",
   Int32Array: "int32",
-  Uint16Array: "uint32",
+  Uint16Array: "uint16",
   Uint32Array: "uint32",
   Uint8Array: "uint8",
   Uint8ClampedArray: "uint8",
 };
 
-const RANGES: Readonly<Partial<Record<DType, readonly [number, number]>>> = {
-  int32: [-(2 ** 31), 2 ** 31 - 1],
-  uint32: [0, 2 ** 32 - 1],
-  uint8: [0, 255],
-};
+/** From these sizes up, a finite number would become an infinity. */
+const OVERFLOWS: Readonly<Partial<Record<DType, number>>> = { float16: 65520, float32: 2 ** 128 - 2 ** 103 };
 
 export const isTypedArray = (value: unknown): value is TypedArray => ArrayBuffer.isView(value) && "length" in value;
 
@@ -82,13 +83,12 @@ export function checkShape(shape: unknown, what: string): Shape {
 
 /** Whether a dtype holds a number without changing it by more than float rounding. */
 export function fits(value: unknown, dtype: DType): value is number {
-  const range = RANGES[dtype];
-  return typeof value === "number" && (!range || (Number.isInteger(value) && value >= range[0] && value <= range[1]));
+  if (typeof value !== "number") return false;
+  return isFloat(dtype) || (Number.isInteger(value) && value >= RANGES[dtype][0] && value <= RANGES[dtype][1]);
 }
 
 export function wantedNumber(dtype: DType): string {
-  const range = RANGES[dtype];
-  return range ? `a whole number from ${range[0]} to ${range[1]}` : "a number";
+  return isFloat(dtype) ? "a number" : `a whole number from ${RANGES[dtype].join(" to ")}`;
 }
 
 /** Host data whose size is known, and which has not yet been copied. */
@@ -133,8 +133,16 @@ export function inspect(data: unknown, what: string, plain: DType = "float32"): 
   return { dtype, shape: Object.freeze(shape), flatten: () => flatten(data, shape, dtype, what) };
 }
 
+/** Host data in a dtype that need not be its own. Each number must fit it. */
+export function inspectAs(data: unknown, what: string, dtype: DType): HostData {
+  const own = inspect(data, what, dtype);
+  const { shape } = own;
+  return own.dtype === dtype ? own : { dtype, shape, flatten: () => flatten(data as HostArray, shape, dtype, what) };
+}
+
 function flatten(data: HostArray, shape: Shape, dtype: DType, what: string): ArrayOf {
   const flat = new TYPED_ARRAYS[dtype](sizeOf(shape));
+  const overflow = OVERFLOWS[dtype] ?? Infinity;
   let next = 0;
   const visit = (level: unknown, axis: number, path: string): void => {
     if (!isHostArray(level) || level.length !== shape[axis]) {
@@ -145,8 +153,13 @@ function flatten(data: HostArray, shape: Shape, dtype: DType, what: string): Arr
     for (let i = 0; i < level.length; i++) {
       const item: unknown = level[i];
       if (axis + 1 < shape.length) visit(item, axis + 1, `${path}[${i}]`);
-      else if (fits(item, dtype)) flat[next++] = item;
-      else if (isHostArray(item))
+      else if (fits(item, dtype)) {
+        if (Math.abs(item) >= overflow && Number.isFinite(item))
+          throw new ArgumentError(
+            `${what} holds ${item} at ${path}[${i}], which ${dtype} would make infinite; use a wider dtype`,
+          );
+        flat[next++] = item;
+      } else if (isHostArray(item))
         throw new ShapeError(`${what} is ragged: ${path}[${i}] should be a number, but is ${describe(item)}`);
       else
         throw new ArgumentError(

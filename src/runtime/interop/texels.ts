@@ -36,8 +36,10 @@ export function toTexels(
   into?: DeviceBuffer,
 ): ArrayOf | undefined {
   const { engine } = runtime;
-  const dtype = layout === "numbers" ? stream.dtype : "uint8";
-  const kernel = toTexelsKernel(STORED_AS[stream.dtype], channels, layout, dtype === "uint8" ? 255 : 1);
+  const dtype = layout === "numbers" && stream.dtype !== "bool" ? stream.dtype : "uint8";
+  // Read as floats, which run from 0 to 1, a mask shows as black and white.
+  const type = layout !== "numbers" && stream.dtype === "bool" ? "float" : STORED_AS[stream.dtype];
+  const kernel = toTexelsKernel(type, channels, layout, dtype === "uint8" ? 255 : 1);
   const shape = [height, into ? pitchOf(width) : width];
   return holding((hold) => {
     const storage = compute(hold(Stream.nodeOf(runtime, stream)));

@@ -1,18 +1,23 @@
 import type { Accounting } from "../../backend/accounting.js";
 import type { Backend } from "../../backend/backend.js";
-import type { DeviceBuffer } from "../../backend/launch.js";
-import { type ArrayOf, type DType, TYPED_ARRAYS } from "../../base/dtype.js";
+import { type DeviceBuffer, shapeOperand } from "../../backend/launch.js";
+import { type ArrayOf, type DType, isDouble, TYPED_ARRAYS } from "../../base/dtype.js";
+import { memo } from "../../base/memo.js";
 import { type Shape, sizeOf } from "../../base/shape.js";
 import { STATUS } from "../../emit/status.js";
-import { DisposedError, LimitError } from "../../errors.js";
+import { CheckError, DisposedError, LimitError } from "../../errors.js";
+import { messageOf } from "../../ir/core/failures.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
 import { roundToHalf } from "../../ir/core/semantics.js";
+import { withStatusOutput } from "../../ir/passes/failures.js";
 import { holding, Storage } from "../memory/storage.js";
 import type { EngineOperand } from "./operands.js";
 import { worstStatus } from "./status.js";
 
 const PAGE_BYTES = 4096;
 const MIN_PREPARED_BYTES = 64 * PAGE_BYTES;
+
+const cached = memo<KernelIR>();
 
 /** A back end as the rest of the runtime sees it, with reference counts, empty streams, and failures that results inherit. */
 export class Engine {
@@ -31,7 +36,7 @@ export class Engine {
 
   /** `what` names the thing that would have `length` scalars. */
   requireFits(length: number, dtype: DType, what: string): void {
-    const maxLength = this.backend.info.maxLength / (dtype === "float64" ? 2 : 1);
+    const maxLength = this.backend.info.maxLength / (isDouble(dtype) ? 2 : 1);
     if (length > maxLength)
       throw new LimitError(`${what} has ${length} numbers, and this device allows ${maxLength} in a stream`);
   }
@@ -48,8 +53,11 @@ export class Engine {
   }
 
   /** Gives one storage for each output. */
-  run(kernel: KernelIR, shape: Shape, operands: readonly EngineOperand[]): Storage[] {
+  run(given: KernelIR, shape: Shape, ownOperands: readonly EngineOperand[]): Storage[] {
     const count = sizeOf(shape);
+    const kernel = count > 0 ? cached(given, "", () => withStatusOutput(given)) : given;
+    const operands: readonly EngineOperand[] =
+      kernel === given ? ownOperands : [...ownOperands, shapeOperand("uint32")];
     const outcome = count > 0 ? this.backend.run({ kernel, shape, count, operands }) : undefined;
     const outputs: Storage[] = [];
     let statuses: Set<Storage> | undefined;
@@ -59,9 +67,18 @@ export class Engine {
       if (role === "output") outputs.push(this.#store(dtype, count * width, outcome?.outputs[outputs.length]));
       else if (storage?.status) statuses = (statuses ?? new Set()).add(storage.status);
     }
-    if (!statuses && !outcome?.statuses.length) return outputs;
+    if (!statuses && !outcome?.statuses.length && kernel === given) return outputs;
     const own = outcome?.statuses.map(({ length, buffer }) => this.#store("uint32", length, buffer)) ?? [];
+    if (kernel !== given) own.push(outputs.pop() as Storage);
     return this.#attachStatus(outputs, own, [...(statuses ?? [])]);
+  }
+
+  /** The same data, with one more status. Nothing is copied. */
+  withStatus(storage: Storage, status: Storage): Storage {
+    const { dtype, length, buffer } = storage.retain();
+    const alias = new Storage({ free: () => storage.release() }, dtype, length, buffer);
+    const statuses = new Set([status, status.status ?? status, storage.status ?? status]);
+    return this.#attachStatus([alias], [], [...statuses])[0];
   }
 
   /** An array to read into. Mapping fresh pages is a third of a large read, so it is done while the GPU draws. */
@@ -73,12 +90,14 @@ export class Engine {
     return array;
   }
 
-  /** Throws if the data came from a loop or a draw that did not run to its end. */
+  /** Throws if the data failed a check, or came from a loop or a draw that did not run to its end. */
   requireComplete(storage: Storage): void {
     this.requireOpen();
     if (storage.status?.buffer) {
       const status = new Uint32Array(1);
       this.backend.read(storage.status.buffer, status);
+      const message = messageOf(status[0]);
+      if (message) throw new CheckError(message);
       if (status[0] !== STATUS.ok) throw this.backend.loops.explain(status[0]);
       storage.status.release();
       storage.status = undefined;

@@ -23,7 +23,7 @@ export function isPointwise(kernel: KernelIR): boolean {
   const { slots, body, reports } = kernel;
   const needsDraw = (step: Step): boolean =>
     step.kind === "value"
-      ? POSITIONAL.has(step.op) || (step.op === "size" && slots[step.slot]?.role !== "gather")
+      ? POSITIONAL.has(step.op) || step.op === "fail" || (step.op === "size" && slots[step.slot]?.role !== "gather")
       : step.kind === "loop";
   const hasTables = (): boolean => slots.every(({ role, width }) => role !== "gather" || width === 1);
   return pointwise(kernel, "", () => !reports && hasTables() && !computesDoubles(kernel) && !contains(body, needsDraw));

@@ -1,4 +1,5 @@
 import type { ShaderLimits } from "../../backend/backend.js";
+import { isDouble } from "../../base/dtype.js";
 import { type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import type { Argument, Node } from "./node.js";
 
@@ -14,11 +15,9 @@ const DOUBLE_WORK = 12;
 const OWN_UNIFORMS = 12;
 const LEAF_UNIFORMS = 3;
 
-const isFloat64 = ({ dtype }: Node): boolean => dtype === "float64";
-
 /** On WebGL1 an integer may take two uniforms. A pointwise operation has no indices among its numbers. */
 const uniformsEach = ({ dtype, recipe }: Node): number =>
-  dtype === "float64" ? 4 : dtype === "float32" && recipe?.operation.isPointwise ? 1 : 2;
+  isDouble(dtype) ? 4 : dtype === "float32" && recipe?.operation.isPointwise ? 1 : 2;
 
 /** How a stream is addressed. A stream that is read in two ways is bound twice. */
 type Access = string;
@@ -126,8 +125,9 @@ export class FusionGraph {
     }
     const { operation, inputs } = recipe;
     const before = this.work;
-    const isDouble = operation.isPointwise && inputs.some((input) => isFloat64(node) || isFloat64(input.node));
-    const own = isDouble ? DOUBLE_WORK : (operation.work ?? 1);
+    const isEmulated =
+      operation.isPointwise && inputs.some((input) => isDouble(node.dtype) || isDouble(input.node.dtype));
+    const own = isEmulated ? DOUBLE_WORK : (operation.work ?? 1);
     this.work += own;
     if (!isNew && !operation.isFree) this.#repeated += own;
     if (operation.isPointwise) {

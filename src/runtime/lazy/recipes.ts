@@ -1,6 +1,6 @@
 // The recipes behind Brook's stream operators: iterators, `stretch`, `domain` and conversions.
 
-import type { DType } from "../../base/dtype.js";
+import { type DType, isFloat, isNarrow, RANGES } from "../../base/dtype.js";
 import { type Shape, sizeOf } from "../../base/shape.js";
 import { times } from "../../base/times.js";
 import type { Builder } from "../../ir/core/builder.js";
@@ -10,13 +10,23 @@ import type { ElementContext, Recipe, View } from "./node.js";
 
 /** A value as a dtype stores it. As in C and NumPy, integers wrap and floats are truncated; floats saturate too. */
 export function store(b: Builder, value: Value, dtype: DType): Value {
-  const converted = b.convert(value, STORED_AS[dtype]);
+  const converted = b.convert(dtype === "bool" ? b.convert(value, "bool") : value, STORED_AS[dtype]);
   if (dtype === "float16") return b.op("half", converted);
-  return dtype === "uint8" ? b.op(isReal(value.type) ? "min" : "and", converted, 255) : converted;
+  if (dtype === "bool" || !isNarrow(dtype)) return converted;
+  const [least, greatest] = RANGES[dtype];
+  if (isReal(value.type)) return b.clamp(converted, least, greatest);
+  return b.op("add", b.op("and", b.op("sub", converted, least), greatest - least), least);
+}
+
+/** A float as an int64 holds it. NaN gives 0, as it does for any integer. */
+function toInt64(b: Builder, value: Value): Value {
+  const whole = b.clamp(b.op("trunc", value), ...RANGES.int64);
+  return b.select(b.op("isnan", value), b.const(value.type, 0), whole);
 }
 
 export function converted(input: View, dtype: DType): Recipe {
-  const build = (cx: ElementContext): Value => store(cx.b, cx.read(0), dtype);
+  const isCut = dtype === "int64" && isFloat(input.node.dtype);
+  const build = ({ b, read }: ElementContext): Value => store(b, isCut ? toInt64(b, read(0)) : read(0), dtype);
   return { operation: { key: "astype", isPointwise: true, build }, shape: input.shape, inputs: [input], numbers: [] };
 }
 

@@ -11,7 +11,7 @@ export class Storage {
     readonly length: number,
     /** An empty stream has no buffer. */
     readonly buffer: DeviceBuffer | undefined,
-    /** One uint that tells whether the loops behind this data all ran to their end. */
+    /** One uint that tells whether the work behind this data ran to its end, and passed its checks. */
     public status?: Storage,
   ) {}
 

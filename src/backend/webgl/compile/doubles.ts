@@ -1,3 +1,4 @@
+import { isDouble } from "../../../base/dtype.js";
 import { memo } from "../../../base/memo.js";
 import { LimitError } from "../../../errors.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
@@ -15,7 +16,7 @@ export function withoutDoubles<B>(launch: Launch<B>, version: 1 | 2): Launch<B> 
     throw new LimitError(`the kernel '${kernel.name}' does ${NO_DOUBLES}`);
   const operands = launch.operands.map(
     (operand): LaunchOperand<B> =>
-      operand.dtype !== "float64"
+      !isDouble(operand.dtype)
         ? operand
         : operand.kind === "constant"
           ? constantOperand("uint32", wordsOf(operand.numbers))

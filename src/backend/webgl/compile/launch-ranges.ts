@@ -1,5 +1,6 @@
 // The ranges of a shader's uniforms and fragment numbers in one launch, which interval analysis starts from.
 
+import { isNarrow, RANGES } from "../../../base/dtype.js";
 import { sizeAt } from "../../../base/shape.js";
 import { FULL, type Range } from "../../../ir/analysis/ranges.js";
 import { DOMAIN, isReal, type Value } from "../../../ir/core/nodes.js";
@@ -36,6 +37,7 @@ export function sourceRanges(
     if (op === "count") return widen(count, value);
     if (op === "size") return widen(sizeAt(slot === DOMAIN ? shape : operands[slot].shape, data), value);
     if (op === "constant") return widen(requireNumbers(operands[slot])[data], value);
-    return op === "channel" && dtypes[value.args[0].slot] === "uint8" ? [0, 255] : undefined;
+    const dtype = op === "channel" && dtypes[value.args[0].slot];
+    return dtype && isNarrow(dtype) ? RANGES[dtype] : undefined;
   };
 }

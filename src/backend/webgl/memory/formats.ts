@@ -53,14 +53,24 @@ export const FORMATS: Readonly<Record<keyof typeof CODECS | "half" | "plainFloat
 
 export type Formats = Readonly<Record<DType, Format>>;
 
-/** A float16 is rounded before it is stored, so any format for floats can hold it. A float64 is two uints. */
+/** A number is made to fit its dtype before it is stored, so a wider format can hold it. A double is two uints. */
 export function formatsFor(version: 1 | 2, floatTextures: boolean, halfTextures: boolean): Formats {
-  const { word, uint } = FORMATS;
-  if (version === 1) {
-    const float32 = floatTextures ? FORMATS.plainFloat : word;
-    return { float32, float16: float32, float64: word, int32: word, uint32: word, uint8: FORMATS.plainByte };
-  }
-  const float32 = floatTextures ? FORMATS.float : FORMATS.floatBits;
-  const float16 = halfTextures ? FORMATS.half : float32;
-  return { float32, float16, float64: uint, int32: FORMATS.int, uint32: uint, uint8: FORMATS.byte };
+  const { word, plainFloat, plainByte, float, floatBits, half, int, uint, byte } = FORMATS;
+  const [float32, int32, uint32, uint8] =
+    version === 1
+      ? [floatTextures ? plainFloat : word, word, word, plainByte]
+      : [floatTextures ? float : floatBits, int, uint, byte];
+  const float16 = version === 2 && halfTextures ? half : float32;
+  return {
+    float32,
+    int32,
+    uint32,
+    uint8,
+    float16,
+    float64: uint32,
+    bool: uint8,
+    int16: int32,
+    uint16: uint32,
+    int64: uint32,
+  };
 }

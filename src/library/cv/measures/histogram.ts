@@ -37,7 +37,7 @@ export function countBins(values: Stream, bins: number): Stream<"int32"> {
     return kernel
       .over([Math.ceil(whole.size / 4 / RUN), bins])(whole.reshape([-1, 4]), RUN)
       .astype("int32")
-      .sum(0);
+      .sum(0, { dtype: "int32" });
   });
 }
 

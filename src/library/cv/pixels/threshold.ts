@@ -101,6 +101,6 @@ export function adaptiveThreshold(
         : saturate(GaussianBlur(values, size, 0, 0, cv.BORDER_REPLICATE), depth);
     const rise = values.sub(mean);
     const isOn = thresholdType === cv.THRESH_BINARY ? rise.gt(-Math.ceil(C)) : rise.le(-Math.floor(C));
-    return isOn.mul(saturateNumber(maxValue, depth)) as Image<"uint8">;
+    return isOn.astype("uint8").mul(saturateNumber(maxValue, depth)) as Image<"uint8">;
   });
 }

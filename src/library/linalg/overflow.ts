@@ -1,0 +1,19 @@
+// Integer products are computed modulo 2³², and again in float32 to see whether they have wrapped.
+
+import type { DType, Stream } from "brooklet";
+
+/** Where integers agree with an estimate whose error is below 2³¹. One that has wrapped is a multiple of 2³² from the truth. */
+export const isNear = (exact: Stream, rough: Stream): Stream =>
+  exact
+    .sub(rough)
+    .abs()
+    .lt(2 ** 31);
+
+export const overflowOf = (name: string, dtype: DType): string =>
+  `the products in ${name}() are too large for ${dtype}; convert an operand with astype("float64"), or "float32"`;
+
+/** Whether the error of a float32 product of these matrices is below 2³¹, by the Cauchy-Schwarz inequality. */
+export function isAccurate(a: Stream, b: Stream, axes: readonly [number, number], roundings: number): Stream {
+  const [left, right] = [a, b].map((x, i) => x.square().sum(axes[i]).max().sqrt());
+  return left.mul(right).lt(2 ** 55 / roundings);
+}
