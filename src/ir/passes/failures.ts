@@ -34,7 +34,7 @@ class StatusThreader extends Rewriter {
     } else if (!blocksOf(step).some(canFail)) super.step(step);
     else {
       const results = step.kind === "branch" ? this.#branch(step) : this.#loop(step as Loop);
-      this.status = results.pop() as Value;
+      this.status = results[results.length - 1];
       this.setAll((step as Branch | Loop).results, results);
     }
   }
@@ -67,7 +67,7 @@ class StatusThreader extends Rewriter {
     });
     const results = [...loop.results, this.status].map(({ type }) => b.phi(type));
     b.add({ ...loop, initial, carried, body, results });
-    return [...results];
+    return results;
   }
 }
 
