@@ -8,7 +8,7 @@ const MAX_TRIPS = 1024;
 const MAX_COUNTER_VALUES = 32;
 
 /** A condition that ends a loop: `test` is true (1) or false (0). */
-type Reason = readonly [test: Value, outcome: number];
+export type Reason = readonly [test: Value, outcome: number];
 
 export function reasons(test: Value, outcome: number, depth = 8): Reason[] {
   if (depth > 0 && test.op === "not") return reasons(test.args[0], 1 - outcome, depth - 1);

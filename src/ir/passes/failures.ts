@@ -1,10 +1,10 @@
 // A `fail` step is an effect, which no shader has. One that can never be taken is dropped; the rest become an output.
 
-import { Ranges } from "../analysis/ranges.js";
+import { possibleFailures } from "../analysis/possible-failures.js";
 import { Builder } from "../core/builder.js";
 import { OK } from "../core/failures.js";
 import { type KernelIR, makeSlot } from "../core/kernel.js";
-import { type Block, type Branch, blocksOf, contains, type Loop, type Step, type Value, walk } from "../core/nodes.js";
+import { type Block, type Branch, blocksOf, contains, type Loop, type Step, type Value } from "../core/nodes.js";
 import { Rewriter, rewrite } from "../core/rewrite.js";
 import { optimise } from "./optimise.js";
 import { prune } from "./prune.js";
@@ -15,10 +15,7 @@ const canFail = (block: Block): boolean => contains(block, isFail);
 /** Drops the checks that unrolling and interval analysis prove to pass. */
 export function dropNeedlessChecks(block: Block): Block {
   if (!canFail(block)) return block;
-  const unrolled = optimise({ ...block, yields: [] }, 0);
-  const ranges = new Ranges(unrolled, () => undefined);
-  const possible = new Set<number>();
-  walk(unrolled, (step) => isFail(step) && ranges.of(step.args[0])[1] && possible.add(step.data));
+  const possible = possibleFailures(optimise({ ...block, yields: [] }, 0));
   return prune(rewrite(block, (value, _, b) => (isFail(value) && !possible.has(value.data) ? b.int(0) : undefined)));
 }
 
