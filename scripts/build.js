@@ -1,18 +1,45 @@
 // Bundles the package into dist/. `tsc` adds the types.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { build } from "esbuild";
 
 /** The engine's own kernels go into every user's bundle, where no minifier can see into them. */
-const compact = (source) => source.replace(/^ +| *\/\/.*/gm, "");
+function compact(source) {
+  const code = source.replace(/^ +| *\/\/.*/gm, "");
+  // The preprocessor needs its lines. Elsewhere a space matters only between two words, or two signs.
+  return code.includes("#")
+    ? code
+    : code.replace(/\s+/g, " ").replace(/(?<!\w) (?![+-])| (?![\w+-])|(?<![+-]) (?=[+-])/g, "");
+}
 const kernels = {
   name: "compact kernels",
   setup: ({ onLoad }) =>
     onLoad({ filter: /\.br$/ }, ({ path }) => ({ contents: compact(readFileSync(path, "utf8")), loader: "text" })),
 };
 
+/**
+ * A bundler makes a chunk for each set of importers, and small chunks compress badly. So each module that is loaded on
+ * demand imports the whole package, which leaves all that they share in one chunk.
+ */
+const oneSharedChunk = {
+  name: "one shared chunk",
+  setup({ onResolve, onLoad }) {
+    const onDemand = new Set();
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind === "dynamic-import") onDemand.add(resolve(resolveDir, path.replace(/js$/, "ts")));
+    });
+    onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (!onDemand.has(path)) return undefined;
+      return {
+        contents: `${readFileSync(path, "utf8")}import ${JSON.stringify(resolve("src/index.ts"))};`,
+        loader: "ts",
+      };
+    });
+  },
+};
+
 /** The entry points of one call share chunks. */
-async function bundle(entryPoints, splitting = true) {
+async function bundle(entryPoints, splitting = true, plugins = []) {
   const { outputFiles } = await build({
     entryPoints,
     splitting,
@@ -26,9 +53,10 @@ async function bundle(entryPoints, splitting = true) {
     packages: "external",
     external: ["#*", "node:*"],
     loader: { ".glsl": "text" },
-    plugins: [kernels],
+    plugins: [kernels, ...plugins],
     sourcemap: true,
     logLevel: "warning",
+    logOverride: { "ignored-bare-import": "silent" },
     write: false,
   });
   for (const { path, text } of outputFiles) {
@@ -40,7 +68,7 @@ async function bundle(entryPoints, splitting = true) {
 }
 
 rmSync("dist", { recursive: true, force: true });
-await bundle(["src/index.ts", "src/platform/node.ts", "src/platform/browser.ts"]);
+await bundle(["src/index.ts", "src/platform/node.ts", "src/platform/browser.ts"], true, [oneSharedChunk]);
 // The rest import "brooklet" as any user does, so they share its classes.
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const libraries = Object.entries(exports).flatMap(

@@ -1,21 +1,7 @@
-import type { DType } from "../base/dtype.js";
 import { type Shape, sizeAt } from "../base/shape.js";
 import type { KernelIR } from "../ir/core/kernel.js";
 import { type Specialisation, usesAxes } from "../ir/passes/specialise.js";
 import type { Launch } from "./launch.js";
-
-const CODES: Readonly<Record<DType, string>> = {
-  float32: "f",
-  int32: "i",
-  uint32: "u",
-  uint8: "b",
-  float16: "h",
-  float64: "d",
-  bool: "m",
-  int16: "s",
-  uint16: "w",
-  int64: "l",
-};
 
 /** The axes along which an input is repeated, as bits. */
 function repeatsOf(input: Shape, domain: Shape): number {
@@ -50,7 +36,7 @@ export class Variants<Program> {
     let rank = known.usesAxes ? shape.length : 1;
     let key = "";
     for (let slot = 0; slot < operands.length; slot++) {
-      key += CODES[operands[slot].dtype];
+      key += operands[slot].dtype;
       if (repeats[slot]) {
         key += `(${repeats[slot]})`;
         rank = shape.length;

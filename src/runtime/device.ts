@@ -174,7 +174,8 @@ export class Device {
   compile(source: unknown, options: CompileOptions = {}): unknown {
     this.#runtime.engine.requireOpen();
     const { text, file } = sourceOf(source, options);
-    const { entries, warnings } = compile(text, file, { ...this.#debugging, include: options.include });
+    const isStored = typeof source !== "string";
+    const { entries, warnings } = compile(text, file, { ...this.#debugging, include: options.include, isStored });
     for (const { text } of warnings) console.warn(text);
     return Object.fromEntries(
       entries.map((entry) => [entry.ir.name, makeKernel(compiledKernel(this.#runtime, entry))]),

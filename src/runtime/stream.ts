@@ -57,7 +57,7 @@ export class Stream<D extends DType = DType> {
     // JavaScript would take a stream for NaN, a string or an empty array.
     const refuse = (): never => {
       throw new ArgumentError(
-        "a stream's numbers are on the device, so JavaScript cannot see them; compute with s.add(1), s.mul(2) or s.size, or fetch them with await s.read() or await s.item()",
+        "a stream is not a number or an array; write s.add(1), s.mul(2) or s.size, or use await s.read()",
       );
     };
     const [method, property] = [{ value: refuse }, { get: refuse }];

@@ -1,6 +1,7 @@
 import type { Shape } from "../../base/shape.js";
 import { CheckError } from "../../errors.js";
 import type { Report } from "../../ir/core/kernel.js";
+import { formatField } from "./format.js";
 
 /** Collects what one run of a kernel reports. */
 export class Reporter {
@@ -21,7 +22,7 @@ export class Reporter {
       known.count++;
       return;
     }
-    const text = report.describe(values.map(Number), this.#positionOf(element));
+    const text = report.describe(values.map(Number), this.#positionOf(element), formatField);
     if (report.isFault) this.#faults.set(report, { text, count: 1 });
     else this.#print(text);
   };

@@ -54,7 +54,7 @@ export function checkIndex(cx: Context, at: Token, type: Type, index: Value, isG
   if (cx.module.options.checksRange)
     reportFault(cx, at, isOutside, [index], ([number]) => `the index ${number} is out of range of ${type.name}`);
   else if (cx.canFail && !isGathered && (isOutside.op !== "const" || isOutside.data)) {
-    const reason = `this index is out of range of ${type.name}; make the array longer, or test or clamp the index`;
+    const reason = `this index is out of range of ${type.name}; clamp it, or use a longer array`;
     b.effect("fail", statusOf(diagnose(at, reason).text), [isOutside]);
   }
 }

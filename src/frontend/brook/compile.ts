@@ -8,7 +8,7 @@ import { spell, type Token } from "./lexer.js";
 import { type Parsed, parse } from "./parse.js";
 import { Preprocessor, type Skipped } from "./preprocess.js";
 import { diagnose, Fault } from "./source.js";
-import type { Definition } from "./syntax.js";
+import type { Definition, FunctionDefinition } from "./syntax.js";
 
 export interface Compiled {
   readonly entries: readonly Entry[];
@@ -81,6 +81,12 @@ export function compile(text: string, file: string, options: Options = {}): Comp
       .flatMap((definition) => faults.attempt(() => lowerEntry(module, definition)) ?? []);
     for (const definition of definitions.toReversed()) {
       if (definition.returns && !module.called.has(definition)) faults.attempt(() => lowerFunction(module, definition));
+    }
+    for (const { ir, flaw } of entries) {
+      const definition = module.functions.get(ir.name) as FunctionDefinition;
+      // One that another kernel calls is a plain function there.
+      if (flaw && !options.isStored && !module.called.has(definition))
+        faults.add(new Fault(definition.at, flaw.reason));
     }
     return { entries, warnings: [...module.warnings.values()], kept, skipped };
   });

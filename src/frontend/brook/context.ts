@@ -37,6 +37,8 @@ export interface Writes {
 
 export interface Options {
   readonly include?: Include;
+  /** Set for a module that an older brcc may have written. It must open, so a flawed reducer is refused at its call. */
+  readonly isStored?: boolean;
   /** Whether the device can run `printf`. */
   readonly prints?: boolean;
   readonly checksRange?: boolean;

@@ -1,6 +1,8 @@
 // Lowers a function on its own, rather than inlined into a caller.
 
 import { times } from "../../base/times.js";
+import type { Diagnostic } from "../../errors.js";
+import { findCounterexample } from "../../ir/analysis/associativity.js";
 import type { Variable } from "../../ir/core/flow.js";
 import type { KernelIR, Slot } from "../../ir/core/kernel.js";
 import { type Block, DOMAIN, type Value } from "../../ir/core/nodes.js";
@@ -9,7 +11,7 @@ import { dropNeedlessChecks } from "../../ir/passes/failures.js";
 import { Context, type Module, type Writes } from "./context.js";
 import { resolveType } from "./declarations.js";
 import { type Parameter, streamsOf } from "./signature.js";
-import { fail } from "./source.js";
+import { diagnose, fail } from "./source.js";
 import { lowerBody } from "./statements.js";
 import type { FunctionDefinition, ParameterDeclaration } from "./syntax.js";
 import { isAlike, scalarsOf } from "./types.js";
@@ -20,6 +22,8 @@ export interface Entry {
   readonly ir: KernelIR;
   readonly isReduce: boolean;
   readonly parameters: readonly Parameter[];
+  /** Why a reduce kernel cannot be called by the host, if it is not associative. */
+  readonly flaw?: Diagnostic;
   /** One for each vout and scatter. */
   readonly writers: readonly (Writer & { readonly parameter: Parameter })[];
 }
@@ -35,6 +39,20 @@ function checkReduce(cx: Context, { at, parameters, returns }: FunctionDefinitio
   if (!isAlike(input, accumulator)) {
     fail(accumulators[0].at, `partial results are combined too, so this must be ${input.name}, like the input`);
   }
+}
+
+function flawOf({ at }: FunctionDefinition, body: Block): Diagnostic | undefined {
+  const found = findCounterexample(body);
+  if (!found) return undefined;
+  const show = (numbers: readonly number[]): string => {
+    const text = numbers.map((number) => Number(number.toPrecision(6))).join(", ");
+    return numbers.length > 1 ? `{${text}}` : text;
+  };
+  const [[x, y, z], [first, last]] = [found.elements.map(show), found.results.map(show)];
+  return diagnose(
+    at,
+    `'${at.text}' is not associative: merging ((${x}, ${y}), ${z}) gives ${first}, but (${x}, (${y}, ${z})) gives ${last}. Partial results are merged as elements are, so transform the elements first: for a sum of squares, write r += x, and pass x.square()`,
+  );
 }
 
 /** Declares the parameters. One with an error is skipped, so that the body is still checked. */
@@ -54,6 +72,7 @@ export function lowerEntry(module: Module, definition: FunctionDefinition): Entr
   const cx = new Context(module, true);
   const { b } = cx;
   const { isReduce } = definition;
+  const { count } = module.faults;
   if (isReduce) cx.attempt(() => checkReduce(cx, definition));
   const slots: Slot[] = [];
   const outputs: Variable[] = [];
@@ -110,7 +129,12 @@ export function lowerEntry(module: Module, definition: FunctionDefinition): Entr
       most,
       body: yielding([count, ...captured]),
     }));
-    return { ir: { name: definition.at.text, slots, body: yielding(outputs), reports }, isReduce, parameters, writers };
+    const body = yielding(outputs);
+    const flaw =
+      isReduce && module.faults.count === count && !module.broken.has(definition)
+        ? flawOf(definition, body)
+        : undefined;
+    return { ir: { name: definition.at.text, slots, body, reports }, isReduce, parameters, flaw, writers };
   });
 }
 

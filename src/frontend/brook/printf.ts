@@ -1,14 +1,28 @@
+import type { PrintField } from "../../ir/core/kernel.js";
 import { report } from "./checks.js";
 import type { Context } from "./context.js";
 import { asVector } from "./convert.js";
 import { lower } from "./expressions.js";
-import { parseFormat } from "./format.js";
+import type { Token } from "./lexer.js";
 import { fail } from "./source.js";
 import type { ExpressionOf } from "./syntax.js";
 
+const FIELD = /^%([-+ 0]*)(\d{0,2})(?:\.(\d{0,2}))?l?([diuxXfFeEgG])$/;
+
+/** A format's literal text and its fields, in order. */
+function parseFormat(at: Token, format: string): (string | PrintField)[] {
+  return format.split(/(%[^a-km-zA-Z%]{0,16}.?)/s).map((part, i) => {
+    if (i % 2 === 0) return part;
+    if (part === "%%") return "%";
+    const [, flags, width, precision, letter] =
+      FIELD.exec(part) ?? fail(at, `'printf' has no field ${JSON.stringify(part)}; it has %d, %u, %x, %f, %e and %g`);
+    return { flags, width, precision, letter };
+  });
+}
+
 export function lowerPrintf(cx: Context, { at, args: [first, ...args] }: ExpressionOf<"call">): undefined {
   if (first?.kind !== "string") return fail(first?.at ?? at, "'printf' needs a string in quotes first");
-  const pieces = parseFormat(first.text, (reason) => fail(first.at, reason));
+  const pieces = parseFormat(first.at, first.text);
   const fields = pieces.filter((piece) => typeof piece !== "string").length;
   if (fields !== args.length) fail(at, `the format has ${fields} fields, but 'printf' is given ${args.length} values`);
   const vectors = args.map((arg) => asVector(arg.at, lower(cx, arg)).values);
@@ -19,11 +33,18 @@ export function lowerPrintf(cx: Context, { at, args: [first, ...args] }: Express
   const widths = vectors.map(({ length }) => length);
   report(cx, cx.b.const("bool", 1), vectors.flat(), {
     isFault: false,
-    describe(numbers) {
+    describe(numbers, _, format) {
       const rest = [...numbers];
       let field = 0;
       return pieces
-        .map((piece) => (typeof piece === "string" ? piece : rest.splice(0, widths[field++]).map(piece).join(", ")))
+        .map((piece) =>
+          typeof piece === "string"
+            ? piece
+            : rest
+                .splice(0, widths[field++])
+                .map((number) => format(piece, number))
+                .join(", "),
+        )
         .join("");
     },
   });

@@ -39,6 +39,8 @@ export interface ArgumentKind {
   readonly isWeak?: boolean;
   /** Whether it is a weak number with a fraction that float32 would round away. */
   readonly losesFraction?: boolean;
+  /** A number to give the callback in place of a traced value, to see if that changes what it records. */
+  readonly plain?: number;
 }
 
 /** An argument that the callback uses. It can be several parameters, such as an input and a gather. */

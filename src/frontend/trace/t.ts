@@ -17,11 +17,12 @@ import {
   Symbolic,
   settle,
   termOf,
+  traced,
   valueFor,
 } from "./value.js";
 
 /** A loop's counter is a value of its body, so that it cannot be used afterwards. */
-function block(r: Recorder, callback: unknown, counter?: Term): Statement {
+function block(r: Recorder, callback: unknown, counter?: Term): Statement & { kind: "block" } {
   const body = r.nest(() => {
     if (runCallback(r, callback, counter ? [valueFor(r, counter)] : []) instanceof Symbolic)
       refuse("the body of a t.if or a loop returns a value, which would be lost; set a t.var, or use t.select");
@@ -80,11 +81,9 @@ const array: Recording = (r, items) => {
     const [chosen, rank] = indexed(r, node, [index]);
     return rank === 1 ? chosen : refuse("the index of a t.array must be one number");
   };
-  const methods = functionsOf({
-    at: (now, index) => valueFor(r, r.declare(element(now, index), type)),
-    set: (now, index, value) => r.assign(element(now, index), fitting(r, value, type)),
-  });
-  return { length, ...methods };
+  const at: Recording = (now, index) => valueFor(r, r.declare(element(now, index), type));
+  const set: Recording = (now, index, value) => r.assign(element(now, index), fitting(r, value, type));
+  return { length, at: traced("array.at", at, true), set: traced("array.set", set, true) };
 };
 
 const shape: Recording = (r, of?: Symbolic) => {
@@ -95,8 +94,8 @@ const shape: Recording = (r, of?: Symbolic) => {
 
 const random =
   (name: string): Recording =>
-  (r, seed, n = 0) => {
-    const terms = [seed, n].map((value) => termOf(r, value, "uint"));
+  (r, seed, n) => {
+    const terms = [seed, n ?? 0].map((value) => termOf(r, value, "uint"));
     if (terms.some(({ type }) => !type.scalar.endsWith("int"))) refuse(`'${name}' needs whole numbers`);
     return valueFor(r, call(r, name, terms));
   };
@@ -112,9 +111,12 @@ const toolkit = (): unknown => ({
   ...functionsOf({
     var: (r, value) => Object.assign(copy(r, value), { isVariable: true }),
     array,
-    if(r, given, yes, no = () => {}) {
+    if(r, given, then, otherwise) {
       const condition = test(r, conditionOf(r, given));
-      r.add({ kind: "if", at: r.token(), condition, yes: block(r, yes), no: block(r, no) });
+      const [at, yes, no] = [r.token(), block(r, then), block(r, otherwise ?? (() => {}))];
+      if (yes.body.length + no.body.length === 0)
+        refuse("this t.if does nothing; set a t.var, not a JavaScript variable");
+      r.add({ kind: "if", at, condition, yes, no });
     },
     for: count,
     while: repeat,

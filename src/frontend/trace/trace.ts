@@ -1,7 +1,7 @@
 import { TraceError } from "../../errors.js";
 import type { Options } from "../brook/context.js";
 import { type Entry, lowerEntry } from "../brook/entry.js";
-import type { ParameterDeclaration, Role } from "../brook/syntax.js";
+import type { ParameterDeclaration, Role, Statement } from "../brook/syntax.js";
 import { type VectorType, vector } from "../brook/types.js";
 import { type ArgumentKind, type Claim, checked, Recorder, refuse, type TraceHost } from "./recorder.js";
 import { fitting, input, recording, runCallback, termOf, valueFor } from "./value.js";
@@ -21,6 +21,10 @@ export interface Trace {
   /** How many of the call's arguments they take. The rest are outputs. */
   readonly taken: number;
   readonly returnsArray: boolean;
+  /** The positions of the arguments that the kernel does not read. */
+  readonly unread: readonly number[];
+  /** What was recorded, to compare with another trace. */
+  readonly statements: readonly Statement[];
 }
 
 /** Runs a callback on arguments of these kinds, and gives the kernel that it describes. */
@@ -34,7 +38,7 @@ export function trace(callback: Callback, kinds: readonly ArgumentKind[], option
     return at.text;
   };
   const returned = recording(r, () => {
-    const args = kinds.map((kind, i) => input(r, i, kind));
+    const args = kinds.map((kind, i) => kind.plain ?? input(r, i, kind));
     if (isReduce) {
       const { type } = kinds[0];
       const total = r.name(output("accumulator", type));
@@ -55,6 +59,7 @@ export function trace(callback: Callback, kinds: readonly ArgumentKind[], option
 
   // An argument past `required` is an input only if it is read, as a rest or default parameter can be.
   const taken = Math.max(required, kinds.findLastIndex((_, i) => r.inputs.has(i)) + 1);
+  const unread = [...kinds.slice(0, taken).keys()].filter((i) => !r.inputs.has(i));
   const sources = new Set([...kinds.slice(0, taken).keys(), ...r.inputs.keys()]);
   const uses = [...sources].map((source) => {
     const { claims } = r.inputFor(source);
@@ -70,5 +75,6 @@ export function trace(callback: Callback, kinds: readonly ArgumentKind[], option
     for (const { reason } of module.warnings.values()) console.warn(`${name}: ${reason}`);
     return lowered;
   });
-  return { entry, inputs, taken, returnsArray: Array.isArray(returned) };
+  if (entry.flaw) refuse(entry.flaw.reason.replace("r += x", "(a, b) => a.add(b)"));
+  return { entry, inputs, taken, returnsArray: Array.isArray(returned), unread, statements: r.block.body };
 }

@@ -77,13 +77,18 @@ function watch(r: Recorder, value: Symbolic): Symbolic {
 export type Recording = (r: Recorder, ...args: any[]) => unknown;
 
 /** Makes a function of `t`, which also serves as a method of its first argument. */
-export const traced = (name: string, work: Recording) =>
+export const traced = (name: string, work: Recording, isLocated = name === "for" || name === "while") =>
   function (this: unknown, ...args: unknown[]): unknown {
     const r = current ?? refuse(`'${name}' works only while a callback of gpu.trace() runs, and never after an await`);
     // A stack trace is slow, so it is taken only where the kernel may report a source position.
-    if (name === "for" || name === "while" || r.options.checksRange || r.options.checksNan) r.locate(new Error().stack);
+    if (isLocated || r.options.checksRange || r.options.checksNan) r.locate(new Error().stack);
     try {
-      const result = work(r, ...(this instanceof Symbolic ? [this, ...args] : args));
+      const operands = this instanceof Symbolic ? [this, ...args] : args;
+      // One that has a rest parameter counts its own operands.
+      const most = work.length - 1;
+      if ((most > 0 || name === "position") && !["at", "printf"].includes(name) && operands.length > most)
+        refuse(`'${name}' takes ${most} operand(s), but is given ${operands.length}`);
+      const result = work(r, ...operands);
       return result instanceof Symbolic ? watch(r, result) : result;
     } catch (error) {
       if (!(error instanceof TraceError) || error === r.mistake) throw error;

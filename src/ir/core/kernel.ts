@@ -36,11 +36,23 @@ export interface Slot {
   readonly dtype: DType;
 }
 
+/** One `%` field of a `printf`, in its parts as they were written. */
+export interface PrintField {
+  readonly flags: string;
+  readonly width: string;
+  readonly precision?: string;
+  readonly letter: string;
+}
+
 /** Something that a kernel tells while it runs: a `printf`, or a fault that a check found. */
 export interface Report {
   readonly isFault: boolean;
-  /** The text, from the numbers that were reported and the position of the element. */
-  describe(numbers: readonly number[], element: readonly number[]): string;
+  /** The text, from the numbers that were reported and the position of the element. The back end formats fields. */
+  describe(
+    numbers: readonly number[],
+    element: readonly number[],
+    format: (field: PrintField, number: number) => string,
+  ): string;
 }
 
 /** The work for one output element. The body yields each component of each output, in slot order. */

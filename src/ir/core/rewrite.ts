@@ -53,6 +53,17 @@ export class Rewriter {
     return results.map((result, i) => (yes.yields[i] === no.yields[i] ? yes.yields[i] : result));
   }
 
+  /** Replays a loop's body until it exits. Its exits must all fold to constants. */
+  protected unroll({ initial, carried, body }: Loop): Value[] {
+    for (let state = this.getAll(initial); ; state = this.getAll(body.yields)) {
+      this.setAll(carried, state);
+      for (const step of body.steps) {
+        if (step.kind !== "exit") this.step(step);
+        else if (this.get(step.condition).data) return this.getAll(step.values);
+      }
+    }
+  }
+
   protected loop(loop: Loop): Value[] {
     const { b } = this;
     const changes = (_: Value, i: number): boolean => loop.body.yields[i] !== loop.carried[i];

@@ -36,13 +36,7 @@ class Optimiser extends Rewriter {
     const { most, exact } = trips(loop);
     const isSmall = most <= MAX_UNROLLED_TRIPS && this.b.size < MAX_UNROLLED_PROGRAM;
     if (!exact || !isSmall || hasLoop(loop.body) || most * cost(loop.body) > this.maxUnrolled) return super.loop(loop);
-    for (let state = this.getAll(loop.initial); ; state = this.getAll(loop.body.yields)) {
-      this.setAll(loop.carried, state);
-      for (const step of loop.body.steps) {
-        if (step.kind !== "exit") this.step(step);
-        else if (this.get(step.condition).data) return this.getAll(step.values);
-      }
-    }
+    return this.unroll(loop);
   }
 }
 

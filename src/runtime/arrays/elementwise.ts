@@ -56,7 +56,7 @@ const GROWING = new Set<OperationName>(["add", "sub", "mul", "square", "pow"]);
 
 /** An operation on int64 that has no version for doubles on this device. It is done in int32, and fails past that. */
 function applyIn32Bits(call: MethodCall, name: OperationName, given: readonly ArrayOperand[]): View {
-  const cure = `this device does int64 ${name}() in 32 bits, so use astype("float32") first`;
+  const cure = `use astype("float32") first`;
   const words = given.map((x) => narrow(call, call.view(x, "int32"), "int32", `an operand of ${name}()`, cure));
   const result = apply(call, name, words);
   if (!GROWING.has(name)) return result;

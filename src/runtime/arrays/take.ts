@@ -10,7 +10,7 @@ import type { MethodCall } from "./method-call.js";
 import { flatten, move } from "./views.js";
 
 const OPTIONS: Record<string, Rule> = { mode: [`"raise" or "clip"`, (value) => value === "raise" || value === "clip"] };
-const CURE = `to take the nearest element instead, pass { mode: "clip" }`;
+const CURE = `for the nearest element, pass { mode: "clip" }`;
 
 /** The indices on the device. Those from the host are checked now, and those of a stream when the result is read. */
 function indicesOf(call: MethodCall, given: unknown, size: number, isClipped: boolean): View {

@@ -1,6 +1,6 @@
 import { constantOperand, shapeOperand } from "../../backend/launch.js";
 import { type Shape, sameShape, sizeOf } from "../../base/shape.js";
-import { ArgumentError, ShapeError } from "../../errors.js";
+import { ArgumentError, CompileError, ShapeError } from "../../errors.js";
 import type { Entry } from "../../frontend/brook/entry.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
 import { reduceBlocks } from "../collectives/reduce.js";
@@ -45,6 +45,7 @@ export class Dispatcher {
     const { runtime, entry } = this;
     const slots = this.#slots;
     runtime.engine.requireOpen();
+    if (entry.flaw) throw new CompileError([entry.flaw]);
     this.#checkCount(args.length);
     const given: (StreamArgument | undefined)[] = [];
     const constants: (number[] | undefined)[] = [];

@@ -2,10 +2,11 @@
 
 import type { DType } from "../../base/dtype.js";
 import { times } from "../../base/times.js";
-import { ArgumentError } from "../../errors.js";
+import { ArgumentError, TraceError } from "../../errors.js";
 import type { Options } from "../../frontend/brook/context.js";
 import { BUILT_IN_TYPES, type VectorType, vector } from "../../frontend/brook/types.js";
 import type { StoredAs } from "../../frontend/trace/api.js";
+import { usesOf } from "../../frontend/trace/inspection.js";
 import { declaredBy } from "../../frontend/trace/operations.js";
 import type { ArgumentKind, TraceHost } from "../../frontend/trace/recorder.js";
 import { type Trace, trace } from "../../frontend/trace/trace.js";
@@ -31,7 +32,19 @@ export type TracedKernel<Values extends readonly unknown[], Result> = TypedKerne
 
 interface Variant extends Trace {
   readonly kernel: KernelSource;
+  readonly kinds: readonly ArgumentKind[];
+  /** The values of unread arguments that are known to make no difference, as "position value". */
+  readonly tried: Set<string>;
 }
+
+/** A switch has few values. An argument with more than this is something else, such as a time that a helper ignores. */
+const MAX_TRIED = 32;
+
+const refuseTest = (what: string): never => {
+  throw new TraceError(
+    `JavaScript's ===, if, ?:, &&, || and ! cannot see the value of ${what}; write t.if(x.eq(1), () => …) or t.select(x.eq(1), a, b)`,
+  );
+};
 
 function typeOf(dtype: DType): VectorType {
   if (dtype === "float16") return BUILT_IN_TYPES.get("half") as VectorType;
@@ -74,6 +87,9 @@ export function tracedKernel(
   if (declared && types.length < required)
     throw new ArgumentError(`${name} needs ${required} types, but is given ${types.length}; undefined leaves one open`);
   const variants = new Map<string, Variant>();
+  const uses = usesOf(run);
+  const record = (kinds: readonly ArgumentKind[]): Trace =>
+    trace({ name, run, isReduce, required }, kinds, debugging, HOST);
   let latest: Variant | undefined;
 
   const variantFor = (kinds: readonly ArgumentKind[]): Variant => {
@@ -82,11 +98,25 @@ export function tracedKernel(
       key += type.name + (losesFraction ? "~" : isWeak ? "?" : isConstant ? "=" : ",");
     latest = variants.get(key);
     if (!latest) {
-      const made = trace({ name, run, isReduce, required }, kinds, debugging, HOST);
-      latest = { ...made, kernel: compiledKernel(runtime, made.entry) };
+      for (const use of uses) if (use.isTested) refuseTest(`'${use.name}'`);
+      const made = record(kinds);
+      latest = { ...made, kernel: compiledKernel(runtime, made.entry), kinds, tried: new Set() };
       variants.set(key, latest);
     }
     return latest;
+  };
+
+  /** An argument that is passed on and never read may have been tested by a helper. Its real value then shows that. */
+  const tryUnread = ({ unread, kinds, statements, tried }: Variant, args: readonly unknown[]): void => {
+    for (const i of unread) {
+      if (uses[i + +isReduce]?.isMentioned === false || tried.size >= MAX_TRIED) continue;
+      for (const plain of typeof args[i] === "number" ? [args[i]] : [0, 1]) {
+        if (tried.has(`${i} ${plain}`)) continue;
+        const other = record(kinds.with(i, { ...kinds[i], plain })).statements;
+        if (JSON.stringify(other) !== JSON.stringify(statements)) refuseTest(`argument ${i + 1}`);
+        tried.add(`${i} ${plain}`);
+      }
+    }
   };
 
   const choose = (args: readonly unknown[]): Variant => {
@@ -137,6 +167,7 @@ export function tracedKernel(
     const bound = new Map<Variant, Invoke>();
     return (args) => {
       const variant = choose(args);
+      tryUnread(variant, args);
       const { inputs, taken, entry, returnsArray } = variant;
       const outputs = entry.parameters.length - inputs.length;
       if (args.length > taken + outputs)

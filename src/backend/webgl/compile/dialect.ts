@@ -1,8 +1,10 @@
 import { Glsl300 } from "../../../emit/glsl/es300.js";
 import type { GlslPrinter } from "../../../emit/glsl/printer.js";
 import type { Range } from "../../../ir/analysis/ranges.js";
+import type { Builder } from "../../../ir/core/builder.js";
 import type { Block, Value } from "../../../ir/core/nodes.js";
 import { expandDivisions } from "../../../ir/passes/division.js";
+import type { Widen } from "./launch-ranges.js";
 import type { Plan, Target } from "./plan.js";
 
 /** How a plan becomes shaders in one version of GLSL ES. */
@@ -10,6 +12,10 @@ export interface Dialect {
   readonly Printer: new (...args: ConstructorParameters<typeof GlslPrinter>) => GlslPrinter;
   /** The most loop iterations that a shader can count. */
   readonly maxIterations: number;
+  /** If floats are unpacked with exp2: a test of it, which gives 254 if it is exact. */
+  readonly exactPowers?: (b: Builder) => Value;
+  /** If integers are emulated: the range to assume for each uniform. */
+  readonly roughly?: Widen;
   /** Rewrites the plan's body in the operations that the dialect has. `ranges` bound its integers, on WebGL1. */
   lower(plan: Plan, target: Target, ranges?: (value: Value) => Range | undefined): Block;
 }

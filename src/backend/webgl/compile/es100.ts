@@ -3,13 +3,50 @@
 import type { DType } from "../../../base/dtype.js";
 import { times } from "../../../base/times.js";
 import { Glsl100, MAX_COUNTED } from "../../../emit/glsl/es100.js";
-import { Ranges } from "../../../ir/analysis/ranges.js";
+import { FULL, Ranges } from "../../../ir/analysis/ranges.js";
+import type { Builder } from "../../../ir/core/builder.js";
+import { Flow } from "../../../ir/core/flow.js";
+import { isReal, type Value } from "../../../ir/core/nodes.js";
 import { emulateIntegers } from "../../../numerics/integers.js";
 import type { Dialect } from "./dialect.js";
+import type { Widen } from "./launch-ranges.js";
+
+/** Counts the exponents of a float for which exp2 equals doubling. */
+function exactPowers(b: Builder): Value {
+  const flow = new Flow(b);
+  const [n, power, count] = [-126, 2 ** -126, 0].map((start) => {
+    const variable = { type: "float" } as const;
+    flow.set(variable, b.const("float", start));
+    return variable;
+  });
+  flow.loop("", () => {
+    flow.exit(b.op("lt", b.const("float", 127), flow.get(n)));
+    const isExact = b.op("eq", b.op("exp2", b.op("opaque", flow.get(n))), flow.get(power));
+    flow.set(count, b.op("add", flow.get(count), b.convert(isExact, "float")));
+    flow.set(power, b.op("mul", flow.get(power), 2));
+    flow.set(n, b.op("add", flow.get(n), 1));
+  });
+  return flow.get(count);
+}
+
+const CONSTANT_BITS = [4, 8, 12, 16, 20, 23];
+
+/** Calls whose numbers are about as large get one range, and so one program. */
+const roughly: Widen = (number, { op, type }) => {
+  if (isReal(type) || type === "bool") return undefined;
+  if (op !== "constant") {
+    const high = 2 ** Math.ceil(Math.log2(Math.max(number, 1)));
+    return [high >>> 1, Math.min(high, FULL.int[1])];
+  }
+  const bits = CONSTANT_BITS.find((bits) => Math.abs(number) <= 2 ** bits);
+  return bits === undefined ? undefined : [number < 0 ? -(2 ** bits) : 0, 2 ** bits];
+};
 
 export const ES100: Dialect = {
   Printer: Glsl100,
   maxIterations: MAX_COUNTED,
+  exactPowers,
+  roughly,
   lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, ranges = () => undefined) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;
     const yieldsWord = planes.flatMap(({ dtype, scalars }) => times(scalars, () => isWord(dtype)));

@@ -10,7 +10,7 @@ import type { ShaderLimits } from "../../backend.js";
 import type { Launch, LaunchResult, Status } from "../../launch.js";
 import { Variants } from "../../variants.js";
 import type { Dialect } from "../compile/dialect.js";
-import { exactly, roughly, sourceRanges } from "../compile/launch-ranges.js";
+import { exactly, sourceRanges } from "../compile/launch-ranges.js";
 import { makePlan, type Plan, type Target, tuningOf, UNTUNED } from "../compile/plan.js";
 import { makeShaders, type Shaders } from "../compile/shaders.js";
 import { type Extent, extentOf } from "../memory/extent.js";
@@ -156,7 +156,8 @@ export class Launcher {
   ): Shaders & { firstLoop: number } {
     const { backend, target } = this;
     const numbered = [0, 2 ** (32 - Math.clz32(fragments - 1)) - 1] as const;
-    const rough = target.version === 1 ? sourceRanges(plan, launch, numbered, roughly) : undefined;
+    const { roughly } = this.dialect;
+    const rough = roughly && sourceRanges(plan, launch, numbered, roughly);
     const key = rough ? `${spans} ${numbered} ${plan.uniforms.map(rough).join(" ")}` : spans.join();
     return this.#cached(plan, key, () => {
       const shaders = makeShaders(plan, target, this.dialect, spans, rough);

@@ -2,7 +2,6 @@
 
 import { BackendError } from "../../../errors.js";
 import { Builder } from "../../../ir/core/builder.js";
-import { Flow } from "../../../ir/core/flow.js";
 import type { Value } from "../../../ir/core/nodes.js";
 import type { Limits } from "../../backend.js";
 import type { Dialect } from "../compile/dialect.js";
@@ -63,24 +62,6 @@ function draws(renderer: QuadRenderer, { Printer }: Dialect, tests: readonly Tes
   return canDraw && found.every((value, i) => Object.is(value, tests[i][2]));
 }
 
-/** Counts the exponents of a float for which exp2 equals doubling. */
-function exactPowers(b: Builder): Value {
-  const flow = new Flow(b);
-  const [n, power, count] = [-126, 2 ** -126, 0].map((start) => {
-    const variable = { type: "float" } as const;
-    flow.set(variable, b.const("float", start));
-    return variable;
-  });
-  flow.loop("", () => {
-    flow.exit(b.op("lt", b.const("float", 127), flow.get(n)));
-    const isExact = b.op("eq", b.op("exp2", b.op("opaque", flow.get(n))), flow.get(power));
-    flow.set(count, b.op("add", flow.get(count), b.convert(isExact, "float")));
-    flow.set(power, b.op("mul", flow.get(power), 2));
-    flow.set(n, b.op("add", flow.get(n), 1));
-  });
-  return flow.get(count);
-}
-
 function blends(renderer: QuadRenderer, dialect: Dialect, [format, make, once]: TestDraw): boolean {
   const { gl } = renderer.textures;
   const factors = BLEND_FACTORS.map((name): GLenum => gl.getParameter(gl[name])) as [GLenum, GLenum, GLenum, GLenum];
@@ -123,7 +104,8 @@ export function probe(renderer: QuadRenderer, dialect: Dialect, name: string, as
   const halfTextures =
     floatTextures && version === 2 && HALVES.every((half) => draws(renderer, dialect, [holds(FORMATS.half, half)]));
 
-  const hasExactExp2 = version === 1 && draws(renderer, dialect, [[FORMATS.plainByte, exactPowers, 254]]);
+  const { exactPowers } = dialect;
+  const hasExactExp2 = exactPowers !== undefined && draws(renderer, dialect, [[FORMATS.plainByte, exactPowers, 254]]);
 
   let claimed = Math.min(asked.maxDrawBuffers ?? Infinity, MAX_DRAW_BUFFERS);
   if (claimed > 1 && version === 1 && !has("WEBGL_draw_buffers")) claimed = 1;

@@ -1,9 +1,6 @@
 // The number fields of C's printf.
 
-/** Literal text, or a function that formats the number for one `%` field. */
-export type Piece = string | ((number: number) => string);
-
-const FIELD = /^%([-+ 0]*)(\d{0,2})(?:\.(\d{0,2}))?l?([diuxXfFeEgG])$/;
+import type { PrintField } from "../../ir/core/kernel.js";
 
 /** JavaScript rounds an exact half up, and C to the even digit. */
 function tieToEven(print: (digits: number) => string, digits: number): string {
@@ -36,23 +33,13 @@ function digitsOf(size: number, kind: string, precision: number | undefined): st
     .padStart(precision ?? 0, "0");
 }
 
-export function parseFormat(format: string, refuse: (reason: string) => never): Piece[] {
-  return format.split(/(%[^a-km-zA-Z%]{0,16}.?)/s).map((part, i): Piece => {
-    if (i % 2 === 0) return part;
-    if (part === "%%") return "%";
-    const [, flags, width, precision, letter] =
-      FIELD.exec(part) ?? refuse(`'printf' has no field ${JSON.stringify(part)}; it has %d, %u, %x, %f, %e and %g`);
-    const kind = letter.toLowerCase();
-    return (given) => {
-      const number = kind === "u" || kind === "x" ? given >>> 0 : given;
-      const sign = number < 0 ? "-" : (["+", " "].find((flag) => flags.includes(flag)) ?? "");
-      const plain = digitsOf(Math.abs(number), kind, precision === undefined ? undefined : Number(precision));
-      const digits = kind === letter ? plain : plain.toUpperCase();
-      if (flags.includes("-")) return (sign + digits).padEnd(Number(width));
-      const isZeroed = flags.includes("0") && Number.isFinite(number);
-      return isZeroed
-        ? sign + digits.padStart(Number(width) - sign.length, "0")
-        : (sign + digits).padStart(Number(width));
-    };
-  });
+export function formatField({ flags, width, precision, letter }: PrintField, given: number): string {
+  const kind = letter.toLowerCase();
+  const number = kind === "u" || kind === "x" ? given >>> 0 : given;
+  const sign = number < 0 ? "-" : (["+", " "].find((flag) => flags.includes(flag)) ?? "");
+  const plain = digitsOf(Math.abs(number), kind, precision === undefined ? undefined : Number(precision));
+  const digits = kind === letter ? plain : plain.toUpperCase();
+  if (flags.includes("-")) return (sign + digits).padEnd(Number(width));
+  const isZeroed = flags.includes("0") && Number.isFinite(number);
+  return isZeroed ? sign + digits.padStart(Number(width) - sign.length, "0") : (sign + digits).padStart(Number(width));
 }
