@@ -1,15 +1,24 @@
-import { createDevice } from "brooklet";
+import { createDevice, TYPED_ARRAYS } from "brooklet";
 import { expect, test } from "vitest";
 import { project } from "./brcc/project.ts";
 import { typeCheck } from "./support/process.ts";
 
-const DTYPES = ["uint8", "int32", "uint32", "float16", "float32", "float64"];
+const DTYPES = Object.keys(TYPED_ARRAYS);
 
 const EXPRESSIONS = [
   ...DTYPES.map((dtype) => `x.add(gpu.ones([2], "${dtype}"))`),
   ...["x.mul(2)", "x.rsub(0.5)", "x.div(2)", "x.add(true)", "x.add(Int16Array.of(1, 2))", "x.clip(null, 1.5)"],
   ...["x.sqrt()", "x.floor()", "x.greater(1)", "x.gt(0).where(0, x)", "gpu.where(x.not(), 1, 0)", "x.slice(1)"],
   ...["x.sum()", "x.mean(0, true)", "x.std(0, { ddof: 1 })", "x.max()", "x.argmin()", "x.any()"],
+  ...[
+    "x.mul(x)",
+    "x.maximum(x)",
+    "x.neg()",
+    "x.gt(0).invert()",
+    "x.prod()",
+    `x.sum({ dtype: "float32" })`,
+    "x.div(x.sum())",
+  ],
   ...["x.concatenate([x, x])", "gpu.stack([x, x])", "x.stack(gpu.ones([2]))"],
   ...["gpu.arange(2)", "gpu.arange(0, 2, 0.5)", `gpu.arange(2, "uint8")`, "gpu.linspace(0, 1)", `gpu.eye(2, "int32")`],
 ];
@@ -24,7 +33,7 @@ test("TypeScript knows the dtype that each array method gives, and every method"
     }),
     "x satisfies Stream; }",
   ]);
-  const internal = ["check", "overlaps", "overwritten"];
+  const internal = ["check", "overlaps", "overwritten", "narrow", "0", "length"];
   const methods = Object.getOwnPropertyNames(Object.getPrototypeOf(gpu.zeros([1])));
   const main = `
     import { createDevice, type Stream } from "brooklet";

@@ -76,6 +76,9 @@ const ON_INTEGERS = {
 const FLOATS = [-7.5, -2, -0.75, 0, 0.5, 1, 2.5, 3, Number.NaN];
 const SAMPLES = {
   uint8: [0, 1, 2, 3, 17, 200, 255],
+  bool: [0, 1],
+  int16: [-32_768, -1, 0, 3, 32_767],
+  uint16: [0, 1, 17, 65_535],
   int32: [-(2 ** 31), -7, -1, 0, 1, 3, 17, 16_777_217],
   uint32: [0, 1, 3, 17, 16_777_217, 2 ** 32 - 1],
   float16: FLOATS,
@@ -94,6 +97,7 @@ function columnsOf(dtype, arity) {
 
 function checkAgainstReference(name, columns, result) {
   const isInteger = !(result.dtype in ERRORS);
+  if (name === "invert" && result.dtype === "bool") return same(result, columns[0].map(REFERENCE.not), name);
   const formula = (isInteger && ON_INTEGERS[name]) || REFERENCE[name];
   // A float operation rounds an integer operand first.
   const operand = result.dtype === "float32" ? Math.fround : Number;

@@ -46,6 +46,6 @@ test("promoteTypes and TYPED_ARRAYS say what streams do", async () => {
   for (const a of Object.keys(TYPED_ARRAYS)) {
     expect(gpu.zeros([1], a).readSync()).toBeInstanceOf(TYPED_ARRAYS[a]);
     for (const b of Object.keys(TYPED_ARRAYS))
-      expect(promoteTypes(a, b)).toBe(gpu.zeros([1], a).add(gpu.zeros([1], b)).dtype);
+      expect(promoteTypes(a, b)).toBe(gpu.zeros([1], a).concatenate(gpu.zeros([1], b)).dtype);
   }
 });

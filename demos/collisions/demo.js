@@ -17,14 +17,17 @@ function seed(i, count) {
   return [r * Math.cos(angle), r * Math.sin(angle), r];
 }
 
+/** An order from a sort needs no check of its indices. */
+const IN_RANGE = { mode: "clip" };
+
 /** Sorts the bodies by cell, and moves them one step. */
 export function collide(bodies, grid, hand = [0, 0, 0], damping = 0.01) {
   const gpu = bodies.device;
   const { cellOf, collide } = kernels(gpu);
   const cells = cellOf(bodies, grid);
   const order = argsort(cells);
-  const sorted = bodies.take(order, 0).compute();
-  const starts = searchsorted(cells.take(order), gpu.arange(grid[0] * grid[1] + 1));
+  const sorted = bodies.take(order, 0, IN_RANGE).compute();
+  const starts = searchsorted(cells.take(order, IN_RANGE), gpu.arange(grid[0] * grid[1] + 1));
   const [next, contacts] = collide(sorted, sorted, starts, grid, hand, damping);
   return { order, sorted, starts, next, contacts };
 }
@@ -55,7 +58,7 @@ function particles(gpu, count) {
       for (let i = bySpeed(gpu, 1, 1, 6); i > 0; i--) {
         step = collide(state.bodies, grid, hand);
         state.bodies.write(step.next);
-        state.tints.write(state.tints.take(step.order).compute());
+        state.tints.write(state.tints.take(step.order, IN_RANGE).compute());
       }
       hand = undefined;
       return kernels(gpu).paint.over(pictureShape(gpu))(step.sorted, state.tints, step.starts, grid);

@@ -61,7 +61,7 @@ first.over([1])(undefined, 1);
 ! first(1);
 
 const moved = move({ at: [0, 0, 1], id: 1 }, { body: { at: f, id: bytes }, isOn: bytes });
-is<{ body: { at: F; id: Stream<"int32"> }; isOn: Stream<"uint8"> }>()(moved) satisfies true;
+is<{ body: { at: F; id: Stream<"int32"> }; isOn: Stream<"bool"> }>()(moved) satisfies true;
 move({ at: numbers, id: 1 }, moved, moved);
 ! move({ at: numbers }, moved);
 ! move({ at: numbers, id: 1 }, f);

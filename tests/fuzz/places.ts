@@ -31,8 +31,11 @@ function part(place, type, suffix, offset) {
 }
 
 function indexed(g, place, type, length, depth) {
-  const index = chance(g, 0.3) ? literal("int", g.random.int(0, length - 1)) : axisIndex(g, 0, depth);
-  return part(place, type, `[${index.text}]`, () => toIndex(index.type.scalar, index.run()[0], length) * type.count);
+  const isLiteral = chance(g, 0.3);
+  const index = isLiteral ? literal("int", g.random.int(0, length - 1)) : axisIndex(g, 0, depth);
+  // An index that is out of range would be an error.
+  const text = isLiteral ? index.text : `clamp(${index.text}, 0, ${length - 1})`;
+  return part(place, type, `[${text}]`, () => toIndex(index.type.scalar, index.run()[0], length) * type.count);
 }
 
 /** A random field or element of a place, down to a vector. */

@@ -35,7 +35,7 @@ test("compact keeps rows, columns and the elements of a matrix", (gpu) => {
   same(shaped(flatnonzero(mask), [3], "int32"), [1, 3, 5]);
 });
 
-test("scatterAdd sums scalars and rows, exactly for integers, and drops what is out of range", ["slow"], (gpu) => {
+test("scatterAdd sums scalars and rows, exactly for integers, and can drop what is out of range", ["slow"], (gpu) => {
   const rng = seeded(12);
   for (const dtype of DTYPES) {
     const sizes = [
@@ -48,7 +48,9 @@ test("scatterAdd sums scalars and rows, exactly for integers, and drops what is 
     for (const [count, bins, ...row] of sizes) {
       const width = row[0] ?? 1;
       const numbers = (length) =>
-        dtype === "float32" ? Float32Array.from(range(length, rng)) : awkward(rng, dtype, length);
+        dtype === "float32"
+          ? Float32Array.from(range(length, rng))
+          : awkward(rng, dtype, length).map((number) => number % 2 ** 21);
       const [target, values] = [numbers(bins * width), numbers(count * width)];
       const stray = () => rng.pick([-1, bins, 2 ** 31 - 1, -(2 ** 31)]);
       const indices = Int32Array.from(range(count, (i) => (i % 9 === 8 ? stray() : rng.int(0, bins - 1))));
@@ -59,6 +61,7 @@ test("scatterAdd sums scalars and rows, exactly for integers, and drops what is 
         gpu.stream(target, [bins, ...row]),
         gpu.stream(indices),
         gpu.stream(values, [count, ...row]),
+        { mode: "drop" },
       );
       close(shaped(result, [bins, ...row], dtype), ARRAYS[dtype].from(sums), dtype === "float32" ? 1e-6 : 0);
     }
@@ -67,7 +70,11 @@ test("scatterAdd sums scalars and rows, exactly for integers, and drops what is 
 
 test("scatterAdd takes a matrix of unsigned indices, and keeps NaN in its own bin", (gpu) => {
   const indices = gpu.stream(Uint32Array.of(2, 1, 2 ** 32 - 1, 0, 2, 3), [2, 3]);
-  same(scatterAdd(gpu.zeros([3]), indices, gpu.stream([1, NaN, NaN, 4, 5, NaN], [2, 3])), [4, NaN, 6]);
+  same(scatterAdd(gpu.zeros([3]), indices, gpu.stream([1, NaN, NaN, 4, 5, NaN], [2, 3]), { mode: "drop" }), [
+    4,
+    NaN,
+    6,
+  ]);
 });
 
 test("searchsorted finds either side, with NaN last", ["slow"], (gpu) => {

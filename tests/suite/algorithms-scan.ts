@@ -18,14 +18,14 @@ function running(line, combine, starts = [], initial = undefined) {
 
 const add = (a, b) => a + b;
 
-test("cumsum is exact for integers, which wrap, and for small whole floats", (gpu) => {
+test("cumsum is exact for integers, which wrap in a dtype that is given, and for small whole floats", (gpu) => {
   const rng = seeded(1);
   for (const dtype of DTYPES) {
     for (const length of [0, 1, 4, 5, 17, rng.int(100, 999), rng.int(5000, 15_000)]) {
       const data = dtype === "float32" ? range(length, () => rng.int(-99, 99)) : [...awkward(rng, dtype, length)];
       const x = gpu.stream(ARRAYS[dtype].from(data));
-      same(shaped(cumsum(x), [length], dtype), ARRAYS[dtype].from(running(data, add)), `${dtype} ${length}`);
-      same(cumsum(x, { exclusive: true }), ARRAYS[dtype].from(running(data, add, [], 0)));
+      same(shaped(cumsum(x, { dtype }), [length], dtype), ARRAYS[dtype].from(running(data, add)), `${dtype} ${length}`);
+      same(cumsum(x, { dtype, exclusive: true }), ARRAYS[dtype].from(running(data, add, [], 0)));
     }
   }
 });

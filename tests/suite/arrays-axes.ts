@@ -36,7 +36,7 @@ views("pad has NumPy's modes, however wide it is", ["core"], (gpu) => {
         [1, 9],
       ];
       const expected = along(tall, 1, (items) => padded(items, 1, 9, mode), -1);
-      matches(gpu.stream(x.data, shape).pad(widths, mode, -1), expected, mode);
+      matches(gpu.stream(x.data, shape).pad(widths, mode, mode === "constant" ? -1 : undefined), expected, mode);
     }
   }
 });
@@ -55,10 +55,10 @@ views("transpose, roll, and axes of size 1", (gpu) => {
   );
 });
 
-views("take counts negative indices from the end, and clamps the rest", ["core"], (gpu) => {
+views("take counts negative indices from the end, and can clip the rest", ["core"], (gpu) => {
   const grid = gpu.stream(range(6), [2, 3]);
-  same(grid.take([0, -1, -6, 6, -7, 2 ** 31 - 1, -(2 ** 31)]), [0, 5, 0, 5, 0, 5, 0]);
-  same(grid.take(Uint32Array.of(1, 2 ** 32 - 2)), [1, 5]);
+  same(grid.take([0, -1, -6, 6, -7, 2 ** 31 - 1, -(2 ** 31)], { mode: "clip" }), [0, 5, 0, 5, 0, 5, 0]);
+  same(grid.take(Uint32Array.of(1, 2 ** 32 - 2), { mode: "clip" }), [1, 5]);
   matches(grid.take([[2], [0]], 1), { shape: [2, 2, 1], data: [2, 0, 5, 3] });
   matches(grid.take(-1, 0), { shape: [3], data: [3, 4, 5] });
 });
@@ -114,7 +114,7 @@ reductions("sums do not drift, and narrow dtypes are widened", ["slow"], async (
   const n = 300_007;
   close(gpu.full([n], 0.1).sum(), [n * Math.fround(0.1)], 1e-6);
   const count = gpu.ones([n], "uint8").sum();
-  assert.equal(count.dtype, "uint32");
+  assert.equal(count.dtype, "int64");
   same(count, [n]);
   same(
     gpu

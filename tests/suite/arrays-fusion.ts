@@ -154,11 +154,14 @@ const STEPS = [
   (s, x, { random, axis, only }) => {
     const mode = random.pick(["constant", "edge", "reflect", "symmetric", "wrap"]);
     const pair = [random.int(0, 5), random.int(0, 5)];
-    return [s.pad(only(pair, [0, 0]), mode, 4), plain.along(x, axis, (items) => plain.padded(items, ...pair, mode), 4)];
+    return [
+      s.pad(only(pair, [0, 0]), mode, mode === "constant" ? 4 : undefined),
+      plain.along(x, axis, (items) => plain.padded(items, ...pair, mode), 4),
+    ];
   },
   (s, x, { random, axis }) => {
     const picks = range(random.int(1, 6), () => random.int(-9, 9));
-    return [s.take(picks, axis), plain.along(x, axis, (items) => plain.taken(items, picks))];
+    return [s.take(picks, axis, { mode: "clip" }), plain.along(x, axis, (items) => plain.taken(items, picks))];
   },
   (s, x, { random, axis, leaf }) => {
     const [t, y] = leaf(x.shape.with(axis, random.int(0, 3)));

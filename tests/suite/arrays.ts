@@ -172,7 +172,7 @@ arrays("dtypes are promoted, and numbers are weak", (gpu) => {
     const real = dtype.startsWith("float") ? dtype : "float32";
     for (const kept of [x.mul(2), x.add([1, 2]), x.add(true), x.pow(2), x.floor()]) assert.equal(kept.dtype, dtype);
     for (const made of [x.mul(0.5), x.add([1, 2.5]), x.div(1000), x.sqrt()]) assert.equal(made.dtype, real);
-    assert.equal(x.gt(0).dtype, "uint8");
+    assert.equal(x.gt(0).dtype, "bool");
     assert.equal(x.gt(0).where(x, 0).dtype, dtype);
     assert.equal(x.gt(0).where(1, 0).dtype, "float32");
   }
@@ -230,7 +230,7 @@ arrays("a mistake throws at the call, and nothing is lost", async (gpu, open) =>
     [() => x.sum(2), ShapeError, /sum\(\) is given the axis 2, .* \[2, 3\]/],
     [() => x.max([0, -2]), ShapeError, /twice/],
     [() => x.min(x), ArgumentError, /whole number for an axis, but is given a Stream/],
-    [() => x.sum(0, { keepDims: true }), ArgumentError, /\{ keepdims \}, but is given "keepDims"/],
+    [() => x.sum(0, { keepDims: true }), ArgumentError, /\{ keepdims, dtype \}, but is given "keepDims"/],
     [() => x.transpose([0]), ShapeError, /needs every axis/],
     [() => x.squeeze(0), ShapeError, /only axes of size 1/],
     [() => x.slice([0, 0, 0]), ShapeError, /more axes than the shape \[2, 3\]/],
@@ -243,7 +243,7 @@ arrays("a mistake throws at the call, and nothing is lost", async (gpu, open) =>
     [() => x.slice(0, 0).take([0], 0), ShapeError, /empty axis 0/],
     [() => x.take(x), ArgumentError, /needs integers as indices/],
     [() => x.and(1), ArgumentError, /needs integers/],
-    [() => x.where(x.gt(0), 0), ArgumentError, /needs a uint8 condition first/],
+    [() => x.where(x.gt(0), 0), ArgumentError, /needs a mask first/],
     [() => x.add("1"), ArgumentError, /needs a stream, a number or an array, but is given "1"/],
     [() => x.add(), ArgumentError, /takes one argument, but is given 0/],
     [() => x.round(2), ArgumentError, /takes no arguments/],

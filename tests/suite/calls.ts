@@ -49,7 +49,7 @@ test("several outputs of different types come back as an array", (gpu) => {
   const outputs = k(xs);
   assert.deepEqual(
     outputs.map((s) => s.dtype),
-    ["float32", "int32", "uint8", "uint32", "uint8"],
+    ["float32", "int32", "uint8", "uint32", "bool"],
   );
   const expected = [(x) => [x, -x, 0.5], (x) => -x, (x) => [x, 255], (x) => [x, 1, 2, 2 ** 32 - 1], (x) => x > 4];
   for (const [i, output] of outputs.entries()) same(output, xs.flatMap(expected[i]), `output ${i}`);

@@ -100,9 +100,9 @@ test("emitted tokens fuse", ["smoke"], (gpu) =>
 
 test("small integer arrays misread", ["smoke"], (gpu) => {
   for (const [data, dtype] of [
-    [Int16Array.of(-1, -32768), "int32"],
+    [Int16Array.of(-1, -32768), "int16"],
     [Int8Array.of(-1, -128), "int32"],
-    [Uint16Array.of(65535), "uint32"],
+    [Uint16Array.of(65535), "uint16"],
     [Uint8ClampedArray.of(255), "uint8"],
   ]) {
     const stream = gpu.stream(data);

@@ -57,7 +57,7 @@ test("outputs may be left off, passed or shaped, and lazy inputs fuse", (gpu) =>
     [
       ["float32", -2, 0],
       ["int32", -1, 1],
-      ["uint8", 0, 1],
+      ["bool", 0, 1],
       ["uint8", 0, 64],
       ["float16", -1.5, 0.25],
     ],

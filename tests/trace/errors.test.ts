@@ -28,7 +28,7 @@ const MISTAKES = {
   Math: [(x) => Math.sin(x), OPERATOR],
   "JavaScript's ?:": [(x) => (x.gt(0) ? x : x.neg()), UNUSED],
   "JavaScript's &&": [(x) => t.select(x.gt(0) && x.isfinite(), 1, 2), UNUSED],
-  "===": [(x) => t.select(x === 0, 1, 2), /plain boolean; write x\.eq\(y\)/],
+  "===": [(x) => t.select(x.abs() === 0, 1, 2), /plain boolean; write x\.eq\(y\)/],
   "a value that leaves its branch": [
     (x) => {
       t.if(x.gt(0), () => {
@@ -88,7 +88,11 @@ test("a mistake's stack names the function that made it", async () => {
 });
 
 test("a bool argument that only JavaScript tests is an error", () =>
-  failure(() => gpu.trace((x, flips) => (flips ? x.neg() : x))([1], false), TraceError, UNUSED));
+  failure(
+    () => gpu.trace((x, flips) => (flips ? x.neg() : x))([1], false),
+    TraceError,
+    /cannot see the value of 'flips'/,
+  ));
 
 test("t and traced values work only in a trace", async () => {
   await failure(() => t.position(), TraceError, /'position' works only while a callback of gpu\.trace\(\) runs/);

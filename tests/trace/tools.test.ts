@@ -111,7 +111,7 @@ const typed = gpu.trace([t.float3, t.int, t.double, t.fixed4, undefined], (p, i,
   ! p.set(1);
   return [count, v, t.fixed4(image), d.gt(0)];
 });
-is<[Stream<"int32">, Stream<"float32">, Stream<"uint8">, Stream<"uint8">]>()(typed(s, 1, s, s, s)) satisfies true;
+is<[Stream<"int32">, Stream<"float32">, Stream<"uint8">, Stream<"bool">]>()(typed(s, 1, s, s, s)) satisfies true;
 
 gpu.traceReduce((a, b) => a.add(b)) satisfies Kernel;
 gpu.traceReduce([t.float2, t.int], (a, b, n) => a.add(b.yx).add(n));

@@ -2,7 +2,8 @@
 
 import type { Entry } from "../../frontend/brook/entry.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
-import type { Slot } from "../../ir/core/kernel.js";
+import { ALSO_TAKEN, type Slot } from "../../ir/core/kernel.js";
+import { isReal } from "../../ir/core/nodes.js";
 
 /** Legal in Brook, but not as a parameter's name in TypeScript. */
 const RESERVED = new Set(
@@ -22,17 +23,17 @@ function parameterType(parts: Parameter["parts"], leaf: (slot: number) => string
   return `{ ${[...fields].map(([name, own]) => `${name}: ${parameterType(own, leaf, depth + 1)}`).join("; ")} }`;
 }
 
-const takesBytes = ({ type }: Slot): boolean => type === "int" || type === "uint";
-const dtypesOf = (slot: Slot): string => `"${slot.dtype}"${takesBytes(slot) ? ` | "uint8"` : ""}`;
+const dtypesOf = ({ dtype }: Slot): string =>
+  [dtype, ...(ALSO_TAKEN[dtype] ?? [])].map((each) => `"${each}"`).join(" | ");
 
 /** The type of the function that calls a kernel. */
 export function signatureOf({ ir: { slots }, parameters }: Entry): string {
-  // An integer result has the dtype of the stream that is passed for it, which may hold bytes.
+  // An integer result has the dtype of the stream that is passed for it, which may be narrower.
   const generics: string[] = [];
   const results: string[] = [];
 
   const typeOf = ({ role, parts }: Parameter): string => {
-    if (role === "input" || role === "gather") return parameterType(parts, (slot) => `Input<${dtypesOf(slots[slot])}>`);
+    if (role === "input" || role === "gather") return parameterType(parts, (slot) => `Input<"${slots[slot].dtype}">`);
     if (role === "constant") {
       return parameterType(parts, (slot) => {
         const { type, width } = slots[slot];
@@ -40,7 +41,7 @@ export function signatureOf({ ir: { slots }, parameters }: Entry): string {
         return width === 1 ? item : `Vector<[${new Array(width).fill(item).join(", ")}]>`;
       });
     }
-    const isGeneric = (slot: number): boolean => role !== "vout" && takesBytes(slots[slot]);
+    const isGeneric = (slot: number): boolean => role !== "vout" && !isReal(slots[slot].type);
     const stream = (slot: number, generic: string): string =>
       `Stream<${isGeneric(slot) ? generic : `"${slots[slot].dtype}"`}>`;
     for (const { slot } of parts)

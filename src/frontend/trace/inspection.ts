@@ -12,10 +12,18 @@ export interface Use {
   readonly isTested: boolean;
 }
 
+function textOf(callback: unknown): string {
+  try {
+    return `${callback}`.replace(COMMENTS_AND_STRINGS, "$1$1");
+  } catch {
+    // A host may hide the text of functions, and no kernel depends on it.
+    return "";
+  }
+}
+
 /** By position. It is empty unless all the parameters are plain names. */
 export function usesOf(callback: unknown): Use[] {
-  const text = `${callback}`.replace(COMMENTS_AND_STRINGS, "$1$1");
-  const [, only, list = only, body] = PARAMETERS.exec(text) ?? [];
+  const [, only, list = only, body] = PARAMETERS.exec(textOf(callback)) ?? [];
   return (list?.match(/[\w$]+/g) ?? []).map((name) => {
     const word = `(?<![\\w$.]|typeof )${name.replaceAll("$", "\\$")}(?![\\w$])`;
     const has = (...patterns: string[]): boolean => new RegExp(patterns.join("|")).test(body);

@@ -24,6 +24,14 @@ export const STORED_IN: Readonly<Record<Scalar, DType>> = {
   bool: "bool",
 };
 
+/** By a parameter's own dtype: the others whose numbers it can hold. */
+export const ALSO_TAKEN: Readonly<Partial<Record<DType, readonly DType[]>>> = {
+  int32: ["uint8", "bool", "int16", "uint16"],
+  uint32: ["uint8", "bool", "uint16"],
+  uint8: ["bool"],
+  bool: ["uint8"],
+};
+
 /** One constant or stream of a kernel. */
 export interface Slot {
   readonly name: string;

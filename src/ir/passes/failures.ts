@@ -15,7 +15,8 @@ const canFail = (block: Block): boolean => contains(block, isFail);
 /** Drops the checks that unrolling and interval analysis prove to pass. */
 export function dropNeedlessChecks(block: Block): Block {
   if (!canFail(block)) return block;
-  const possible = possibleFailures(optimise({ ...block, yields: [] }, 0));
+  // With its branches made selects, a condition such as `i >= 0 && i < 8` is one expression.
+  const possible = possibleFailures(optimise({ ...block, yields: [] }, Infinity));
   return prune(rewrite(block, (value, _, b) => (isFail(value) && !possible.has(value.data) ? b.int(0) : undefined)));
 }
 

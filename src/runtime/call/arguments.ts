@@ -4,7 +4,7 @@ import type { DType } from "../../base/dtype.js";
 import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
-import type { Slot } from "../../ir/core/kernel.js";
+import { ALSO_TAKEN, type Slot } from "../../ir/core/kernel.js";
 import { describe, fits, type HostData, inspect, isHostArray, wantedNumber } from "../host/data.js";
 import { type Runtime, Stream } from "../stream.js";
 
@@ -39,14 +39,6 @@ export function checkConstant({ what, type, width, dtype }: NamedSlot, value: un
   if (isHostArray(value) && value.length === width) return Array.from(value as ArrayLike<unknown>, number);
   throw new ArgumentError(`${what} must be an array of ${width} numbers, but is ${describe(value)}`);
 }
-
-/** By a parameter's own dtype: the others whose numbers it can hold. */
-const ALSO_TAKEN: Readonly<Partial<Record<DType, readonly DType[]>>> = {
-  int32: ["uint8", "bool", "int16", "uint16"],
-  uint32: ["uint8", "bool", "uint16"],
-  uint8: ["bool"],
-  bool: ["uint8"],
-};
 
 function checkDTypeOf({ what, type, dtype }: NamedSlot, given: DType): void {
   if (given === dtype || ALSO_TAKEN[dtype]?.includes(given)) return;

@@ -40,7 +40,7 @@ export type TypedKernel<Call> = Call &
 
 type ArraysOf<D, Each = TypedArray> = Each extends unknown ? (DTypeOf<Each> extends D ? Each : never) : never;
 
-/** The dtypes that a parameter takes, by its own. It follows `ALSO_TAKEN` in arguments.ts. */
+/** The dtypes that a parameter takes, by its own. It follows `ALSO_TAKEN` in ir/core/kernel.ts. */
 type Taken<D extends DType> =
   | D
   | (D extends "int32" ? "int16" : never)
