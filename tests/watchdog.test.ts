@@ -50,3 +50,15 @@ test.each([
     x.map(() => 3),
   );
 });
+
+test("a dropped band of a mask is an error too", async () => {
+  using gpu = await createDevice({ backend: "webgl2" });
+  const { heavy } = gpu.compile(`kernel void heavy(float n, float x<>, out bool r<>) {
+    for (float i = 0; i < n && i != x; i++) r = !r;
+  }`);
+  let bands = 0;
+  drops = () => lastBottom > 0 && bands++ === 0;
+  const mask = heavy(1e6, x);
+  drops = () => false;
+  await expect(mask.read()).rejects.toThrow(/dropped part of a kernel's work/);
+});

@@ -114,8 +114,5 @@ export function where(call: MethodCall, condition: unknown, yes: unknown, no: un
   if (!isByte(found) && (found !== "int32" || isByte(first)))
     call.fail(`needs a mask first, as in x.gt(0).where(yes, no), but the condition is ${found}`);
   const dtype = promote(given.slice(1));
-  const test = found === "bool" ? given[0] : ELEMENTWISE.ne(call, given[0], 0);
-  return zip(call, "where", given.with(0, test), [dtype, dtype], (b, mask, x, y) =>
-    b.select(b.convert(mask, "bool"), x, y),
-  );
+  return zip(call, "where", given, [dtype, dtype], (b, test, x, y) => b.select(b.convert(test, "bool"), x, y));
 }

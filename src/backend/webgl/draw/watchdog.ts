@@ -34,8 +34,11 @@ export function shorten(bands: readonly Band[], most: number): Band[] {
   });
 }
 
-/** Number `k` of the pattern. All are below 256, so that any dtype can hold them. */
+/** Number `k` of the pattern. All are below 256, so that a byte can hold them. */
 const pattern = (b: Builder, type: Scalar, k: number): Value => b.const(type, (7 * k ** 3 + 101 * k + 59) % 251);
+
+/** A mask's bytes are taken as they are, since a bool could not hold the pattern. */
+const rawOf = (dtype: DType): DType => (dtype === "bool" ? "uint8" : dtype);
 
 /** A buffer of `length` scalars that holds the pattern. */
 export function marked(backend: Backend<Texture>, dtype: DType, length: number): Texture {
@@ -49,7 +52,7 @@ export function marked(backend: Backend<Texture>, dtype: DType, length: number):
       ),
     ];
   });
-  return backend.run({ kernel: fill, shape: [length], count: length, operands: [shapeOperand(dtype)] }).outputs[0];
+  return backend.run({ kernel: fill, shape: [length], count: length, operands: [shapeOperand(rawOf(dtype))] }).outputs[0];
 }
 
 /** A status that reports a dropped draw wherever `buffer` still holds the pattern. */
