@@ -1,7 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../frontend/brook/limits.js";
 import type { Include } from "../frontend/brook/preprocess.js";
 import { attempt, reasonOf } from "../platform/files/failure.js";
@@ -9,11 +9,9 @@ import { attempt, reasonOf } from "../platform/files/failure.js";
 /** A file with more bytes than this is over the compiler's limit on characters, in any encoding. */
 const MAX_BYTES = 4 * LIMITS.sourceCharacters;
 
+/** Brook's syntax is ASCII, so it does no harm that the other letters of an older encoding become U+FFFD. */
 function decode(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  // Old Brook sources often have an author's name in Latin-1. With a byte-order mark, even invalid UTF-8 is UTF-8.
-  const text = isUtf8(bytes) || bytes[0] === 0xef ? new TextDecoder().decode(bytes) : bytes.toString("latin1");
+  const text = legacyHookDecode(bytes);
   if (text.includes("\0")) throw new Error("it is not Brook source text");
   return text;
 }

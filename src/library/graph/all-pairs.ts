@@ -7,20 +7,21 @@ import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../share
 import { MINIMUM, segmentedReduce, segmentIdsOf } from "../shared/segments.js";
 import { cloneHandle, readScalars, withState } from "../shared/state.js";
 import { checkGraph, checkWeights, type Graph, rangesOf } from "./graph.js";
+import { labelOf } from "./ids.js";
 import source from "./paths.br";
 
 const NAME = "shortestPaths";
 /** The block size: how many intermediate vertices one pass adds. */
 const BLOCK = 64;
 
-/** The `[from, to]` matrix of the lightest edge's weight. The diagonal is 0, unless a self-loop is negative. */
-function adjacency({ vertices, incoming: { starts, sources, weights } }: Graph): Stream<"float32"> {
+/** The `[from, to]` matrix of the lightest edge's weight. A vertex is at 0 from itself, unless a self-loop is negative. */
+function adjacency({ vertices, isVertex, incoming: { starts, sources, weights } }: Graph): Stream<"float32"> {
   const gpu = starts.device;
   const targets = segmentIdsOf(starts, sources.size);
   const cells = targets.lt(vertices).where(sources.mul(vertices).add(targets), vertices ** 2);
   const { keys, values } = sortByKey(cells as Stream<"int32">, weights);
   const lightest = segmentedReduce(values, rangesOf(keys, vertices ** 2), MINIMUM).reshape([vertices, vertices]);
-  return gpu.eye(vertices).gt(0).where(lightest.minimum(0), lightest).compute();
+  return gpu.eye(vertices).gt(0).and(isVertex).where(lightest.minimum(0), lightest).compute();
 }
 
 /** Floyd and Warshall's method, in blocks. */
@@ -48,7 +49,9 @@ export async function allPairs(graph: Graph, options: ProgressOptions): Promise<
           return [loops.min(), loops.argmin()];
         });
         if (least < 0)
-          throw new NegativeCycleError(`${NAME}: a path of negative length leads from vertex ${vertex} back to it`);
+          throw new NegativeCycleError(
+            `${NAME}: a path of negative length leads from vertex ${labelOf(graph, vertex)} back to it`,
+          );
         report({ fraction: end / vertices, iterations: end });
       }
       return { distances: cloneHandle(all) };

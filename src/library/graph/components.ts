@@ -7,7 +7,7 @@ import { hookRoots, unmergedPairs } from "../shared/union-find.js";
 import { checkGraph, type Graph } from "./graph.js";
 
 export interface Components {
-  /** By vertex. Components are numbered from 0, in the order of their lowest vertices. */
+  /** By vertex. Components are numbered from 0, in the order of their lowest vertices. -1 where there is no vertex. */
   readonly labels: Stream<"int32">;
   readonly count: number;
 }
@@ -18,7 +18,7 @@ export interface Components {
 export async function components(graph: Graph, options: ProgressOptions = {}): Promise<Components> {
   const gpu = checkGraph("components", graph);
   const report = progressReporter("components", checkOptions("components", options, PROGRESS_KINDS));
-  const { vertices, edges } = graph;
+  const { vertices, edges, isVertex } = graph;
   if (vertices === 0) return { labels: gpu.zeros([0], "int32"), count: 0 };
   const state = { roots: gpu.arange(vertices), pairs: cloneHandle(edges) };
   return withState(
@@ -34,12 +34,13 @@ export async function components(graph: Graph, options: ProgressOptions = {}): P
         report({ fraction: 1 - Math.log1p(state.pairs.size) / Math.log1p(edges.size), iterations: rounds });
       }
       if (edges.size === 0) report({ fraction: 1, iterations: 0 });
-      const isRoot = (): Stream => roots.eq(gpu.arange(vertices)).astype("int32");
+      const isRoot = (): Stream => roots.eq(gpu.arange(vertices)).and(isVertex).astype("int32");
       const [count] = await readScalars(gpu, () => [isRoot().sum()]);
-      return {
-        labels: gpu.scope(() => cumsum(isRoot(), { exclusive: true }).take(roots).compute() as Stream<"int32">),
-        count,
-      };
+      const labels = gpu.scope(() => {
+        const numbers = cumsum(isRoot(), { exclusive: true });
+        return isVertex.where(numbers.take(roots), -1).compute() as Stream<"int32">;
+      });
+      return { labels, count };
     },
   );
 }

@@ -1,29 +1,130 @@
 import type { Device } from "brooklet";
-import { checkOptions } from "../shared/checks.js";
-import { linesOf, numbersOf } from "../shared/lines.js";
-import { fromEdges, type Graph, type GraphOptions } from "./graph.js";
+import { checkDevice, checkOptions, demand } from "../shared/checks.js";
+import { FormatError } from "../shared/errors.js";
+import { type Fault, faultAt, numberOf, quote, textOf } from "../shared/lines.js";
+import { columnsOf } from "./columns.js";
+import { checkVertexCount, GRAPH_KINDS, type GraphOptions, graphOfIds } from "./from-edges.js";
+import type { Graph } from "./graph.js";
+import { type ColumnOptions, type Header, headerOf, isNumber, isRepeat, widthOf } from "./header.js";
+import type { Id } from "./ids.js";
+import { type Row, tableOf } from "./table.js";
+import { weightReader } from "./weights.js";
 
-/** Reads the text or bytes of a file with a line `from to` or `from to weight` for each edge. */
-export function readEdgeList(
-  gpu: Device,
-  file: string | Uint8Array,
-  options: Omit<GraphOptions, "weights"> = {},
-): Graph {
-  const given = checkOptions("readEdgeList", options, { vertices: "number", directed: "boolean" });
-  const [ends, weights]: number[][] = [[], []];
-  let counts = [2, 3];
-  for (const line of linesOf("readEdgeList", file)) {
-    if (/^%%matrixmarket/i.test(line.words[0]))
-      throw line.fault("this is a Matrix Market file, which readMatrixMarket reads");
-    if (/^[#%]/.test(line.words[0])) continue;
-    // A spreadsheet starts with the columns' names, and NetworkX ends a line with its attributes.
-    if (ends.length === 0 && line.words.length > 1 && line.words.every((word) => /^"?\p{L}/u.test(word))) continue;
-    const words = line.words.filter((word) => word !== "{}");
-    const [from, to, ...weight] = numbersOf({ ...line, words }, counts);
-    if (!Number.isInteger(from) || !Number.isInteger(to)) throw line.fault("vertices must be whole numbers");
-    counts = [words.length];
-    ends.push(from, to);
-    weights.push(...weight);
+export interface EdgeListOptions extends Omit<GraphOptions, "weights">, ColumnOptions {
+  /** One character, judged from the file by default. A space stands for any run of spaces and tabs. */
+  readonly delimiter?: string;
+  /** Reads weights too small for float32 as 0, instead of refusing them. */
+  readonly flushToZero?: boolean;
+}
+
+const NAME = "readEdgeList";
+const COLUMN_KINDS = { header: "boolean", source: "any", target: "any", weight: "any" } as const;
+
+function check(options: EdgeListOptions): void {
+  checkOptions(NAME, options, { ...GRAPH_KINDS, ...COLUMN_KINDS, delimiter: "string", flushToZero: "boolean" });
+  checkVertexCount(NAME, options.vertices);
+  const { delimiter = "," } = options;
+  demand(/^[^"\r\n\uFEFF]$/.test(delimiter), NAME, "delimiter", "one character, and no quote", delimiter);
+  for (const role of ["source", "target", "weight"] as const) {
+    const { [role]: column = 0 } = options;
+    const isColumn = typeof column === "string" || (Number.isInteger(column) && Number(column) >= 0);
+    demand(
+      isColumn || (role === "weight" && column === false),
+      NAME,
+      role,
+      "a column's name, or its place from 0",
+      column,
+    );
   }
-  return fromEdges(gpu, ends, { ...given, weights: weights.length > 0 ? weights : undefined });
+}
+
+/** An id among numbers. One past 2^53 stays text, to keep its digits. */
+function numericId(word: string, fault: Fault): Id {
+  if (/^\d+$/.test(word)) return word.length <= 15 ? Number(word) : word.replace(/^0+(?=.)/, "");
+  const id = numberOf(word);
+  if (!(Number.isInteger(id) && id >= 0))
+    throw fault(`vertices must be whole numbers from 0 up, not ${quote(word)}; { names: true } takes all ids as names`);
+  // A spreadsheet shows a number of twelve digits or more as 2.14329E+11, and saves what it shows.
+  const isRounded = id >= 1e11 && word.replace(/[ed].*|\D/gi, "").length < Math.log10(id);
+  if (isRounded || !Number.isSafeInteger(id))
+    throw fault(`the id ${word.slice(0, 40)} has lost digits; save ids as text`);
+  return id;
+}
+
+function namedId(word: string, fault: Fault): Id {
+  // Two names that differ only in such letters would become one.
+  if (word.includes("\uFFFD"))
+    throw fault(`${quote(word)} is not UTF-8; save the file so, or decode it, as with new TextDecoder("windows-1252")`);
+  return word.normalize();
+}
+
+/** Gives the check that a row is as wide as the header, or else the first edge. */
+function widthCheck({ names, body }: Header, delimiter: string): (row: Row, fault: Fault) => void {
+  const model = (delimiter !== " " && names) || body[0].fields;
+  // Under a header, each field keeps its meaning when later ones are left out.
+  const least = model === names ? 0 : widthOf(model);
+  return ({ fields }, fault) => {
+    if (fields.length >= least && widthOf(fields) <= model.length) return;
+    const cure = delimiter === " " && !fields.every(isNumber) ? "; quote a name that has spaces" : "";
+    throw fault(`${model.length} ${model.every(isNumber) ? "numbers" : "fields"} are due, not ${fields.length}${cure}`);
+  };
+}
+
+/** Reads the text or bytes of a file with a row for each edge: its two ends, and perhaps a weight and further columns. */
+export function readEdgeList(gpu: Device, file: string | Uint8Array, options: EdgeListOptions = {}): Graph {
+  checkDevice(NAME, gpu);
+  check(options);
+  const text = textOf(NAME, file);
+  if (/^\s*%%?matrixmarket/i.test(text))
+    throw faultAt(NAME, 1)("this is a Matrix Market file; use fromMatrix(readMatrixMarket(gpu, file))");
+  const table = tableOf(NAME, text, options.delimiter);
+  const header = headerOf(NAME, table, options);
+  const { names, body } = header;
+  if (body.length === 0) return graphOfIds(gpu, NAME, [], options);
+  const firstFault = faultAt(NAME, (table.head.at(-body.length - 1) ?? body[0]).line);
+  const { source, target, weight } = columnsOf(header, options, firstFault);
+  const { weight: attribute = "weight" } = options;
+  const weightOf = weightReader(
+    body,
+    weight,
+    typeof attribute === "string" ? attribute : undefined,
+    options.flushToZero,
+  );
+  const checkWidth = widthCheck(header, table.delimiter);
+  // A stray word among numbers is more likely a fault than a name, and would change every index.
+  const numerals = body
+    .flatMap(({ fields }) => [fields[source], fields[target]])
+    .filter((word) => isNumber(word?.replace(/[\s,;']/g, "")));
+  const idOf = !options.names && numerals.length > body.length ? numericId : namedId;
+
+  const [ids, weights]: [Id[], number[]] = [[], []];
+  let isWeighted = false;
+  table.forEach((row) => {
+    if (row.line < body[0].line || (names && isRepeat(row, names))) return;
+    const fault = faultAt(NAME, row.line);
+    const [from, to] = [row.fields[source], row.fields[target]];
+    if (!from || !to)
+      throw fault(`an edge needs two vertices, but the field of its ${from ? "target" : "source"} is empty`);
+    checkWidth(row, fault);
+    ids.push(idOf(from, fault), idOf(to, fault));
+    const value = weightOf(row, fault);
+    isWeighted ||= value !== undefined;
+    weights.push(value ?? 1);
+  });
+
+  // Two names that no other row has may as well be those of the columns. Lists with spaces seldom have a header.
+  const isAlone = ids.length > 2 && ids[0] !== ids[1] && ids.lastIndexOf(ids[0]) === 0 && ids.lastIndexOf(ids[1]) === 1;
+  const mayBeHeader =
+    !names && options.header === undefined && table.delimiter !== " " && !body[0].fields.some(isNumber);
+  if (isAlone && mayBeHeader && !body[0].attributes)
+    throw faultAt(
+      NAME,
+      body[0].line,
+    )("this row could be an edge or a header; give { header: true } or { header: false }");
+  const hashed = idOf === namedId && ids.some((id) => /^[#%]/.test(id as string)) && /^[#%][^\s#%].*/m.exec(text);
+  if (hashed)
+    throw new FormatError(
+      `${NAME}: the line ${quote(hashed[0])} could be a comment or an edge; quote names that start so`,
+    );
+  return graphOfIds(gpu, NAME, ids, { ...options, weights: isWeighted ? weights : undefined });
 }

@@ -32,7 +32,7 @@ export function grid(gpu: Device, rows: number, columns: number): Graph {
   requireVertices("grid", rows * columns);
   const across = rows * (columns - 1);
   const kernel = kernelsOf(gpu, SOURCE).grid.over([across + (rows - 1) * columns]);
-  return gpu.scope(() => buildGraph(rows * columns, kernel(columns, across), false));
+  return gpu.scope(() => buildGraph({ vertices: rows * columns }, kernel(columns, across), false));
 }
 
 export interface RandomGraphOptions {
@@ -71,7 +71,7 @@ export function erdosRenyi(
       const isDrawn = random(gpu, [vertices, vertices], { seed }).lt(probability);
       const cells = flatnonzero(isDrawn.and(isEdge(all.expandDims(1), all)));
       return buildGraph(
-        vertices,
+        { vertices },
         cells.floorDivide(vertices).stack(cells.mod(vertices), 1) as Stream<"int32">,
         directed,
       );
@@ -80,7 +80,7 @@ export function erdosRenyi(
     const draws = Math.round(-Math.log1p(-probability) * vertices ** 2);
     const pairs = random(gpu, [draws, 2], { seed, dtype: "int32", high: vertices }) as Stream<"int32">;
     return buildGraph(
-      vertices,
+      { vertices },
       unique(compact(pairs, isEdge(pairs.take(0, 1), pairs.take(1, 1))), { axis: 0 }),
       directed,
     );
@@ -120,6 +120,6 @@ export function rmat(gpu: Device, scale: number, options: RmatOptions = {}): Gra
   requireEdges("rmat", gpu, count);
   return gpu.scope(() => {
     const edges = kernelsOf(gpu, SOURCE).rmat.over([count])(seed, scale, [a, a + b, a + b + c]);
-    return buildGraph(vertices, edges, directed);
+    return buildGraph({ vertices }, edges, directed);
   });
 }

@@ -1,24 +1,20 @@
-import {
-  ArgumentError,
-  type Device,
-  formatShape,
-  type HostArray,
-  LimitError,
-  ShapeError,
-  Stream,
-  sameShape,
-} from "brooklet";
+import { ArgumentError, type Device, LimitError, Stream } from "brooklet";
 import { argsort, searchsorted } from "brooklet/algorithms";
-import { asFloat32, checkDevice, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
-import { VertexRangeError } from "../shared/errors.js";
+import { demand } from "../shared/checks.js";
 import type { Ranges } from "../shared/segments.js";
 import { readScalars } from "../shared/state.js";
 
 type Ints = Stream<"int32">;
 
 export interface Graph {
-  /** The number of vertices. They are numbered from 0. */
+  /** Vertices have indices from 0 up to this, which is the length of every result by vertex. */
   readonly vertices: number;
+  /** By index, whether it is a vertex. An id that no edge names is none, unless `vertices` was given. */
+  readonly isVertex: Stream;
+  /** How many of the indices are vertices. */
+  readonly order: number;
+  /** By index, where the ids were names, or numbers too large to be indices. */
+  readonly names?: readonly string[];
   /** `[count, 2]`: where each edge starts and ends. */
   readonly edges: Ints;
   readonly weights: Stream<"float32">;
@@ -28,17 +24,11 @@ export interface Graph {
   dispose(): void;
 }
 
-export interface GraphOptions {
-  /** By default, one more than the highest that an edge names. */
-  readonly vertices?: number;
-  /** One for each edge: 1 by default. */
-  readonly weights?: Stream | HostArray;
-  /** True by default. An undirected edge leads both ways. */
-  readonly directed?: boolean;
-}
+/** What is known of a graph's vertices. By default every index is one. */
+export type Vertices = Pick<Graph, "vertices" | "names"> & { readonly isVertex?: Uint8Array };
 
 /** Path searches store a vertex's number in a float beside its distance, and floats are exact up to here. */
-const MAX_VERTICES = 2 ** 24;
+export const MAX_VERTICES = 2 ** 24;
 
 export function requireVertices(name: string, vertices: number): void {
   if (vertices > MAX_VERTICES)
@@ -48,12 +38,6 @@ export function requireVertices(name: string, vertices: number): void {
 export function checkGraph(name: string, graph: Graph): Device {
   demand(graph?.incoming?.starts instanceof Stream, name, "graph", "a graph, such as fromEdges() makes", graph);
   return graph.edges.device;
-}
-
-export function checkVertex(name: string, { vertices }: Graph, source: number): void {
-  demand(typeof source === "number", name, "source", "the number of a vertex", source);
-  if (!(Number.isInteger(source) && source >= 0 && source < vertices))
-    throw new VertexRangeError(`${name}: the source is ${source}, but the graph has the vertices 0 to ${vertices - 1}`);
 }
 
 /** Checks that no sum of the weights overflows, and tells whether any is negative. */
@@ -70,7 +54,12 @@ export function rangesOf(sorted: Ints, count: number): Ranges {
 }
 
 /** Builds a graph without checking that its edges name valid vertices. */
-export function buildGraph(vertices: number, edges: Ints, directed: boolean, given?: Stream<"float32">): Graph {
+export function buildGraph(
+  { vertices, names, isVertex }: Vertices,
+  edges: Ints,
+  directed: boolean,
+  given?: Stream<"float32">,
+): Graph {
   const gpu = edges.device;
   const [count] = edges.shape;
   const { incoming, ...own } = gpu.scope(() => {
@@ -83,52 +72,22 @@ export function buildGraph(vertices: number, edges: Ints, directed: boolean, giv
     const sources = sorted(directed ? from : from.concatenate(to)) as Ints;
     const inward = given ? sorted(directed ? weights : weights.concatenate(weights)) : gpu.ones(order.shape);
     const ranges = rangesOf(sorted(targets) as Ints, vertices);
-    return { edges: list, weights, incoming: { ...ranges, sources, weights: inward as Stream<"float32"> } };
+    return {
+      edges: list,
+      weights,
+      isVertex: (isVertex ? gpu.stream(isVertex) : gpu.ones([vertices], "uint8")).gt(0),
+      incoming: { ...ranges, sources, weights: inward as Stream<"float32"> },
+    };
   });
-  const streams = [own.edges, own.weights, incoming.starts, incoming.sources, incoming.weights];
-  return { vertices, directed, ...own, incoming, dispose: () => void streams.map((stream) => stream.dispose()) };
-}
-
-const NAME = "fromEdges";
-
-/** A graph from a list of `[from, to]`, which may be flat. It waits for the GPU, to check them. */
-export function fromEdges(gpu: Device, edges: Stream | HostArray, options: GraphOptions = {}): Graph {
-  checkDevice(NAME, gpu);
-  const {
+  const order = isVertex?.reduce((sum, flag) => sum + flag, 0) ?? vertices;
+  const streams = [...Object.values(own), incoming.starts, incoming.sources, incoming.weights];
+  return {
     vertices,
-    weights,
-    directed = true,
-  } = checkOptions(NAME, options, { vertices: "number", weights: "any", directed: "boolean" });
-  if (vertices !== undefined) demandWhole(NAME, "vertices", vertices, 0);
-  const upload = (data: Stream | HostArray): Stream =>
-    data instanceof Stream ? data : gpu.stream(data instanceof Float64Array ? Float32Array.from(data) : data);
-  return gpu.scope(() => {
-    const list = upload(edges);
-    checkStreams(NAME, { gpu: gpu.zeros([0]), edges: list });
-    if (!(list.shape.length === 1 ? list.size % 2 === 0 : list.shape.length === 2 && list.shape[1] === 2))
-      throw new ShapeError(
-        `${NAME}: 'edges' must be pairs, as [count, 2], but its shape is ${formatShape(list.shape)}`,
-      );
-    const [ends, count] = [list.flatten().astype("float32"), list.size / 2];
-    const end = vertices ?? MAX_VERTICES;
-    requireVertices(NAME, end);
-    const isRight = ends.ge(0).and(ends.lt(end)).and(ends.eq(ends.floor()));
-    if (!isRight.all().readSync()[0]) {
-      const [at] = isRight.argmin().readSync();
-      const [vertex] = list
-        .flatten()
-        .slice(at, at + 1)
-        .readSync();
-      throw new VertexRangeError(
-        `${NAME}: edge ${at >> 1} names the vertex ${vertex}, but they run from 0 to ${end - 1}`,
-      );
-    }
-    const lengths = weights === undefined ? undefined : asFloat32(NAME, "weights", upload(weights));
-    if (lengths && !sameShape(lengths.shape, [count]))
-      throw new ShapeError(`${NAME}: 'weights' must have the shape [${count}], but has ${formatShape(lengths.shape)}`);
-    if (lengths?.isfinite().all().readSync()[0] === 0)
-      throw new ArgumentError(`${NAME}: 'weights' holds NaN or an infinity`);
-    const total = vertices ?? (count > 0 ? ends.max().readSync()[0] + 1 : 0);
-    return buildGraph(total, ends.astype("int32").reshape([count, 2]), directed, lengths);
-  });
+    order,
+    names,
+    directed,
+    ...own,
+    incoming,
+    dispose: () => void streams.map((stream) => stream.dispose()),
+  };
 }

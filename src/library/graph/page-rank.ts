@@ -32,22 +32,23 @@ export async function pageRank(
   demandPositive(NAME, "tolerance", tolerance);
   demandWhole(NAME, "maxIterations", maxIterations);
   const report = progressReporter(NAME, options);
-  const { vertices, incoming, directed } = graph;
+  const { vertices, order, isVertex, incoming, directed } = graph;
   const { sources, weights } = incoming;
   if (vertices === 0) return { ranks: gpu.zeros([0]), iterations: 0 };
+  const spread = (share: Stream): Stream => (order < vertices ? isVertex.where(share, 0) : share);
   const make = (): Record<"ranks" | "shares", Stream<"float32">> => {
     const leaving = directed
       ? scatterAdd(gpu.zeros([vertices]), sources, weights)
       : segmentedReduce(weights, incoming, SUM);
     const shares = weights.gt(0).where(weights.div(leaving.take(sources)).mul(damping), 0);
-    return { ranks: gpu.full([vertices], 1 / vertices), shares: shares.compute() };
+    return { ranks: spread(gpu.full([vertices], 1 / order)) as Stream<"float32">, shares: shares.compute() };
   };
   return withState(gpu, make, async ({ ranks, shares }) => {
     if (await checkWeights(NAME, weights)) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
     const round = (isHalf = false): void => {
       const followed = segmentedReduce(shares.mul(ranks.take(sources)), incoming, SUM);
       // The rank that follows no edge is spread evenly over all vertices, so the total stays 1.
-      const next = followed.add(followed.sum().rsub(1).div(vertices));
+      const next = followed.add(spread(followed.sum().rsub(1).div(order)));
       store(ranks, isHalf ? next.add(ranks).mul(0.5) : next);
     };
     for (let iterations = 0; ; ) {

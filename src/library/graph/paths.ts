@@ -7,7 +7,8 @@ import { segmentedReduce } from "../shared/segments.js";
 import { readScalars, withState } from "../shared/state.js";
 import { pointerJump } from "../shared/union-find.js";
 import { allPairs } from "./all-pairs.js";
-import { checkGraph, checkVertex, checkWeights, type Graph } from "./graph.js";
+import { checkGraph, checkWeights, type Graph } from "./graph.js";
+import { indexOfSource, labelOf } from "./ids.js";
 import source from "./paths.br";
 
 export interface Paths<D extends "int32" | "float32"> {
@@ -28,12 +29,12 @@ const MAX_BATCH = 32;
 async function bellmanFord(
   name: string,
   graph: Graph,
-  from: number,
+  start: number | string,
   isWeighted: boolean,
   options: ProgressOptions,
 ): Promise<Paths<"float32">> {
   const gpu = checkGraph(name, graph);
-  checkVertex(name, graph, from);
+  const from = await indexOfSource(name, graph, start);
   const report = progressReporter(name, checkOptions(name, options, PROGRESS_KINDS));
   const { vertices, incoming } = graph;
   const make = (): Record<"paths" | "weights", Stream> => ({
@@ -64,17 +65,22 @@ async function bellmanFord(
         const cyclic = hasNegative ? pointerJump(predecessors).max() : gpu.full([], -1);
         return [distances.ne(before).any(), distances.isfinite().sum(), cyclic];
       });
-      if (onCycle >= 0) throw new NegativeCycleError(`${name}: vertex ${onCycle} is on a cycle of negative length`);
-      if (hasChanged && rounds > vertices)
+      if (onCycle >= 0)
+        throw new NegativeCycleError(`${name}: vertex ${labelOf(graph, onCycle)} is on a cycle of negative length`);
+      if (hasChanged && rounds > graph.order)
         throw new NegativeCycleError(`${name}: the source reaches a cycle of negative length`);
-      report({ fraction: hasChanged ? Math.min(reached / vertices, 0.99) : 1, iterations: rounds });
+      report({ fraction: hasChanged ? Math.min(reached / graph.order, 0.99) : 1, iterations: rounds });
       if (!hasChanged) return gpu.scope(partsOf);
     }
   });
 }
 
-/** The fewest edges from `source` to each vertex, or -1 where none lead. */
-export async function bfs(graph: Graph, source: number, options: ProgressOptions = {}): Promise<Paths<"int32">> {
+/** The fewest edges from `source`, an index or a name, to each vertex, or -1 where none lead. */
+export async function bfs(
+  graph: Graph,
+  source: number | string,
+  options: ProgressOptions = {},
+): Promise<Paths<"int32">> {
   const { distances, predecessors } = await bellmanFord("bfs", graph, source, false, options);
   const hops = distances.device.scope(() => distances.isfinite().where(distances, -1).astype("int32").compute());
   distances.dispose();
@@ -82,12 +88,16 @@ export async function bfs(graph: Graph, source: number, options: ProgressOptions
 }
 
 /** The least sum of weights from `source` to each vertex, or `Infinity`. Weights may be negative. */
-export function shortestPaths(graph: Graph, source: number, options?: ProgressOptions): Promise<Paths<"float32">>;
+export function shortestPaths(
+  graph: Graph,
+  source: number | string,
+  options?: ProgressOptions,
+): Promise<Paths<"float32">>;
 /** With no source, the same for all pairs: `distances` is `[from, to]`. */
 export function shortestPaths(graph: Graph, options?: ProgressOptions): Promise<{ distances: Stream<"float32"> }>;
 export function shortestPaths(
   graph: Graph,
-  source?: number | ProgressOptions,
+  source?: number | string | ProgressOptions,
   options: ProgressOptions = {},
 ): Promise<object> {
   if (source === undefined) return allPairs(graph, options);

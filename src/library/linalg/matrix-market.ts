@@ -1,7 +1,8 @@
-import type { Device } from "brooklet";
-import { checkDevice } from "../shared/checks.js";
+import type { Device, Stream } from "brooklet";
+import { checkDevice, checkOptions } from "../shared/checks.js";
 import { FormatError } from "../shared/errors.js";
-import { type Line, linesOf, numbersOf } from "../shared/lines.js";
+import { checkFloat32Range } from "../shared/float32.js";
+import { float32Of, type Line, linesOf } from "../shared/lines.js";
 import { requireRoom, type SparseMatrix, sparseMatrix } from "./sparse.js";
 
 const NAME = "readMatrixMarket";
@@ -12,6 +13,13 @@ const MIRRORS = new Map([
   ["hermitian", 1],
   ["skew-symmetric", -1],
 ]);
+
+export interface MatrixMarketOptions {
+  /** Gives a stream in place of a sparse matrix. A single column is then a vector, as a right-hand side must be. */
+  readonly dense?: boolean;
+  /** Reads numbers too small for float32 as 0, instead of refusing them. */
+  readonly flushToZero?: boolean;
+}
 
 function readHeader(line?: Line): { isDense: boolean; isPattern: boolean; mirror: number } {
   if (!line) throw new FormatError(`${NAME}: the file is empty`);
@@ -32,6 +40,11 @@ function* withoutComments(lines: Iterable<Line>): Generator<Line, undefined> {
   for (const line of lines) if (!line.words[0].startsWith("%")) yield line;
 }
 
+function numbersOf({ words, fault }: Line, count: number, flushToZero = false): number[] {
+  if (words.length === count) return words.map((word) => float32Of(word, fault, flushToZero));
+  throw fault(`${count === 1 ? "1 number is" : `${count} numbers are`} due, not ${words.length}`);
+}
+
 /** The places of a dense file, counted from 1: column by column, and of a symmetric matrix only the lower triangle. */
 function* densePlaces(height: number, width: number, mirror: number): Generator<number[], number[]> {
   for (let column = 1; column <= width; column++)
@@ -40,18 +53,33 @@ function* densePlaces(height: number, width: number, mirror: number): Generator<
 }
 
 /** Reads the text or bytes of a real Matrix Market file. */
-export function readMatrixMarket(gpu: Device, file: string | Uint8Array): SparseMatrix {
+export function readMatrixMarket(
+  gpu: Device,
+  file: string | Uint8Array,
+  options?: MatrixMarketOptions & { readonly dense?: false },
+): SparseMatrix;
+export function readMatrixMarket(
+  gpu: Device,
+  file: string | Uint8Array,
+  options: MatrixMarketOptions & { readonly dense: true },
+): Stream<"float32">;
+export function readMatrixMarket(
+  gpu: Device,
+  file: string | Uint8Array,
+  options: MatrixMarketOptions = {},
+): SparseMatrix | Stream<"float32"> {
   checkDevice(NAME, gpu);
+  const { dense, flushToZero } = checkOptions(NAME, options, { dense: "boolean", flushToZero: "boolean" });
   const all = linesOf(NAME, file);
   const { isDense, isPattern, mirror } = readHeader(all.next().value);
   const lines = withoutComments(all);
   const first = lines.next().value;
   if (!first) throw new FormatError(`${NAME}: the file ends before the matrix's size`);
-  const sizes = numbersOf(first, [isDense ? 2 : 3]);
+  const sizes = numbersOf(first, isDense ? 2 : 3);
   if (!sizes.every((size) => Number.isInteger(size) && size >= 0)) throw first.fault("sizes must be whole numbers");
   const [height, width, count = mirror === 0 ? height * width : (height * (height + mirror)) / 2] = sizes;
   if (mirror !== 0 && height !== width) throw first.fault("a symmetric matrix must be square");
-  requireRoom(NAME, gpu, [height, width, count]);
+  requireRoom(NAME, gpu, [height, width, dense ? height * width : count]);
 
   const [rows, columns, values]: number[][] = [[], [], []];
   const add = (row: number, column: number, value: number): void => {
@@ -63,7 +91,7 @@ export function readMatrixMarket(gpu: Device, file: string | Uint8Array): Sparse
   let seen = 0;
   for (const line of lines) {
     if (++seen > count) throw line.fault(`there are more than the ${count} entries that the file declares`);
-    const numbers = numbersOf(line, [isDense ? 1 : isPattern ? 2 : 3]);
+    const numbers = numbersOf(line, isDense ? 1 : isPattern ? 2 : 3, flushToZero);
     const [row, column, value = 1] = isDense ? [...places.next().value, ...numbers] : numbers;
     const isInside = (index: number, end: number): boolean => Number.isInteger(index) && index >= 1 && index <= end;
     if (!isInside(row, height) || !isInside(column, width))
@@ -73,5 +101,9 @@ export function readMatrixMarket(gpu: Device, file: string | Uint8Array): Sparse
     if (mirror !== 0 && row !== column) add(column, row, mirror * value);
   }
   if (seen < count) throw new FormatError(`${NAME}: the file ends after ${seen} of its ${count} entries`);
-  return sparseMatrix(gpu, { shape: [height, width], rows, columns, values });
+  if (!dense) return sparseMatrix(gpu, { shape: [height, width], rows, columns, values });
+  const cells = new Float64Array(height * width);
+  for (const [i, value] of values.entries()) cells[rows[i] * width + columns[i]] += value;
+  checkFloat32Range(NAME, "entries", cells);
+  return gpu.stream(new Float32Array(cells), width === 1 ? [height] : [height, width]);
 }

@@ -1,5 +1,6 @@
 import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
 import { asFloat32, checkDevice, checkStreams, demand } from "../shared/checks.js";
+import { checkFloat32Range, requireExactIndex } from "../shared/float32.js";
 import { type Ranges, SUM, segmentedReduce } from "../shared/segments.js";
 
 /** A matrix in compressed sparse rows. Row `i` has the entries from `starts[i]` up to `starts[i + 1]`. */
@@ -33,6 +34,7 @@ function checkIndices(what: string, indices: ArrayLike<number>, count: number, e
     const index = indices[i];
     if (!(Number.isInteger(index) && index >= 0 && index < end))
       throw new ArgumentError(`${NAME}: ${what}[${i}] is ${index}, but must be whole, from 0 to ${end - 1}`);
+    if (indices instanceof Float32Array) requireExactIndex(NAME, what, index);
   }
 }
 
@@ -54,6 +56,7 @@ export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix 
   demand(Array.isArray(values) || ArrayBuffer.isView(values), NAME, "values", "an array", values);
   const [[height, width], count] = [shape, values.length];
   requireRoom(NAME, gpu, [height, width, count]);
+  checkFloat32Range(NAME, "values", values);
   checkIndices("columns", columns, count, width);
   if ("rows" in entries) checkIndices("rows", entries.rows, count, height);
   else checkIndices("starts", entries.starts, height + 1, count + 1);
