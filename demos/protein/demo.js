@@ -1,3 +1,4 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { bySpeed, pictureShape } from "../common/device.js";
 import { kernelsAt, textAt } from "../common/files.js";
 import { drawShapes } from "../common/shapes.js";
@@ -13,7 +14,7 @@ export const controls = {
     label: "PDB file",
     value: sample,
     accept: ".pdb,.ent",
-    read: async (file) => readResidues(await file.text()),
+    read: async (file) => readResidues(legacyHookDecode(await file.arrayBuffer())),
     restarts: true,
   },
 };

@@ -14,6 +14,8 @@ export function readResidues(text) {
   const residues = new Map();
   for (const [number, line] of text
     .replace(/^\uFEFF/, "")
+    // Text that was copied from a page has no-break spaces.
+    .replaceAll("\u00A0", " ")
     .split(/\r\n?|\n/)
     .entries()) {
     if (line.startsWith("ENDMDL")) break;

@@ -1,3 +1,4 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { bySpeed } from "../common/device.js";
 import { kernelsAt } from "../common/files.js";
 import { readObj, tablesOf, teapot } from "./mesh.js";
@@ -11,7 +12,7 @@ export const controls = {
     label: "OBJ file",
     value: teapot(),
     accept: ".obj",
-    read: async (file) => readObj(await file.text()),
+    read: async (file) => readObj(legacyHookDecode(await file.arrayBuffer())),
     restarts: true,
   },
 };

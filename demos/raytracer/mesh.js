@@ -23,7 +23,9 @@ function trianglesOf(geometry) {
 export const teapot = (segments = 6) => trianglesOf(new TeapotGeometry(1, segments).toNonIndexed());
 
 export function readObj(text) {
-  const meshes = new OBJLoader().parse(text.replace(/^\uFEFF/, "")).children.filter(({ isMesh }) => isMesh);
+  const meshes = new OBJLoader()
+    .parse(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"))
+    .children.filter(({ isMesh }) => isMesh);
   const parts = meshes.map(({ geometry }) => geometry.deleteAttribute("uv").deleteAttribute("color"));
   for (const part of parts)
     if (part.attributes.normal?.count !== part.attributes.position.count)

@@ -125,6 +125,12 @@ test("files read alike however they were saved, and others are refused", () => {
   const square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
   expect(readObj(square)).toHaveLength(2);
   expect(readObj(resaved(square))).toEqual(readObj(square));
+  expect(readObj(square.replaceAll("\n", "\r"))).toEqual(readObj(square));
+  expect(
+    readResidues(
+      readFileSync("demos/protein/1lcd.pdb", "utf8").replace(/^ATOM.*/m, (line) => line.replaceAll(" ", "\u00A0")),
+    ),
+  ).toEqual(sample);
   expect(() => readResidues(square)).toThrow(/0 residues/);
   expect(() => readObj("# nothing")).toThrow(/0 triangles/);
 });

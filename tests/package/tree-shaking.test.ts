@@ -3,20 +3,27 @@ import { expect, test } from "vitest";
 import { bundleSizes, MAX_FIRST_LOAD } from "../../bench/size.js";
 import { ROOT } from "../support/process.ts";
 
-async function bundleOf(name) {
-  const stdin = { contents: `export { ${name} } from "brooklet/algorithms";`, resolveDir: ROOT };
+async function bundleOf(name, library = "algorithms") {
+  const stdin = { contents: `export { ${name} } from "brooklet/${library}";`, resolveDir: ROOT };
   const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false, tsconfigRaw: {} });
   return outputFiles[0].text;
 }
 
 test("a bundle holds the kernels of only the algorithms that it imports", async () => {
-  const [cumsum, sort] = await Promise.all(["cumsum", "sort"].map(bundleOf));
+  const [cumsum, sort] = await Promise.all(["cumsum", "sort"].map((name) => bundleOf(name)));
   const kernelsIn = (text) =>
     ["void cumsum(", "void merge(int run, int kept", "void search("].map((k) => text.includes(k));
   expect([cumsum, sort].map(kernelsIn)).toEqual([
     [true, false, false],
     [false, true, false],
   ]);
+});
+
+test("only a bundle that reads files holds the libraries for text", async () => {
+  const imports = { pageRank: "graph", fromMatrix: "graph", cg: "linalg", readMatrixMarket: "linalg", readEdgeList: "graph" };
+  const bundles = await Promise.all(Object.entries(imports).map(([name, library]) => bundleOf(name, library)));
+  const librariesIn = (text) => ["@exodus/bytes", "papaparse"].filter((name) => text.includes(name)).join();
+  expect(bundles.map(librariesIn)).toEqual(["", "", "", "@exodus/bytes", "@exodus/bytes,papaparse"]);
 });
 
 test("a WebGL2 page's first load is within its limit", async () => {

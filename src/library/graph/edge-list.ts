@@ -5,7 +5,7 @@ import { type Fault, faultAt, numberOf, quote, textOf } from "../shared/lines.js
 import { columnsOf } from "./columns.js";
 import { checkVertexCount, GRAPH_KINDS, type GraphOptions, graphOfIds } from "./from-edges.js";
 import type { Graph } from "./graph.js";
-import { type ColumnOptions, type Header, headerOf, isNumber, isRepeat, widthOf } from "./header.js";
+import { type ColumnOptions, checkFirstEdge, type Header, headerOf, isNumber, isRepeat, widthOf } from "./header.js";
 import type { Id } from "./ids.js";
 import { type Row, tableOf } from "./table.js";
 import { weightReader } from "./weights.js";
@@ -55,7 +55,7 @@ function namedId(word: string, fault: Fault): Id {
   // Two names that differ only in such letters would become one.
   if (word.includes("\uFFFD"))
     throw fault(`${quote(word)} is not UTF-8; save the file so, or decode it, as with new TextDecoder("windows-1252")`);
-  return word.normalize();
+  return word;
 }
 
 /** Gives the check that a row is as wide as the header, or else the first edge. */
@@ -63,10 +63,12 @@ function widthCheck({ names, body }: Header, delimiter: string): (row: Row, faul
   const model = (delimiter !== " " && names) || body[0].fields;
   // Under a header, each field keeps its meaning when later ones are left out.
   const least = model === names ? 0 : widthOf(model);
+  // A column that starts out empty, and has no name, would be overlooked.
+  const most = Math.min(model.length, Math.max(...[names ?? [], ...body.map((row) => row.fields)].map(widthOf)));
   return ({ fields }, fault) => {
-    if (fields.length >= least && widthOf(fields) <= model.length) return;
+    if (fields.length >= least && widthOf(fields) <= most) return;
     const cure = delimiter === " " && !fields.every(isNumber) ? "; quote a name that has spaces" : "";
-    throw fault(`${model.length} ${model.every(isNumber) ? "numbers" : "fields"} are due, not ${fields.length}${cure}`);
+    throw fault(`${most} ${model.every(isNumber) ? "numbers" : "fields"} are due, not ${fields.length}${cure}`);
   };
 }
 
@@ -103,8 +105,10 @@ export function readEdgeList(gpu: Device, file: string | Uint8Array, options: Ed
     if (row.line < body[0].line || (names && isRepeat(row, names))) return;
     const fault = faultAt(NAME, row.line);
     const [from, to] = [row.fields[source], row.fields[target]];
-    if (!from || !to)
-      throw fault(`an edge needs two vertices, but the field of its ${from ? "target" : "source"} is empty`);
+    if (!from || !to) {
+      const [role, field] = from ? ["target", to] : ["source", from];
+      throw fault(`an edge needs two vertices, but its ${role} is ${field === undefined ? "missing" : "empty"}`);
+    }
     checkWidth(row, fault);
     ids.push(idOf(from, fault), idOf(to, fault));
     const value = weightOf(row, fault);
@@ -112,15 +116,9 @@ export function readEdgeList(gpu: Device, file: string | Uint8Array, options: Ed
     weights.push(value ?? 1);
   });
 
-  // Two names that no other row has may as well be those of the columns. Lists with spaces seldom have a header.
-  const isAlone = ids.length > 2 && ids[0] !== ids[1] && ids.lastIndexOf(ids[0]) === 0 && ids.lastIndexOf(ids[1]) === 1;
-  const mayBeHeader =
-    !names && options.header === undefined && table.delimiter !== " " && !body[0].fields.some(isNumber);
-  if (isAlone && mayBeHeader && !body[0].attributes)
-    throw faultAt(
-      NAME,
-      body[0].line,
-    )("this row could be an edge or a header; give { header: true } or { header: false }");
+  if (!names && options.header === undefined) checkFirstEdge(NAME, body, ids, table.delimiter);
+  if (typeof options.weight === "string" && !isWeighted)
+    throw new FormatError(`${NAME}: no edge has the attribute ${quote(options.weight)}`);
   const hashed = idOf === namedId && ids.some((id) => /^[#%]/.test(id as string)) && /^[#%][^\s#%].*/m.exec(text);
   if (hashed)
     throw new FormatError(

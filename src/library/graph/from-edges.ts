@@ -117,7 +117,7 @@ export function fromEdges(
     checkStreams(NAME, { gpu: gpu.zeros([0]), edges });
     requirePairs(edges.shape);
     // To learn which ids are in use, a read is cheaper than another sort.
-    if (vertices === undefined || names || edges.dtype === "float64")
+    if (vertices === undefined || names || edges.dtype.endsWith("64"))
       return graphOfIds(gpu, NAME, flatIds(edges.readSync()), options);
     const ends = indicesOf(edges, vertices);
     return buildGraph(

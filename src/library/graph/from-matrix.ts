@@ -2,6 +2,7 @@ import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
 import { isSparse, type SparseMatrix } from "../linalg/sparse.js";
 import { asFloat32, checkOptions, demand } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { graphOfIds } from "./from-edges.js";
 import { type Graph, requireVertices } from "./graph.js";
 
@@ -24,7 +25,7 @@ function denseEntries(a: Stream): Entries {
   return a.device.scope(() => {
     const all = asFloat32(NAME, "matrix", a).flatten();
     const cells = flatnonzero(all.ne(0));
-    return { cells: cells.readSync(), values: cells.size > 0 ? all.take(cells).readSync() : [] };
+    return { cells: cells.readSync(), values: cells.size > 0 ? all.take(cells, CLIP).readSync() : [] };
   });
 }
 

@@ -1,6 +1,7 @@
 import { ArgumentError, type Device, LimitError, Stream } from "brooklet";
 import { argsort, searchsorted } from "brooklet/algorithms";
 import { demand } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import type { Ranges } from "../shared/segments.js";
 import { readScalars } from "../shared/state.js";
 
@@ -10,7 +11,7 @@ export interface Graph {
   /** Vertices have indices from 0 up to this, which is the length of every result by vertex. */
   readonly vertices: number;
   /** By index, whether it is a vertex. An id that no edge names is none, unless `vertices` was given. */
-  readonly isVertex: Stream;
+  readonly isVertex: Stream<"bool">;
   /** How many of the indices are vertices. */
   readonly order: number;
   /** By index, where the ids were names, or numbers too large to be indices. */
@@ -68,14 +69,14 @@ export function buildGraph(
     // An undirected edge is listed in both directions. A self-loop counts once, so its copy goes to an unused vertex.
     const targets = directed ? to : to.concatenate(from.eq(to).where(vertices, from));
     const order = argsort(targets);
-    const sorted = (x: Stream): Stream => (count > 0 ? x.take(order).compute() : x);
+    const sorted = (x: Stream): Stream => (count > 0 ? x.take(order, CLIP).compute() : x);
     const sources = sorted(directed ? from : from.concatenate(to)) as Ints;
     const inward = given ? sorted(directed ? weights : weights.concatenate(weights)) : gpu.ones(order.shape);
     const ranges = rangesOf(sorted(targets) as Ints, vertices);
     return {
       edges: list,
       weights,
-      isVertex: (isVertex ? gpu.stream(isVertex) : gpu.ones([vertices], "uint8")).gt(0),
+      isVertex: isVertex ? gpu.stream(isVertex, null, "bool") : gpu.ones([vertices], "bool"),
       incoming: { ...ranges, sources, weights: inward as Stream<"float32"> },
     };
   });

@@ -19,7 +19,8 @@ export const vertexError = (name: string, at: number, id: unknown, cause: string
 function byName(name: string, ids: ArrayLike<Id>): Vertices & { ends: Int32Array } {
   const [indices, ends] = [new Map<string, number>(), new Int32Array(ids.length)];
   for (let i = 0; i < ids.length; i++) {
-    const key = String(ids[i]);
+    // An accented letter has two spellings in Unicode.
+    const key = String(ids[i]).normalize();
     ends[i] = indices.get(key) ?? indices.size;
     if (ends[i] < indices.size) continue;
     requireVertices(name, indices.size + 1);
@@ -64,7 +65,7 @@ export async function indexOfSource(name: string, graph: Graph, source: Id): Pro
   const { vertices, names, order, isVertex } = graph;
   const fault = (cause: string): VertexRangeError =>
     new VertexRangeError(`${name}: the source is ${typeof source === "string" ? quote(source) : source}, ${cause}`);
-  const named = names?.indexOf(String(source)) ?? -1;
+  const named = names?.indexOf(String(source).normalize()) ?? -1;
   if (names && typeof source === "string") {
     if (named < 0) throw fault("but no vertex has that name");
     return named;

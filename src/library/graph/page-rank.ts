@@ -1,6 +1,7 @@
 import { ArgumentError, type Stream } from "brooklet";
 import { scatterAdd } from "brooklet/algorithms";
 import { checkOptions, demand, demandPositive, demandWhole } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { ConvergenceError } from "../shared/errors.js";
 import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { SUM, segmentedReduce } from "../shared/segments.js";
@@ -38,15 +39,15 @@ export async function pageRank(
   const spread = (share: Stream): Stream => (order < vertices ? isVertex.where(share, 0) : share);
   const make = (): Record<"ranks" | "shares", Stream<"float32">> => {
     const leaving = directed
-      ? scatterAdd(gpu.zeros([vertices]), sources, weights)
+      ? scatterAdd(gpu.zeros([vertices]), sources, weights, { mode: "drop" })
       : segmentedReduce(weights, incoming, SUM);
-    const shares = weights.gt(0).where(weights.div(leaving.take(sources)).mul(damping), 0);
+    const shares = weights.gt(0).where(weights.div(leaving.take(sources, CLIP)).mul(damping), 0);
     return { ranks: spread(gpu.full([vertices], 1 / order)) as Stream<"float32">, shares: shares.compute() };
   };
   return withState(gpu, make, async ({ ranks, shares }) => {
     if (await checkWeights(NAME, weights)) throw new ArgumentError(`${NAME}: the graph has a negative weight`);
     const round = (isHalf = false): void => {
-      const followed = segmentedReduce(shares.mul(ranks.take(sources)), incoming, SUM);
+      const followed = segmentedReduce(shares.mul(ranks.take(sources, CLIP)), incoming, SUM);
       // The rank that follows no edge is spread evenly over all vertices, so the total stays 1.
       const next = followed.add(spread(followed.sum().rsub(1).div(order)));
       store(ranks, isHalf ? next.add(ranks).mul(0.5) : next);

@@ -63,7 +63,7 @@ async function bellmanFord(
         round();
         const { distances, predecessors } = partsOf();
         const cyclic = hasNegative ? pointerJump(predecessors).max() : gpu.full([], -1);
-        return [distances.ne(before).any(), distances.isfinite().sum(), cyclic];
+        return [distances.ne(before).any(), distances.isfinite().sum({ dtype: "int32" }), cyclic];
       });
       if (onCycle >= 0)
         throw new NegativeCycleError(`${name}: vertex ${labelOf(graph, onCycle)} is on a cycle of negative length`);

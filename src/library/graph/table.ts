@@ -7,7 +7,7 @@ export interface Row {
   readonly line: number;
   /** Without quotes, or blanks around them. */
   readonly fields: readonly string[];
-  /** The dictionary with which NetworkX ends a line. */
+  /** The dictionary with which NetworkX ends a line. Its field is left empty. */
   readonly attributes?: string;
 }
 
@@ -26,8 +26,9 @@ const HEAD_ROWS = 200;
 const DELIMITERS = ["\t", ";", ",", "|"];
 const COMMENT = /^[ \t]*[#%].*/gm;
 /** After numbers, any `#` or `%` starts a comment. After names, which may hold them, only a `#` between blanks does. */
-const LATE_COMMENT = /^([-+.\deE \t,;|]*[.\d \t])[#%].*|^([^"'\n]*?[ \t])#(?:[ \t].*)?$/gm;
-const ATTRIBUTES = /(?<=[ \t,;|])\{['"}].*/g;
+const LATE_COMMENT = /^(?=[ \t]*[-+.\d])([-+.\deE \t,;|]*[.\d \t])[#%].*|^([^"\n]*?[ \t])#(?:[ \t].*)?$/gm;
+/** A line up to a dictionary that is not in quotes, and the rest of it. */
+const BARE_DICTIONARY = /^((?:[^"\n]|"[^"\n]*")*?[ \t,;|])(\{['"}].*)/gm;
 
 /** The delimiter that most lines have. Papa Parse's own guess knows neither runs of blanks nor titles. */
 function delimiterOf(text: string): string {
@@ -62,10 +63,17 @@ function asCsv(text: string, delimiter: string): string {
 }
 
 function fieldsOf(raw: string[], delimiter: string): string[] {
-  const fields = raw.map((field) => field.trim());
-  if (delimiter === " ") return fields.includes("") ? fields.filter(Boolean) : fields;
-  // A line of numbers that was added by hand may have blanks in place of the delimiter.
-  return fields.length === 1 && /^\d+[ \t]+\d/.test(fields[0]) ? (fields[0].match(/".*|\S+/g) ?? []) : fields;
+  const trimmed = raw.map((field) => field.trim());
+  const fields = delimiter === " " && trimmed.includes("") ? trimmed.filter(Boolean) : trimmed;
+  // A line of numbers that was added by hand may have another delimiter than the rest.
+  return fields.length === 1 && /^\d+[\s,]+\d/.test(fields[0]) ? fields[0].split(/\s+,?\s*|,\s*/) : fields;
+}
+
+/** The words of the last line above this one that is not blank, without a comment's mark. */
+function captionAbove(text: string, line: number): string[] {
+  const above = text.split("\n", line - 1).findLast((line) => line.trim()) ?? "";
+  const words = above.replace(/^\s*[#%]+|"/g, "").trim();
+  return words.split(/[,;|]/.test(words) ? /[,;|]/ : /\s+/).map((word) => word.trim());
 }
 
 /** Visits rows until `visit` returns true. */
@@ -82,7 +90,8 @@ function parse(name: string, csv: string, delimiter: string, visit: (row: Row) =
       if (errors.length > 0) throw faultAt(name, line)("a quote is not closed at the end of its field");
       if (hasQuotes) for (const field of data) if (field.includes("\n")) next += field.split("\n").length - 1;
       const fields = fieldsOf(data, delimiter);
-      const attributes = hasQuotes && /^"?\{['"}]/.test(fields.at(-1) ?? "") ? fields.pop() : undefined;
+      const at = hasQuotes ? fields.findIndex((field) => /^"?\{['"}]/.test(field)) : -1;
+      const [attributes] = at < 0 ? [] : fields.splice(at, 1, "");
       if (fields.some(Boolean) && visit({ line, fields, attributes }) === true) parser.abort();
     },
   });
@@ -94,16 +103,12 @@ export function tableOf(name: string, file: string, given?: string): Table {
   const [hint = "", hinted] = /^"?sep=(.)"?$/im.exec(lines.slice(0, 8)) ?? [];
   let text = lines.slice(hint.length).replace(COMMENT, "");
   if (text.includes("{"))
-    text = text.replace(ATTRIBUTES, (rest) =>
-      rest.trimEnd().endsWith("}") ? `"${rest.replaceAll('"', '""')}"` : rest,
-    );
+    text = text.replace(BARE_DICTIONARY, (_, start, rest: string) => `${start}"${rest.replaceAll('"', '""')}"`);
   if (/[#%]/.test(text)) text = text.replace(LATE_COMMENT, "$1$2");
   const delimiter = given ?? hinted ?? delimiterOf(text);
   const csv = asCsv(text, delimiter);
   const head: Row[] = [];
   parse(name, csv, delimiter, (row) => head.push(row) === HEAD_ROWS);
-  const above = lines.split("\n", (head[0]?.line ?? 1) - 1).findLast((line) => line.trim()) ?? "";
-  const words = above.replace(/^\s*[#%]+/, "").replaceAll('"', "");
-  const caption = fieldsOf(words.split(/[,;|]/.test(words) ? /[,;|]/ : /\s+/), /[,;|]/.test(words) ? "," : " ");
+  const caption = captionAbove(lines, head[0]?.line ?? 1);
   return { delimiter, head, caption, forEach: (visit) => parse(name, csv, delimiter, visit) };
 }

@@ -29,6 +29,7 @@ export function weightReader(
 ): (row: Row, fault: Fault) => number | undefined {
   if (column === undefined)
     return ({ attributes }, fault) => {
+      if (attributes?.includes("}") === false) throw fault("the attributes are cut short");
       const word = attributes && attribute && attributeIn(attributes, attribute);
       return word === undefined ? word : float32Of(word, fault, flushToZero);
     };

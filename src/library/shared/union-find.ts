@@ -2,6 +2,7 @@
 
 import type { Stream } from "brooklet";
 import { compact, searchsorted, sortByKey } from "brooklet/algorithms";
+import { CLIP } from "./dtypes.js";
 import { kernelsOf } from "./kernels.js";
 import { segmentedReduce } from "./segments.js";
 import { cloneHandle } from "./state.js";
@@ -39,7 +40,7 @@ export function hookRoots(roots: Ints, pairs: Ints): void {
 /** Replaces each pair by its roots, and drops those already in one group. It waits for the GPU. */
 export function unmergedPairs(roots: Ints, pairs: Ints): Ints {
   return roots.device.scope(() => {
-    const ends = roots.take(pairs).compute();
+    const ends = roots.take(pairs, CLIP).compute();
     return compact(ends, ends.take(0, 1).ne(ends.take(1, 1)));
   });
 }

@@ -18,6 +18,7 @@ import { assert } from "chai";
 import { close, failure, range, same, seeded } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { arcsOf, distancesFrom, labelsOf, ranksOf } from "./reference.ts";
+import "./files.ts";
 
 const it = group("graph", ["slow-on-gpu"]);
 

@@ -1,3 +1,4 @@
+import "./files.ts";
 import "./products.ts";
 import "./factors.ts";
 import "./sparse.ts";
