@@ -20,7 +20,13 @@ test("a bundle holds the kernels of only the algorithms that it imports", async 
 });
 
 test("only a bundle that reads files holds the libraries for text", async () => {
-  const imports = { pageRank: "graph", fromMatrix: "graph", cg: "linalg", readMatrixMarket: "linalg", readEdgeList: "graph" };
+  const imports = {
+    pageRank: "graph",
+    fromMatrix: "graph",
+    cg: "linalg",
+    readMatrixMarket: "linalg",
+    readEdgeList: "graph",
+  };
   const bundles = await Promise.all(Object.entries(imports).map(([name, library]) => bundleOf(name, library)));
   const librariesIn = (text) => ["@exodus/bytes", "papaparse"].filter((name) => text.includes(name)).join();
   expect(bundles.map(librariesIn)).toEqual(["", "", "", "@exodus/bytes", "@exodus/bytes,papaparse"]);

@@ -48,7 +48,11 @@ export function columnsOf({ names, body }: Header, options: ColumnOptions, fault
     source ??= free.shift() as number;
     target ??= free.shift() as number;
     const next = Math.max(source, target) + 1;
-    return { source, target, weight: seeksWeight && holdsQuantities(next) ? next : weight };
+    return {
+      source,
+      target,
+      weight: seeksWeight && next < body[0].fields.length && holdsQuantities(next) ? next : weight,
+    };
   }
 
   // pandas's index has no name.

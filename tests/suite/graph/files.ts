@@ -74,11 +74,22 @@ it("every algorithm gives, with gaps between the ids or with names, what it give
   for (const directed of [true, false]) {
     const pairs = range(14, () => [3 * next.int(1, 16), 3 * next.int(1, 16)]);
     const [ids, weights] = [[...new Set(pairs.flat())].sort((a, b) => a - b), pairs.map(() => next.int(1, 9))];
-    const list = { vertices: ids.length, edges: pairs.map((pair) => pair.map((id) => ids.indexOf(id))), weights, directed };
+    const list = {
+      vertices: ids.length,
+      edges: pairs.map((pair) => pair.map((id) => ids.indexOf(id))),
+      weights,
+      directed,
+    };
     const spread = (values, gap) => range(ids.at(-1) + 1, (id) => values[ids.indexOf(id)] ?? gap);
     for (const edges of [pairs, gpu.stream(pairs)]) {
       const graph = fromEdges(gpu, edges, { weights, directed });
-      same(graph.isVertex, spread(ids.map(() => 1), 0));
+      same(
+        graph.isVertex,
+        spread(
+          ids.map(() => 1),
+          0,
+        ),
+      );
       same((await components(graph)).labels, spread(labelsOf(list), -1));
       close((await pageRank(graph)).ranks, spread(ranksOf(list), 0), 2e-5);
       const rows = range(ids.length, (from) => spread(distancesFrom(list, from), Infinity));
@@ -137,7 +148,10 @@ it("an edge list reads alike, whichever program saved it", (gpu) => {
     ",5,6,2.5\n,6,7,1",
     '5 | "6" | 2.5\r6 | 7 | 1',
   ];
-  reads(gpu, files.map((file) => [file, "5>6:2.5 6>7"]));
+  reads(
+    gpu,
+    files.map((file) => [file, "5>6:2.5 6>7"]),
+  );
   const wide = Uint16Array.from("\uFEFFZoë,José\nJosé,Zoe\u0308", (letter) => letter.charCodeAt(0));
   for (const isBigEndian of [0, 1]) {
     const bytes = new Uint8Array(wide.buffer).map((_, i, all) => all[i ^ isBigEndian]);
@@ -166,7 +180,7 @@ it("an edge list that is faulty, or has two readings, is an error that names the
     ["0\t1\t2\n0\t\t5", /line 2: .*target is empty/],
     ['0,1,"x\ny"\n# z\n,2,q', /line 4: .*source is empty/],
     ["0 1\n2", /line 2: .*target is missing/],
-    ["0,1,2\n1,2,", /line 2: 3 numbers/],
+    ["0,1,2\n1,2,", /line 2: the weight is missing/],
     ["source,target,weight\n0,1,", /line 2: the weight is missing/],
     ["source,target,weight\n0,1,2,5", /line 2: 3 fields/],
     ["0 1 2\n1 2 NA", /line 2: the weight "NA"/],
@@ -196,7 +210,12 @@ it("an edge list that is faulty, or has two readings, is an error that names the
 });
 
 it("fromMatrix adds up the entries of a cell, and takes an undirected edge once", async (gpu) => {
-  const a = sparseMatrix(gpu, { shape: [3, 3], rows: [1, 0, 0, 2, 2], columns: [0, 1, 1, 1, 2], values: [3, 1, 2, 0, 7] });
+  const a = sparseMatrix(gpu, {
+    shape: [3, 3],
+    rows: [1, 0, 0, 2, 2],
+    columns: [0, 1, 1, 1, 2],
+    values: [3, 1, 2, 0, 7],
+  });
   assert.equal(textOf(fromMatrix(a)), "0>1:3 1>0:3 2>1:0 2>2:7");
   assert.equal(textOf(fromMatrix(a, { directed: false })), "0>1:3 1>2:0 2>2:7");
   const dense = gpu.stream([0, 2, 3, 0], [2, 2]);
