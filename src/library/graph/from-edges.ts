@@ -42,6 +42,7 @@ function flatIds(edges: unknown): ArrayLike<Id> {
     if (edges instanceof Float32Array) for (const id of edges) if (id < Infinity) requireExactIndex(NAME, "edges", id);
     return typeof edges[0] === "bigint" ? Array.from(edges, String) : (edges as ArrayLike<Id>);
   }
+  if (edges.findIndex((id) => typeof id !== "number") < 0) return edges;
   const ids: Id[] = [];
   const add = (id: unknown): void => {
     if (typeof id === "number" || (typeof id === "string" && id !== "")) ids.push(id);
