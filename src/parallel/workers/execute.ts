@@ -6,6 +6,7 @@ import {
   createDevice,
   type Device,
   type KernelArgument,
+  type KernelModule,
   type Kernels,
   Stream,
 } from "brooklet";
@@ -63,7 +64,9 @@ class Executor {
   kernel({ source, kernel: name, args, over, rows }: KernelTask): unknown {
     const key = JSON.stringify(source);
     const include: CompileOptions["include"] = (file, from) => source.includes[includeKey(file, from)];
-    const kernels = this.#compiled.get(key) ?? this.gpu.compile(source.text, { file: source.file, include });
+    // As a module, since the client has checked it, and it may be a stored one that would not compile as new text.
+    const module: KernelModule<Kernels> = { source: source.text, file: source.file ?? "source" };
+    const kernels = this.#compiled.get(key) ?? this.gpu.compile(module, { include });
     this.#compiled.delete(key);
     if (this.#compiled.set(key, kernels).size > MAX_SOURCES)
       this.#compiled.delete(this.#compiled.keys().next().value as string);
