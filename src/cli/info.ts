@@ -33,7 +33,7 @@ async function probeBackend(backend: BackendName): Promise<string[]> {
 
 async function probeImages(): Promise<string[]> {
   const { versions } = await loadSharp();
-  return [`PNG, JPEG and WebP, through sharp ${versions.sharp}`];
+  return [`PNG, JPEG, WebP and TIFF, through sharp ${versions.sharp}`];
 }
 
 /** One section of the report. A probe that fails is reported as "not available", and does not fail the command. */

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type BackendName, createDevice, type Device } from "brooklet";
-import { imread, imwrite } from "brooklet/cv";
+import { IMREAD_ANYDEPTH, IMREAD_COLOR, imread, imwrite } from "brooklet/cv";
 import { attempt } from "../../platform/files/failure.js";
 import { isImage } from "../../platform/files/images.js";
 import { checkTargets } from "../../platform/files/write.js";
@@ -21,7 +21,7 @@ async function processFile(
   file: string,
   target?: string,
 ): Promise<Record<string, unknown>> {
-  using input = await imread(gpu, file);
+  using input = await imread(gpu, file, IMREAD_COLOR | IMREAD_ANYDEPTH);
   const { image, measures } = await attempt(file, () => gpu.scope(() => runSteps(steps, input)));
   using result = image;
   if (target) await imwrite(target, result);

@@ -1,4 +1,5 @@
 import type { ArrayOf, ParameterInfo, Shape } from "brooklet";
+import type { SampleDepth } from "../../platform/files/images.js";
 
 /** A parameter that is not a struct. */
 export type PlainParameter = Required<Omit<ParameterInfo, "fields">>;
@@ -7,6 +8,8 @@ export type PlainParameter = Required<Omit<ParameterInfo, "fields">>;
 export interface Data {
   readonly values: ArrayOf;
   readonly shape: Shape;
+  /** The depth of the file that it came from, or of the image that it is to become. */
+  readonly depth?: SampleDepth;
 }
 
 /** Appends the last axis that a vector type needs: a float3 over `[4, 5]` has the shape `[4, 5, 3]`. */

@@ -1,12 +1,13 @@
 // Images as the inputs and outputs of a kernel.
 
 import type { Shape } from "brooklet";
-import { formatShape } from "brooklet";
-import type { ImageSize } from "../../platform/files/images.js";
-import { decodeImage, encodeImage } from "../../platform/files/images.js";
+import { formatShape, TYPED_ARRAYS } from "brooklet";
+import { decodeImage, encodeImage, formatOf, type SampleDepth } from "../../platform/files/images.js";
+import { type ImageSize, isLevels, whiteOf, withChannels } from "../../platform/files/pixels.js";
 import type { Encoded } from "../../platform/files/write.js";
 import type { Data, PlainParameter } from "./data.js";
 import { withoutVectorAxis, withVectorAxis } from "./data.js";
+import { convert, kindOf } from "./numbers.js";
 
 /** The image size for a stream of this shape. A scalar stream may have the channels as a third axis. */
 export function imageLayout(shape: Shape, parameter: PlainParameter): ImageSize {
@@ -20,10 +21,62 @@ export function imageLayout(shape: Shape, parameter: PlainParameter): ImageSize 
   return { height, width, channels };
 }
 
+const isInteger = ({ scalar }: PlainParameter): boolean => scalar === "int" || scalar === "uint";
+
+/** What stands for full brightness in a parameter's stream. Integers have the image's own `white`. */
+const whiteIn = (parameter: PlainParameter, white: number): number =>
+  isInteger(parameter) ? white : kindOf(parameter) === "fixed" ? 255 : 1;
+
 export async function decodeInput(bytes: Uint8Array, parameter: PlainParameter): Promise<Data> {
-  const { values, height, width } = await decodeImage(bytes, parameter);
-  return { values, shape: withVectorAxis([height, width], parameter) };
+  const picture = await decodeImage(bytes, "and its name does not end in .npy");
+  const { samples, height, width } = picture;
+  const shape = withVectorAxis([height, width], parameter);
+  if (!isLevels(samples)) {
+    const round = isInteger(parameter) && !(samples instanceof Float32Array) ? Math.round : Number;
+    return { values: convert(withChannels(picture, parameter.width, Float64Array, round), parameter), shape, depth: 32 };
+  }
+  const full = whiteOf(samples);
+  const white = whiteIn(parameter, full);
+  // Whole-number arrays truncate, so a half makes them round.
+  const bias = parameter.dtype.startsWith("float") ? 0 : 0.5;
+  const scale = (sample: number): number => (sample * white) / full + bias;
+  const values = withChannels<Data["values"]>(picture, parameter.width, TYPED_ARRAYS[parameter.dtype], scale);
+  return { values, shape, depth: full > 255 ? 16 : 8 };
 }
 
-export const encodeOutput = ({ values, shape }: Data, parameter: PlainParameter, path: string): Promise<Encoded> =>
-  encodeImage(values, imageLayout(shape, parameter), parameter, path);
+/**
+ * An output image is as deep as the deepest input. An integer's white depends on the depth, so for one only integer
+ * inputs count.
+ */
+export function outputDepth(output: PlainParameter, inputs: readonly (Data & { parameter: PlainParameter })[]): SampleDepth {
+  if (["fixed", "bool"].includes(kindOf(output))) return 8;
+  const models = inputs.filter(({ parameter }) => isInteger(parameter) || !isInteger(output));
+  return Math.max(8, ...models.map(({ depth = 8 }) => depth)) as SampleDepth;
+}
+
+export async function encodeOutput(
+  { values, shape, depth = 8 }: Data,
+  parameter: PlainParameter,
+  path: string,
+): Promise<Encoded> {
+  const [size, format] = [imageLayout(shape, parameter), formatOf(path)];
+  const stored = Math.min(depth, format.depth);
+  if (stored === 32) return { bytes: await encodeImage({ ...size, samples: values }, path), losses: [] };
+  const samples = new (stored === 8 ? Uint8Array : Uint16Array)(values.length);
+  const full = whiteOf(samples);
+  const factor = full / whiteIn(parameter, depth === 8 ? 255 : 65_535);
+  let [clipped, isTranslucent] = [0, false];
+  for (let i = 0; i < values.length; i++) {
+    const sample = Math.round(values[i] * factor);
+    samples[i] = Math.min(Math.max(sample, 0), full);
+    if (samples[i] !== sample) clipped++;
+    isTranslucent ||= size.channels % 2 === 0 && (i + 1) % size.channels === 0 && samples[i] < full;
+  }
+  const losses = [
+    clipped > 0 && `${clipped} of ${values.length} values clipped`,
+    clipped > 0 && isInteger(parameter) && stored < format.depth && `--depth ${2 * stored} holds more`,
+    stored === 8 && depth > 8 && "scaled to 8 bits",
+    isTranslucent && !format.hasAlpha && "alpha left out",
+  ].filter((loss) => loss !== false);
+  return { bytes: await encodeImage({ ...size, samples }, path), losses };
+}

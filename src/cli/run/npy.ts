@@ -17,12 +17,14 @@ export const isNpy = (path: string): boolean => extname(path).toLowerCase() === 
 
 const DTYPE_HINT = `only real numbers of up to 64 bits are read, so save it with astype("float32") or astype("int32")`;
 
-/** A little-endian copy of the file, since npyjs cannot read big-endian numbers. */
-function littleEndian(bytes: Uint8Array): ArrayBuffer {
+/** A copy of the file without what npyjs cannot read: big-endian numbers, and Python 2's sizes such as `2L`. */
+function simplified(bytes: Uint8Array): ArrayBuffer {
   const { buffer } = new Uint8Array(bytes);
   const file = Buffer.from(buffer);
   const start = file[6] > 1 ? 12 + file.readUInt32LE(8) : 10 + file.readUInt16LE(8);
-  const found = /('descr': *')>[iuf]([248])'/.exec(file.toString("latin1", 0, start));
+  const header = file.toString("latin1", 0, start);
+  file.write(header.replace(/(?<=\d)L(?=\s*[,)])/g, " "), "latin1");
+  const found = /('descr': *')>[iuf]([248])'/.exec(header);
   if (found) {
     file.write("<", found.index + found[1].length);
     file.subarray(start)[`swap${(Number(found[2]) * 8) as 16 | 32 | 64}`]();
@@ -33,7 +35,7 @@ function littleEndian(bytes: Uint8Array): ArrayBuffer {
 function parseChecked(bytes: Uint8Array): Parsed {
   let parsed: Parsed;
   try {
-    parsed = parse(littleEndian(bytes)) as unknown as Parsed;
+    parsed = parse(simplified(bytes)) as unknown as Parsed;
   } catch (cause) {
     const dtype = /^Unsupported dtype: (.*)/.exec((cause as Error).message)?.[1];
     const reason = dtype ? `its dtype is ${dtype}; ${DTYPE_HINT}` : "it is cut short, or is not a .npy file of numbers";
@@ -61,7 +63,8 @@ function fromFortranOrder({ values, shape }: Data): Data {
 export function decodeNpy(bytes: Uint8Array, parameter: PlainParameter): Data {
   const { data, shape, dtype, fortranOrder } = parseChecked(bytes);
   const values = dtype === "u1" && kindOf(parameter) === "fixed" ? (data as Uint8Array) : convert(data, parameter);
-  return fortranOrder ? fromFortranOrder({ values, shape }) : { values, shape };
+  const depth = dtype === "u2" ? 16 : dtype === "i2" ? 32 : 8;
+  return { ...(fortranOrder ? fromFortranOrder({ values, shape }) : { values, shape }), depth };
 }
 
 /** The float16 encoding of a number that float16 holds exactly. */

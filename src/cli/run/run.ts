@@ -7,10 +7,12 @@ import {
   type Shape,
   Stream,
 } from "brooklet";
+import type { SampleDepth } from "../../platform/files/images.js";
 import { checkTargets } from "../../platform/files/write.js";
 import { includeFrom, readSource } from "../source.js";
 import { bind, chooseKernel } from "./bindings.js";
 import { type Data, isOutput, type PlainParameter } from "./data.js";
+import { outputDepth } from "./images.js";
 import { argumentsOf, type Input, loadInput } from "./inputs.js";
 import { checkFormat, saveOutputs, showResult } from "./outputs.js";
 import { outputShape, parseShape } from "./shape.js";
@@ -19,6 +21,7 @@ export interface RunOptions {
   readonly kernel?: string;
   readonly backend?: BackendName;
   readonly shape?: string;
+  readonly depth?: string;
   readonly include?: readonly string[];
   readonly pool?: boolean;
   readonly redis?: string;
@@ -75,7 +78,11 @@ export async function run(file: string, words: readonly string[], options: RunOp
   gpu.dispose();
 
   const written = await saveOutputs(
-    outputs.map((output) => ({ ...output, ...(results.get(output.parameter) as Data) })),
+    outputs.map((output) => ({
+      ...output,
+      ...(results.get(output.parameter) as Data),
+      depth: options.depth ? (Number(options.depth) as SampleDepth) : outputDepth(output.parameter, inputs),
+    })),
   );
   // A reduction is printed, unless it was made in blocks (--shape) and written to a file: that could be too long.
   const printed = kernel.isReduce && (!givenShape || outputs.length === 0) ? [...results] : [];

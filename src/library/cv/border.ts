@@ -21,12 +21,16 @@ export function checkBorder(name: string, what: string, borderType: number, supp
   return mode;
 }
 
+/** After how many pixels the border of an axis of `n` repeats. It is 0 for those that do not. */
+export const periodOf = (n: number, mode: number): number =>
+  ({ [BORDER_WRAP]: n, [BORDER_REFLECT]: 2 * n, [BORDER_REFLECT_101]: Math.max(2 * n - 2, 1) })[mode] ?? 0;
+
 /** OpenCV's function of this name, on the host. It gives -1 for the constant border. */
 export function borderInterpolate(i: number, n: number, mode: number): number {
   if (i >= 0 && i < n) return i;
   if (mode === BORDER_CONSTANT) return -1;
   if (mode === BORDER_REPLICATE) return i < 0 ? 0 : n - 1;
-  const period = mode === BORDER_WRAP ? n : mode === BORDER_REFLECT ? 2 * n : Math.max(2 * n - 2, 1);
+  const period = periodOf(n, mode);
   const turn = ((i % period) + period) % period;
   return turn < n ? turn : period - turn - Number(mode === BORDER_REFLECT);
 }

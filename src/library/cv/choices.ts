@@ -19,9 +19,6 @@ import {
   CV_32F,
   CV_32S,
   CV_64F,
-  IMREAD_COLOR,
-  IMREAD_GRAYSCALE,
-  IMREAD_UNCHANGED,
   INTER_AREA,
   INTER_CUBIC,
   INTER_LANCZOS4,
@@ -114,7 +111,6 @@ export const INTERPOLATIONS = {
   INTER_NEAREST_EXACT,
 };
 export const MATCH_METHODS = { TM_SQDIFF, TM_SQDIFF_NORMED, TM_CCORR, TM_CCORR_NORMED, TM_CCOEFF, TM_CCOEFF_NORMED };
-export const READ_MODES = { IMREAD_UNCHANGED, IMREAD_GRAYSCALE, IMREAD_COLOR };
 
 /** Throws unless the option `what` is one of the `supported` constants, which by default are all of the `family`. */
 export function checkChoice(

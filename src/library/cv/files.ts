@@ -1,27 +1,39 @@
 import type { Device } from "brooklet";
 import { readImage, writeImage } from "#image-files";
 import { checkDevice, demand } from "../shared/checks.js";
-import { checkChoice, READ_MODES } from "./choices.js";
-import { CV_8U, IMREAD_COLOR, IMREAD_GRAYSCALE } from "./constants.js";
+import { IMREAD_ANYCOLOR, IMREAD_ANYDEPTH, IMREAD_COLOR, type IMREAD_GRAYSCALE, IMREAD_UNCHANGED } from "./constants.js";
 import { checkImage, type Image } from "./image.js";
-import { ANY_DEPTH, convertTo } from "./pixels/arithmetic.js";
 
-/** In Node: a PNG, JPEG or WebP file as RGB, turned upright. IMREAD_UNCHANGED keeps grey as grey, and alpha. */
-export async function imread(gpu: Device, filename: string, flags: number = IMREAD_COLOR): Promise<Image<"uint8">> {
+type ByteFlags = typeof IMREAD_GRAYSCALE | typeof IMREAD_COLOR | typeof IMREAD_ANYCOLOR;
+
+/**
+ * In Node: a PNG, JPEG, WebP or TIFF file, turned upright, and by default as RGB bytes. IMREAD_ANYDEPTH keeps the file's
+ * samples, IMREAD_ANYCOLOR keeps grey as grey, and IMREAD_UNCHANGED keeps both, and alpha.
+ */
+export async function imread<Flags extends number = typeof IMREAD_COLOR>(
+  gpu: Device,
+  filename: string,
+  flags: Flags = IMREAD_COLOR as Flags,
+): Promise<Flags extends ByteFlags ? Image<"uint8"> : Image> {
   checkDevice("imread", gpu);
   demand(typeof filename === "string", "imread", "filename", "a path", filename);
-  checkChoice("imread", "flags", flags, READ_MODES);
-  const { values, shape } = await readImage(
-    filename,
-    flags === IMREAD_COLOR ? 3 : flags === IMREAD_GRAYSCALE ? 1 : undefined,
-  );
-  return gpu.stream(values, shape);
+  const isKnown = flags === IMREAD_UNCHANGED || flags === (flags & (IMREAD_COLOR | IMREAD_ANYDEPTH | IMREAD_ANYCOLOR));
+  const wanted = "IMREAD_UNCHANGED, or made of IMREAD_GRAYSCALE, IMREAD_COLOR, IMREAD_ANYDEPTH and IMREAD_ANYCOLOR";
+  demand(isKnown, "imread", "flags", wanted, flags);
+  const channelsFor = (own: number): number => {
+    if (flags === IMREAD_UNCHANGED) return own === 2 ? 4 : own;
+    return flags & IMREAD_COLOR || (flags & IMREAD_ANYCOLOR && own > 1) ? 3 : 1;
+  };
+  const { values, shape } = await readImage(filename, channelsFor, (flags & IMREAD_ANYDEPTH) !== 0);
+  return gpu.stream(values, shape) as never;
 }
 
-/** In Node: writes grey, RGB or RGBA, in the format that the name ends in. Other numbers saturate to bytes, as in OpenCV. */
+/**
+ * In Node: writes grey, RGB or RGBA, in the format that the name ends in. PNG keeps uint16, and TIFF every dtype.
+ * Otherwise signed numbers and floats saturate to bytes, as in OpenCV.
+ */
 export async function imwrite(filename: string, img: Image): Promise<void> {
   demand(typeof filename === "string", "imwrite", "filename", "a path", filename);
-  checkImage("imwrite", "img", img, { ...ANY_DEPTH, channels: [1, 3, 4] });
-  const values = await img.device.scope(() => convertTo(img, CV_8U).read());
-  await writeImage(filename, values as Uint8Array, img.shape);
+  checkImage("imwrite", "img", img, { channels: [1, 3, 4] });
+  await writeImage(filename, await img.read(), img.shape);
 }

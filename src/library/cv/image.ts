@@ -3,7 +3,7 @@
 import { ArgumentError, type DType, formatShape, type Shape, ShapeError, type Stream } from "brooklet";
 import { checkStreams, demand } from "../shared/checks.js";
 import { checkChoice, DEPTHS } from "./choices.js";
-import { CV_8S, CV_8U, CV_16S, CV_16U, CV_32F, CV_32S } from "./constants.js";
+import { CV_8S, CV_8U, CV_16S, CV_16U, CV_32F, CV_32S, CV_64F } from "./constants.js";
 
 /** A `[height, width]` or `[height, width, channels]` stream, top row first. */
 export type Image<D extends DType = DType> = Stream<D>;
@@ -21,11 +21,20 @@ export interface Layout {
 }
 
 export interface Accepted {
-  /** By default uint8 and float32. */
+  /** By default all of `IMAGE_DTYPES`. Where uint8 is accepted so is bool, as 0 and 1. */
   readonly dtypes?: readonly DType[];
   /** By default 1 to 4. */
   readonly channels?: readonly number[];
 }
+
+const IMAGE_DTYPES = ["uint8", "uint16", "int16", "int32", "float32"] as const;
+/** For an operator that only asks whether a pixel is 0. */
+export const ONE_INTEGER: Accepted = { dtypes: ["uint8", "uint16", "int16", "int32"], channels: [1] };
+
+/** The dtype of a result that is computed from an image of `D`. */
+export type Numeric<D extends DType> = D extends "bool" ? "uint8" : D;
+export const numericOf = <D extends DType>({ dtype }: Image<D>): Numeric<D> =>
+  (dtype === "bool" ? "uint8" : dtype) as Numeric<D>;
 
 const either = (items: readonly unknown[]): string => items.join(", ").replace(/, (?=[^,]*$)/, " or ");
 
@@ -35,9 +44,18 @@ export const layoutOf = ({ shape: [height, width, channels = 1] }: Image): Layou
 export const shapeOf = ({ height, width, channels }: Layout): Shape =>
   channels === 1 ? [height, width] : [height, width, channels];
 
+function cureFor(dtype: DType, accepted: readonly DType[]): string {
+  if (dtype === "uint16" || dtype === "int16")
+    return accepted.includes("float32")
+      ? "scale it with convertTo(image, CV_32F, 1 / 65535)"
+      : "scale it with convertTo(image, CV_8U, 1 / 257), or with normalize";
+  const nearest = dtype.startsWith("float") ? "float32" : "int32";
+  return `use astype("${accepted.includes(nearest) ? nearest : accepted[0]}")`;
+}
+
 /** Throws unless the argument `what` is an image with some pixels, of a kind that is accepted. */
 export function checkImage(name: string, what: string, image: Image, accepted: Accepted = {}): Layout {
-  const { dtypes = ["uint8", "float32"], channels = [1, 2, 3, 4] } = accepted;
+  const { dtypes = IMAGE_DTYPES as readonly DType[], channels = [1, 2, 3, 4] } = accepted;
   checkStreams(name, { [what]: image });
   const { shape, dtype } = image;
   const refuse = (wanted: string): ShapeError =>
@@ -47,9 +65,8 @@ export function checkImage(name: string, what: string, image: Image, accepted: A
   const layout = layoutOf(image);
   if (!channels.includes(layout.channels))
     throw refuse(`have ${either(channels)} channel${channels.at(-1) === 1 ? "" : "s"}, not ${layout.channels}`);
-  if (!dtypes.includes(dtype))
-    throw new ArgumentError(`${name}: '${what}' must be ${either(dtypes)}, but is ${dtype}; use astype`);
-  return layout;
+  if (dtypes.includes(numericOf(image))) return layout;
+  throw new ArgumentError(`${name}: '${what}' must be ${either(dtypes)}, but is ${dtype}; ${cureFor(dtype, dtypes)}`);
 }
 
 /** Throws unless the image `what` has the height, width and device of `src`. */
@@ -61,14 +78,18 @@ export function checkSameSize(name: string, what: string, image: Image, src: Ima
     );
 }
 
-/**
- * Checks an optional mask, which must be one channel of uint8 in the size of `src`. Returns it as `[height, width]`.
- */
-export function checkMask(name: string, mask: Image | null | undefined, src: Image): Image<"uint8"> | undefined {
+/** Throws unless two images have the same depth. */
+export function checkSameDepth(name: string, a: Image, b: Image): void {
+  if (numericOf(a) !== numericOf(b))
+    throw new ArgumentError(`${name}: the images are ${a.dtype} and ${b.dtype}; use astype to make them the same`);
+}
+
+/** Checks an optional mask: one channel of bool or integers, in the size of `src`. Returns it as `[height, width]` of bool. */
+export function checkMask(name: string, mask: Image | null | undefined, src: Image): Image<"bool"> | undefined {
   if (mask === undefined || mask === null) return undefined;
-  const layout = checkImage(name, "mask", mask, { dtypes: ["uint8"], channels: [1] });
+  const layout = checkImage(name, "mask", mask, ONE_INTEGER);
   checkSameSize(name, "mask", mask, src);
-  return (mask.shape.length === 2 ? mask : mask.reshape(shapeOf(layout))) as Image<"uint8">;
+  return mask.reshape(shapeOf(layout)).ne(0);
 }
 
 /** Throws unless each value is a finite number. */
@@ -109,27 +130,43 @@ export function checkScalar(name: string, what: string, scalar: Scalar, channels
   return Array.from({ length: channels }, (_, channel) => (given[channel] as number) ?? 0);
 }
 
-/** How one of OpenCV's depths is held. Integers other than bytes are int32, saturated to the depth's own range. */
+/** How one of OpenCV's depths is held, and the range that it saturates to. */
 export interface Depth {
-  readonly dtype: "uint8" | "int32" | "float32";
+  readonly dtype: (typeof IMAGE_DTYPES)[number];
   readonly low: number;
   readonly high: number;
 }
+
+export const FLOAT_DEPTH: Depth = { dtype: "float32", low: -Infinity, high: Infinity };
+export const INT_DEPTH: Depth = { dtype: "int32", low: -(2 ** 31), high: 2 ** 31 - 1 };
+
+const HELD: Readonly<Record<number, Depth>> = {
+  [CV_8U]: { dtype: "uint8", low: 0, high: 255 },
+  [CV_8S]: { dtype: "int32", low: -128, high: 127 },
+  [CV_16U]: { dtype: "uint16", low: 0, high: 65_535 },
+  [CV_16S]: { dtype: "int16", low: -32_768, high: 32_767 },
+  [CV_32S]: INT_DEPTH,
+  [CV_32F]: FLOAT_DEPTH,
+};
+
+/** The depth that an image has. */
+export const depthOf = (src: Image): Depth =>
+  Object.values(HELD).findLast(({ dtype }) => dtype === numericOf(src)) as Depth;
 
 /** OpenCV's `ddepth` or `dtype` for a result with the depth of the source. */
 export const SAME_DEPTH = -1;
 
 /** Checks a `ddepth`, and returns how it is stored. A type such as CV_32FC1 counts as its depth. */
-export function checkDepth(name: string, what: string, ddepth: number, src: Image): Depth {
-  const own = src.dtype === "uint8" ? CV_8U : src.dtype === "int32" ? CV_32S : CV_32F;
-  const depth =
-    ddepth === SAME_DEPTH ? own : Number.isInteger(ddepth) && ddepth >= 0 && ddepth < 32 ? ddepth & 7 : ddepth;
-  checkChoice(name, what, depth, DEPTHS, [CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_32F]);
-  if (depth === CV_32F) return { dtype: "float32", low: -Infinity, high: Infinity };
-  const count = 2 ** (8 << (depth >> 1));
-  const low = depth === CV_8U || depth === CV_16U ? 0 : -count / 2;
-  return { dtype: depth === CV_8U ? "uint8" : "int32", low, high: low + count - 1 };
+export function checkDepth(name: string, what: string, ddepth: number, src: Image, held = HELD): Depth {
+  if (ddepth === SAME_DEPTH) return depthOf(src);
+  const depth = Number.isInteger(ddepth) && ddepth >= 0 && ddepth < 32 ? ddepth & 7 : ddepth;
+  checkChoice(name, what, depth, DEPTHS, Object.keys(held).map(Number));
+  return held[depth];
 }
+
+/** A filter also takes CV_64F. It sums in float32, so it gives that, which every back end can go on with. */
+export const checkFilterDepth = (name: string, ddepth: number, src: Image): Depth =>
+  checkDepth(name, "ddepth", ddepth, src, { ...HELD, [CV_64F]: FLOAT_DEPTH });
 
 /** OpenCV's `cvRound`, which takes halves to the even side. */
 export function cvRound(x: number): number {
@@ -143,10 +180,18 @@ export const saturateNumber = (x: number, { dtype, low, high }: Depth): number =
 
 /** OpenCV's `saturate_cast`, of a stream. It is lazy. */
 export function saturate(values: Stream, { dtype, low, high }: Depth): Stream {
-  if (dtype === "float32" || values.dtype === "uint8") return values.astype(dtype);
-  const isWhole = values.dtype === "int32";
-  const whole = isWhole ? values : values.rint();
-  // No clip is needed for the full int32 range, or from float to uint8, where the conversion itself saturates.
-  const isBounded = high >= 2 ** 31 - 1 || (dtype === "uint8" && !isWhole);
+  if (dtype === "float32") return values.astype(dtype);
+  const [isWhole, own] = [values.dtype !== "float32", depthOf(values)];
+  if (own.low >= low && own.high <= high) return values.astype(dtype);
+  const whole = isWhole ? values.astype("int32") : values.rint();
+  // The conversion of a float saturates by itself, but only to the dtype's range.
+  const isBounded = !isWhole && (dtype !== "int32" || high === INT_DEPTH.high);
   return (isBounded ? whole : whole.clip(low, high)).astype(dtype);
+}
+
+/** `values - origin` as float32. The difference is taken first, since an int32 may have more bits than a float. */
+export function offsetsFrom(values: Stream, origin: Stream): Stream {
+  if (values.dtype !== "int32") return values.astype("float32").sub(origin);
+  const gap = (part: (x: Stream) => Stream): Stream => part(values).sub(part(origin)).astype("float32");
+  return gap((x) => x.rightShift(16)).mul(65_536).add(gap((x) => x.and(65_535)));
 }

@@ -7,15 +7,19 @@ import { type Image, layoutOf } from "./image.js";
 /** The Brook type of a channel. Bytes count from 0 to 255. */
 export const scalarOf = (dtype: DType): string => (dtype === "float32" ? "float" : "int");
 
+/** Past this side, positions in a repeating border are too large for arithmetic in floats. */
+const LONG_SIDE = 2 ** 20;
+
 /**
  * Compiles `source` after border.br, with macros for this image: `S` is a channel's type, `C` the number of channels,
  * `P` a pixel's type, and `F` a pixel in floats.
  */
 export function imageKernels(image: Image, source: string, defines: Defines = {}): Kernels {
   const { channels } = layoutOf(image);
+  const IS_LONG = Math.max(...image.shape) > LONG_SIDE;
   const [S, width] = [scalarOf(image.dtype), channels > 1 ? channels : ""];
-  const own = { S, C: channels, P: S + width, F: `float${width}`, IS_FLOAT: S === "float" };
-  return kernelsOf(image.device, border + source, { BORDER: BORDER_REPLICATE, NEAR: false, ...own, ...defines });
+  const own = { S, C: channels, P: S + width, F: `float${width}`, IS_FLOAT: S === "float", IS_LONG };
+  return kernelsOf(image.device, border + source, { BORDER: BORDER_REPLICATE, NEAR: false, SKIPS_ZEROS: own.IS_FLOAT, ...own, ...defines });
 }
 
 /** The image as a kernel's pixels: `[height, width, 1]` loses its last axis, and other shapes stay. */
@@ -39,3 +43,7 @@ export const LARGE_IMAGE_SIZE = 2 ** 17;
  */
 export const tiled = (kernel: Kernel, { size }: Stream): Kernel =>
   size >= LARGE_IMAGE_SIZE ? kernel.tile([1, 32]) : kernel;
+
+/** Options that spare a check, for indices that are known to be in range, and for sums that are known to fit. */
+export const CLIP = { mode: "clip" } as const;
+export const UNCHECKED = { dtype: "int32" } as const;

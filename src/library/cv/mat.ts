@@ -2,8 +2,8 @@
 
 import { ArgumentError, type Device, type DType, type Stream } from "brooklet";
 import { checkStreams, demand } from "../shared/checks.js";
-import { CV_8U, CV_32F, CV_32S, CV_64F } from "./constants.js";
-import { checkImage, type Image, shapeOf } from "./image.js";
+import { CV_8U, CV_16S, CV_16U, CV_32F, CV_32S, CV_64F } from "./constants.js";
+import { checkImage, type Image, numericOf, shapeOf } from "./image.js";
 
 /** As much of OpenCV.js's `Mat` as is used here. */
 export interface Mat {
@@ -27,7 +27,7 @@ const ARRAYS = [Uint8Array, Int8Array, Uint16Array, Int16Array, Int32Array, Floa
 
 /**
  * Copies a Mat, or a region of one, to the device. The caller still deletes the Mat.
- * Integers other than CV_8U become int32.
+ * CV_8S becomes int32.
  */
 export function fromMat(gpu: Device, mat: Mat): Image {
   demand(typeof gpu?.stream === "function", "fromMat", "gpu", "a device", gpu);
@@ -42,21 +42,21 @@ export function fromMat(gpu: Device, mat: Mat): Image {
   const isFlat = mat.isContinuous() && row * layout.height > 0;
   const data = isFlat ? view(mat.data, row * layout.height) : new Numbers(row * layout.height);
   if (!isFlat && row > 0) for (let y = 0; y < layout.height; y++) data.set(view(mat.ptr(y), row), y * row);
-  return gpu.stream(data instanceof Uint16Array ? Int32Array.from(data) : data, shapeOf(layout));
+  return gpu.stream(data, shapeOf(layout));
 }
 
 /** A new Mat with the stream's numbers, for the caller to delete. It waits for the GPU. One axis makes a column. */
 export function toMat<M extends Mat>(stream: Stream, cv: OpenCV<M>): M {
   checkStreams("toMat", { stream });
   demand(typeof cv?.Mat === "function", "toMat", "cv", "OpenCV.js, once it has loaded", cv);
-  const depths: Partial<Record<DType, number>> = { uint8: CV_8U, int32: CV_32S, float32: CV_32F, float64: CV_64F };
+  const depths: Partial<Record<DType, number>> = { uint8: CV_8U, uint16: CV_16U, int16: CV_16S, int32: CV_32S, float32: CV_32F, float64: CV_64F };
   const { shape, size, dtype } = stream;
   const [rows = 1, cols = 1, channels = 1] = shape;
   stream.device.scope(() => {
     const image = shape.length > 3 ? stream : stream.device.ones([1, 1, channels], dtype);
     checkImage("toMat", "stream", image, { dtypes: Object.keys(depths) as DType[] });
   });
-  const depth = depths[dtype] as number;
+  const depth = depths[numericOf(stream)] as number;
   const mat = new cv.Mat(rows, cols, depth + 8 * (channels - 1));
   try {
     if (size > 0)

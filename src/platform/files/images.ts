@@ -2,32 +2,39 @@ import { extname } from "node:path";
 import type { Channels, Sharp } from "sharp";
 import type { ArrayOf } from "../../base/dtype.js";
 import { reasonOf } from "./failure.js";
-import { fromRgba, type PixelFormat, toSamples } from "./pixels.js";
-import type { Encoded } from "./write.js";
+import { type Decoded, isLevels, type Picture } from "./pixels.js";
 
-export interface ImageSize {
-  readonly height: number;
-  readonly width: number;
-  readonly channels: number;
-}
+/** The bits of a sample. 8 and 16 run from black to white, and 32 stands for any number, kept as it is. */
+export type SampleDepth = 8 | 16 | 32;
 
 interface Format {
+  readonly name: string;
   readonly hasAlpha: boolean;
+  /** The deepest samples that it holds. */
+  readonly depth: SampleDepth;
   encode(image: Sharp): Sharp;
 }
 
-const JPEG: Format = { hasAlpha: false, encode: (image) => image.removeAlpha().jpeg({ quality: 95 }) };
+const JPEG: Format = { name: "JPEG", hasAlpha: false, depth: 8, encode: (image) => image.removeAlpha().jpeg({ quality: 95 }) };
+const TIFF: Format = {
+  name: "TIFF",
+  hasAlpha: true,
+  depth: 32,
+  encode: (image) => image.tiff({ compression: "deflate", predictor: "none" }),
+};
 
 const FORMATS: Readonly<Record<string, Format>> = {
-  ".png": { hasAlpha: true, encode: (image) => image.png() },
+  ".png": { name: "PNG", hasAlpha: true, depth: 16, encode: (image) => image.png() },
   ".jpg": JPEG,
   ".jpeg": JPEG,
-  ".webp": { hasAlpha: true, encode: (image) => image.webp({ lossless: true, exact: true }) },
+  ".webp": { name: "WebP", hasAlpha: true, depth: 8, encode: (image) => image.webp({ lossless: true, exact: true }) },
+  ".tif": TIFF,
+  ".tiff": TIFF,
 };
 
 export const IMAGE_EXTENSIONS: readonly string[] = Object.keys(FORMATS);
 
-const formatOf = (path: string): Format => FORMATS[extname(path).toLowerCase()];
+export const formatOf = (path: string): Format => FORMATS[extname(path).toLowerCase()];
 
 export const isImage = (path: string): boolean => formatOf(path) !== undefined;
 
@@ -41,45 +48,66 @@ export async function loadSharp(): Promise<typeof import("sharp").default> {
   }
 }
 
-/** The file's own samples, turned upright. Only CMYK, which has no RGB of its own, goes through a colour profile. */
-export async function decodeImage(
-  bytes: Uint8Array,
-  pixels: PixelFormat,
-): Promise<{ values: ArrayOf; height: number; width: number }> {
+/** The typed array for each of sharp's depths. Signed bytes are widened, since no dtype holds them. */
+const ARRAYS: Readonly<Record<string, readonly [depth: string, new (buffer: ArrayBuffer, at: number, count: number) => ArrayOf]>> = {
+  uchar: ["uchar", Uint8Array],
+  ushort: ["ushort", Uint16Array],
+  char: ["short", Int16Array],
+  short: ["short", Int16Array],
+  int: ["int", Int32Array],
+  uint: ["uint", Uint32Array],
+  float: ["float", Float32Array],
+};
+
+/**
+ * sharp casts samples to the range of the colour space that it takes them to be in, which would clip signed ones and
+ * floats. Joining a spare channel is its one step that names another space and converts nothing.
+ */
+const relabelled = (image: Sharp, space: string): Sharp =>
+  image.joinChannel(Buffer.alloc(1), { raw: { width: 1, height: 1, channels: 1 } }).toColourspace(space);
+
+/**
+ * The file's own samples, turned upright. Only CMYK and Lab, which have no RGB of their own, are converted.
+ * `hint` ends the message for a file that is no image.
+ */
+export async function decodeImage(bytes: Uint8Array, hint = ""): Promise<Decoded> {
   const sharp = await loadSharp();
-  const { depth, space } = await sharp(bytes)
+  const own = await sharp(bytes)
     .metadata()
     .catch((cause: Error) => {
+      if (cause.message.includes("samples out of range"))
+        throw new Error("its samples have more than 32 bits, or it is damaged; save it as float32 or int32", { cause });
       if (!cause.message.includes("unsupported image format")) throw cause;
-      throw new Error("it is not a PNG, JPEG or WebP image, and its name does not end in .npy", { cause });
+      throw new Error(`it is not a PNG, JPEG, WebP or TIFF image${hint && `, ${hint}`}`, { cause });
     });
-  if (depth !== "uchar" && depth !== "ushort") throw new Error(`its samples are ${depth}, not 8 or 16 bits`);
-  const isDeep = depth === "ushort";
+  const isConverted = /^(cmyk|lab)/.test(own.space);
+  const kind = isConverted && own.depth !== "uchar" ? "ushort" : own.depth;
+  if (!ARRAYS[kind]) throw new Error(`its samples are ${kind}; save it as float32`);
+  if (!isConverted && own.channels > 4) throw new Error(`it has ${own.channels} channels, and an image has at most 4`);
+  const [depth, Numbers] = ARRAYS[kind];
   // Cameras write JPEGs that draw warnings and still show well.
-  const { data, info } = await sharp(bytes, { autoOrient: true, ignoreIcc: space !== "cmyk", failOn: "error" })
-    .toColourspace(isDeep ? "rgb16" : "srgb")
-    .ensureAlpha()
-    .raw({ depth })
+  const image = sharp(bytes, { autoOrient: true, ignoreIcc: !isConverted, failOn: "error" });
+  const { data, info } = await (isConverted
+    ? image.toColourspace(depth === "uchar" ? "srgb" : "rgb16")
+    : relabelled(image, "multiband")
+  )
+    .raw({ depth: depth as "uchar" })
     .toBuffer({ resolveWithObject: true });
-  const rgba = isDeep ? new Uint16Array(data.buffer, data.byteOffset, data.length / 2) : data;
-  return { values: fromRgba(rgba, pixels), height: info.height, width: info.width };
+  const { height, width, channels: stride } = info;
+  const samples = new Numbers(data.buffer as ArrayBuffer, data.byteOffset, height * width * stride);
+  return { samples, height, width, stride, channels: isConverted ? stride : own.channels };
 }
 
-export async function encodeImage(
-  values: ArrayOf,
-  size: ImageSize,
-  pixels: PixelFormat,
-  path: string,
-): Promise<Encoded> {
+/** In the format that `path` ends in, which must be deep enough for the samples. */
+export async function encodeImage({ samples, ...size }: Picture, path: string): Promise<Uint8Array> {
   const sharp = await loadSharp();
-  const format = formatOf(path);
-  const raw = { ...size, channels: size.channels as Channels };
-  const { samples, clipped } = toSamples(values, pixels);
-  const isAlpha = (i: number): boolean => raw.channels % 2 === 0 && (i + 1) % raw.channels === 0;
-  const losses = [
-    ...(clipped > 0 ? [`${clipped} of ${values.length} values clipped`] : []),
-    ...(!format.hasAlpha && samples.some((sample, i) => sample < 255 && isAlpha(i)) ? ["alpha left out"] : []),
-  ];
-  const image = sharp(samples, { raw, limitInputPixels: false }).toColourspace(raw.channels < 3 ? "b-w" : "srgb");
-  return { bytes: await format.encode(image).toBuffer(), losses };
+  const { channels } = size;
+  if (!isLevels(samples) && channels % 2 === 0)
+    throw new Error("only samples of 8 or 16 bits, with no sign, can have alpha; use 1 or 3 channels");
+  const image = sharp(samples, { raw: { ...size, channels: channels as Channels }, limitInputPixels: false });
+  const [grey, colour] = samples instanceof Uint16Array ? ["grey16", "rgb16"] : ["b-w", "srgb"];
+  const space = channels < 3 ? grey : colour;
+  return formatOf(path)
+    .encode(isLevels(samples) ? image.toColourspace(space) : relabelled(image, space).removeAlpha())
+    .toBuffer();
 }

@@ -1,45 +1,47 @@
-// Converts between an image's samples and a stream's numbers.
+// Images on the host, between a file and a stream.
 
-import { type ArrayOf, type DType, isFloat, TYPED_ARRAYS } from "../../base/dtype.js";
+import type { ArrayOf } from "../../base/dtype.js";
 
-/** How a stream holds pixels: `width` numbers each. A `scalar` of "bool" holds only black and white. */
-export interface PixelFormat {
+export interface ImageSize {
+  readonly height: number;
   readonly width: number;
-  readonly dtype: DType;
-  readonly scalar?: string;
+  /** Grey, grey and alpha, RGB or RGBA, as it is 1, 2, 3 or 4. */
+  readonly channels: number;
 }
 
-/** What stands for full brightness. */
-const whiteOf = ({ dtype, scalar }: PixelFormat): number => (isFloat(dtype) || scalar === "bool" ? 1 : 255);
+export interface Picture extends ImageSize {
+  readonly samples: ArrayOf;
+}
 
-/** From RGBA to grey, grey and alpha, RGB or RGBA, as the format is 1, 2, 3 or 4 wide. */
-export function fromRgba(rgba: Uint8Array | Uint16Array, format: PixelFormat): ArrayOf {
-  const { width, dtype } = format;
-  const full = rgba instanceof Uint16Array ? 65535 : 255;
-  const white = whiteOf(format);
-  const values = new TYPED_ARRAYS[dtype]((rgba.length / 4) * width);
-  // Whole-number arrays truncate, so a half makes them round.
-  const bias = isFloat(dtype) ? 0 : 0.5;
-  const scale = (sample: number): number => (sample * white) / full + bias;
-  for (let from = 0, to = 0; from < rgba.length; from += 4) {
-    if (width < 3) {
-      // Rec. 601 luma, as OpenCV and Pillow have it. Whole weights leave a grey pixel exact.
-      values[to++] = scale((299 * rgba[from] + 587 * rgba[from + 1] + 114 * rgba[from + 2]) / 1000);
-    } else for (let channel = 0; channel < 3; channel++) values[to++] = scale(rgba[from + channel]);
-    if (width % 2 === 0) values[to++] = scale(rgba[from + 3]);
+/** A file's own samples. `stride` of them lie between pixels, which may be more than the channels. */
+export interface Decoded extends Picture {
+  readonly stride: number;
+}
+
+/** Whether the samples are 8 or 16 bits from black to white. Any others are measurements, with no white of their own. */
+export const isLevels = (samples: ArrayOf): boolean => samples instanceof Uint8Array || samples instanceof Uint16Array;
+
+/** The sample that stands for full brightness, or full alpha. */
+export function whiteOf(samples: ArrayOf): number {
+  if (isLevels(samples)) return 256 ** samples.BYTES_PER_ELEMENT - 1;
+  return samples instanceof Float32Array ? 1 : 2 ** (8 * samples.BYTES_PER_ELEMENT - 1) - 1;
+}
+
+/** The picture with `count` channels, in a new array of `Numbers`. Each sample goes through `convert`. */
+export function withChannels<A extends ArrayOf>(
+  { samples, channels, stride }: Decoded,
+  count: number,
+  Numbers: new (length: number) => A,
+  convert: (sample: number) => number,
+): A {
+  const values = new Numbers((samples.length / stride) * count);
+  const [step, opaque] = [channels < 3 ? 0 : 1, whiteOf(samples)];
+  for (let from = 0, to = 0; from < samples.length; from += stride) {
+    if (count >= 3) for (let channel = 0; channel < 3; channel++) values[to++] = convert(samples[from + step * channel]);
+    else if (channels < 3) values[to++] = convert(samples[from]);
+    // Rec. 601 luma, as OpenCV and Pillow have it. Whole weights leave a grey pixel exact.
+    else values[to++] = convert((299 * samples[from] + 587 * samples[from + 1] + 114 * samples[from + 2]) / 1000);
+    if (count % 2 === 0) values[to++] = convert(channels % 2 === 0 ? samples[from + channels - 1] : opaque);
   }
   return values;
-}
-
-/** Eight-bit samples, and how many values lay beyond black or white, or were NaN. */
-export function toSamples(values: ArrayOf, format: PixelFormat): { samples: Uint8ClampedArray; clipped: number } {
-  const factor = 255 / whiteOf(format);
-  const samples = new Uint8ClampedArray(values.length);
-  let clipped = 0;
-  for (let i = 0; i < values.length; i++) {
-    const sample = Math.round(values[i] * factor);
-    samples[i] = sample;
-    if (samples[i] !== sample) clipped++;
-  }
-  return { samples, clipped };
 }

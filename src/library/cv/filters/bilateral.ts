@@ -2,7 +2,7 @@ import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { checkBorder, wrapsAtMostOnce } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
-import { checkImage, checkNumbers, cvRound, type Image } from "../image.js";
+import { checkImage, checkNumbers, cvRound, type Image, type Numeric, numericOf } from "../image.js";
 import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 
 /** `falloff` is -1 / (2 σ²), for colour and for distance. */
@@ -21,7 +21,7 @@ const SOURCE = `
         sum += weight > 0 ? weight * other : 0;
         total += weight;
       }
-    r = P(sum / total + (IS_FLOAT ? 0 : 0.5));
+    r = IS_FLOAT ? sum / total : floor(sum / total + 0.5);
   }`;
 
 /** With a larger radius, the loops over the window would exceed some drivers' limit on iterations. */
@@ -34,7 +34,7 @@ export function bilateralFilter<D extends DType>(
   sigmaColor: number,
   sigmaSpace: number,
   borderType: number = BORDER_DEFAULT,
-): Image<D> {
+): Image<Numeric<D>> {
   const name = "bilateralFilter";
   const layout = checkImage(name, "src", src, { channels: [1, 3] });
   checkNumbers(name, { d, sigmaColor, sigmaSpace });
@@ -46,7 +46,7 @@ export function bilateralFilter<D extends DType>(
   return src.device.scope(() => {
     const pixels = pixelsOf(src);
     return imageKernels(src, SOURCE, defines)
-      .bilateral(pixels, radius, falloff, emptyOutput(src, pixels.shape, src.dtype))
+      .bilateral(pixels, radius, falloff, emptyOutput(src, pixels.shape, numericOf(src)))
       .reshape(src.shape);
   });
 }

@@ -1,11 +1,9 @@
 import { demand } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
-import { checkDepth, checkImage, checkNumbers, type Image, type Point } from "../image.js";
+import { checkFilterDepth, checkImage, checkNumbers, depthOf, FLOAT_DEPTH, type Image, INT_DEPTH, type Point } from "../image.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
-import { ANY_DEPTH } from "../pixels/arithmetic.js";
 import {
-  AS_FLOAT32,
   applyStencil,
   checkAnchor,
   MAX_SHARED_TAPS,
@@ -15,17 +13,30 @@ import {
 
 /** With SEPARABLE, `weights` holds a row's and then a column's, and the pixels of a tile share their column sums. */
 const LINEAR = `
-  kernel float filtered(WINDOW) {
-    float sum;
+  kernel SUM filtered(WINDOW) {
+    SUM sum;
     ACROSS(i) {
-      float column;
-      DOWN(j) column += weights[SEPARABLE ? KW + j : j * KW + i] * TAP(i, j);
-      sum += SEPARABLE ? weights[i] * column : column;
+      SUM column;
+      DOWN(j) column += WEIGHED(SUM(weights[SEPARABLE ? KW + j : j * KW + i]), TAP(i, j));
+      sum += SEPARABLE ? WEIGHED(SUM(weights[i]), column) : column;
     }
     return sum;
   }`;
 
 type Numbers = readonly number[];
+
+/**
+ * LINEAR's macros, for a kernel that is the product of these `factors`. A float32 holds whole numbers only to 2²⁴, so
+ * larger totals that are wanted as they are, and fit an int, are summed in one.
+ */
+function arithmeticOf(src: Image, factors: Numbers[], { depth, scale = 1, delta = 0 }: OutputConversion) {
+  const { low, high } = depthOf(src);
+  const gain = factors.reduce((product, list) => product * list.reduce((sum, x) => sum + Math.abs(x), 0), 1);
+  const bound = gain * Math.max(-low, high);
+  const isWhole = scale === 1 && delta === 0 && factors.flat().every((x) => Number.isInteger(x) && Math.abs(x) <= 2 ** 24);
+  const needsInt = isWhole && depth.high === INT_DEPTH.high && bound > 2 ** 24 && bound <= INT_DEPTH.high;
+  return { SUM: needsInt ? "int" : "float", SKIPS_ZEROS: src.dtype === "float32" && factors.flat().includes(0) };
+}
 
 export function separable(
   name: string,
@@ -38,12 +49,13 @@ export function separable(
 ): Image {
   const size = [across.length, down.length] as const;
   const window = { size, anchor: checkAnchor(name, anchor, size) };
-  const common = { source: LINEAR, defines: { SEPARABLE: true }, border: checkBorder(name, "borderType", borderType) };
+  const defines = { SEPARABLE: true, ...arithmeticOf(src, [across, down], finish) };
+  const common = { source: LINEAR, defines, border: checkBorder(name, "borderType", borderType) };
   if (size[0] * size[1] <= MAX_SHARED_TAPS)
     return applyStencil(src, { ...common, ...window, weights: [...across, ...down], finish });
   const [first, second] = separablePasses(window);
   return src.device.scope(() => {
-    const rows = applyStencil(src, { ...common, ...first, weights: [...across, 1], finish: AS_FLOAT32 });
+    const rows = applyStencil(src, { ...common, ...first, weights: [...across, 1], finish: { depth: defines.SUM === "int" ? INT_DEPTH : FLOAT_DEPTH } });
     return applyStencil(rows, { ...common, ...second, weights: [1, ...down], finish });
   });
 }
@@ -61,7 +73,7 @@ export function correlate(
   const border = checkBorder(name, "borderType", borderType);
   return applyStencil(src, {
     source: LINEAR,
-    defines: { SEPARABLE: false },
+    defines: { SEPARABLE: false, ...arithmeticOf(src, [weights], finish) },
     size,
     anchor: checkAnchor(name, anchor, size),
     border,
@@ -77,9 +89,9 @@ export function checkConversion(
   scale: number,
   delta: number,
 ): OutputConversion {
-  checkImage(name, "src", src, ANY_DEPTH);
+  checkImage(name, "src", src);
   checkNumbers(name, { scale, delta });
-  return { depth: checkDepth(name, "ddepth", ddepth, src), scale, delta };
+  return { depth: checkFilterDepth(name, ddepth, src), scale, delta };
 }
 
 /** Correlates each channel with a kernel, and adds `delta`. */

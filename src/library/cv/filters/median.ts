@@ -1,7 +1,7 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { BORDER_REPLICATE } from "../constants.js";
-import { checkImage, type Image } from "../image.js";
+import { checkImage, depthOf, type Image } from "../image.js";
 import { applyStencil } from "./stencil.js";
 
 /** The median of 3 × 3. Each column is sorted once, and shared by the three windows of a tile that contain it. */
@@ -29,11 +29,11 @@ function medianNetwork(side: number): string {
   return `kernel S filtered(WINDOW) { S low; ${lines.join("\n")} return v${count >> 1}; }`;
 }
 
-/** Finds the median of bytes one bit at a time, from the highest, by counting the taps below each candidate. */
+/** Finds the median of integers one bit at a time, from the highest, by counting the taps below each candidate. */
 const MEDIAN_BY_BITS = `
   kernel S filtered(WINDOW) {
-    int median;
-    for (int bit = 128; bit > 0; bit /= 2) {
+    int median = LOW;
+    for (int bit = TOP_BIT; bit > 0; bit /= 2) {
       int below;
       DOWN(j) ACROSS(i) below += TAP(i, j) < median + bit;
       median += 2 * below < KW * KH ? bit : 0;
@@ -41,23 +41,25 @@ const MEDIAN_BY_BITS = `
     return median;
   }`;
 
-/** `MEDIAN_BY_BITS` scans the window eight times, so a larger one would exceed some drivers' limit on iterations. */
-const MAX_SIZE = 85;
+/** `MEDIAN_BY_BITS` scans the window once a bit, so a larger one would exceed some drivers' limit on iterations. */
+const MAX_SIZES = { uint8: 85, uint16: 59, int16: 59, int32: 5, float32: 5 };
 
 /** The median of each window, with the edges repeated. */
 export function medianBlur<D extends DType>(src: Image<D>, ksize: number): Image<D> {
   checkImage("medianBlur", "src", src);
-  const most = src.dtype === "uint8" ? MAX_SIZE : 5;
+  const { dtype, low, high } = depthOf(src);
+  const most = MAX_SIZES[dtype];
   demand(
     Number.isInteger(ksize) && ksize % 2 === 1 && ksize <= most,
     "medianBlur",
     "ksize",
-    `odd, from 1 to ${most} for ${src.dtype}`,
+    `odd, from 1 to ${most} for ${src.dtype}${most === 5 ? `, or to ${MAX_SIZES.uint8} after astype("uint8")` : ""}`,
     ksize,
   );
   const source = ksize === 3 ? MEDIAN_3X3 : ksize <= 5 ? medianNetwork(ksize) : MEDIAN_BY_BITS;
   return applyStencil(src, {
     source,
+    defines: ksize > 5 ? { LOW: low, TOP_BIT: (high - low + 1) / 2 } : {},
     size: [ksize, ksize],
     anchor: [ksize >> 1, ksize >> 1],
     border: BORDER_REPLICATE,

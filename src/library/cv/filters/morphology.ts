@@ -5,14 +5,13 @@ import { checkBorder } from "../border.js";
 import { checkChoice, MORPH_OPERATIONS, MORPH_SHAPES } from "../choices.js";
 import * as cv from "../constants.js";
 import {
-  checkDepth,
+  depthOf,
   checkImage,
   checkScalar,
   checkSize,
   cvRound,
   type Image,
   type Point,
-  SAME_DEPTH,
   type Scalar,
   type Size,
   saturateNumber,
@@ -62,8 +61,9 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
   demandWhole(name, "iterations", iterations, 0);
   const anchor = checkAnchor(name, point, [columns, rows]);
   const mode = checkBorder(name, "borderType", borderType);
-  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
-  const neutral = src.dtype === "uint8" ? 255 * Number(isErosion) : (isErosion ? 1 : -1) * 3.4028234e38;
+  const depth = depthOf(src);
+  const isFloat = depth.dtype === "float32";
+  const neutral = isFloat ? (isErosion ? 1 : -1) * 3.4028234e38 : isErosion ? depth.high : depth.low;
   const outside = checkScalar(name, "borderValue", borderValue ?? neutral, channels).map((x) =>
     saturateNumber(x, depth),
   );
@@ -71,7 +71,7 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
   // A full rectangle that overhangs an edge also covers the edge pixel,
   // so replicating that is the same as ignoring the outside.
   const border = isFull && mode === cv.BORDER_CONSTANT && borderValue === undefined ? cv.BORDER_REPLICATE : mode;
-  const NEUTRAL = src.dtype === "uint8" ? neutral : `(${Math.sign(neutral)}.0 / 0)`;
+  const NEUTRAL = isFloat ? `(${Math.sign(neutral)}.0 / 0)` : `int(${neutral}.0)`;
   const common = {
     source: SOURCE,
     defines: { PICK: isErosion ? "min" : "max", NEUTRAL, IS_FULL: isFull },
@@ -117,7 +117,7 @@ function hitOrMiss(src: Image, [kernel, ...rest]: Options): Image {
     );
     return values.includes(sign)
       ? morph(name, true, image, [wanted, ...rest])
-      : src.device.full(src.shape, 255, "uint8");
+      : src.device.full(src.shape, src.dtype === "bool" ? 1 : 255, src.dtype);
   };
   return part(src, 1).and(part(src.invert(), -1));
 }
@@ -138,5 +138,5 @@ export function morphologyEx<D extends DType>(src: Image<D>, op: number, ...opti
     [cv.MORPH_BLACKHAT]: () => subtract(least(most(src)), src),
     [cv.MORPH_HITMISS]: () => hitOrMiss(src, options),
   };
-  return src.device.scope(operations[op]) as Image<D>;
+  return src.device.scope(() => operations[op]().astype(src.dtype)) as Image<D>;
 }

@@ -1,7 +1,7 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT } from "../constants.js";
-import { checkNumbers, checkSize, cvRound, type Image, type Point, SAME_DEPTH, type Size } from "../image.js";
+import { checkNumbers, checkSize, cvRound, type Image, type Numeric, type Point, SAME_DEPTH, type Size } from "../image.js";
 import { checkConversion, separable } from "./linear.js";
 import { checkAnchor } from "./stencil.js";
 
@@ -27,7 +27,7 @@ export const blur = <D extends DType>(
   ksize: Size,
   anchor: Point = [-1, -1],
   borderType: number = BORDER_DEFAULT,
-): Image<D> => box("blur", src, SAME_DEPTH, ksize, anchor, true, borderType) as Image<D>;
+): Image<Numeric<D>> => box("blur", src, SAME_DEPTH, ksize, anchor, true, borderType) as Image<Numeric<D>>;
 
 /** The mean of each window, or without `normalize` its sum. */
 export const boxFilter = (
@@ -74,11 +74,11 @@ export function GaussianBlur<D extends DType>(
   sigmaX: number,
   sigmaY = 0,
   borderType: number = BORDER_DEFAULT,
-): Image<D> {
+): Image<Numeric<D>> {
   const name = "GaussianBlur";
   const finish = checkConversion(name, src, SAME_DEPTH, 1, 0);
   checkNumbers(name, { sigmaX, sigmaY });
-  const isBytes = src.dtype === "uint8";
+  const isBytes = finish.depth.dtype === "uint8";
   const sigmas = [sigmaX, sigmaY > 0 ? sigmaY : sigmaX];
   const given = checkSize(name, "ksize", ksize, 0);
   const [width, height] = given.map(
@@ -90,5 +90,5 @@ export function GaussianBlur<D extends DType>(
   const [across, down] = [width, height]
     .map((size, axis) => gaussian(size, sigmas[axis]))
     .map((weights) => (isBytes ? inFixedPoint(weights) : weights));
-  return separable(name, src, across, down, anchor, borderType, { ...finish, isFixedPoint: isBytes }) as Image<D>;
+  return separable(name, src, across, down, anchor, borderType, { ...finish, isFixedPoint: isBytes }) as Image<Numeric<D>>;
 }

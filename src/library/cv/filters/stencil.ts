@@ -34,8 +34,6 @@ export interface OutputConversion {
   readonly isFixedPoint?: boolean;
 }
 
-export const AS_FLOAT32: OutputConversion = { depth: { dtype: "float32", low: 0, high: 0 } };
-
 /** A window of up to this many taps is unrolled, so that the pixels of a tile can share their reads. */
 export const MAX_SHARED_TAPS = 49;
 /** The largest width or height of a filter's window. */
@@ -52,8 +50,8 @@ export function checkAnchor(name: string, anchor: Point, size: Pair): Pair {
   return [x, y];
 }
 
-function conversionCode(finish?: OutputConversion): string {
-  if (!finish) return "(v)";
+function conversionCode({ finish, defines }: Stencil): string {
+  if (!finish || defines?.SUM === "int") return "(v)";
   const scaled = "(v) * finish.x + finish.y";
   if (finish.depth.dtype === "float32") return scaled;
   return finish.isFixedPoint ? `int(${scaled} + 0.5)` : `int(clamp(cvRound(${scaled}), finish.z, finish.w))`;
@@ -90,7 +88,7 @@ export function applyStencil(src: Image, stencil: Stencil): Image {
         BORDER: border,
         PART,
         O: scalarOf(dtype),
-        "FINISH(v)": conversionCode(finish),
+        "FINISH(v)": conversionCode(stencil),
       });
       const sharesReads = PART === Part.interior || PART === Part.wholeUnbordered;
       const kernel =

@@ -2,7 +2,7 @@ import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { borderInterpolate, checkBorder } from "../border.js";
 import { BORDER_DEFAULT, BORDER_REFLECT, BORDER_REPLICATE, BORDER_WRAP } from "../constants.js";
-import { checkImage, checkSize, type Image, type Size } from "../image.js";
+import { checkImage, checkSize, type Image, type Numeric, type Size } from "../image.js";
 import { type Axis, resample } from "./resample.js";
 
 const BINOMIAL = [1, 4, 6, 4, 1];
@@ -12,7 +12,7 @@ export function pyrDown<D extends DType>(
   src: Image<D>,
   dstsize: Size | null = null,
   borderType: number = BORDER_DEFAULT,
-): Image<D> {
+): Image<Numeric<D>> {
   const { width, height } = checkImage("pyrDown", "src", src);
   const mode = checkBorder("pyrDown", "borderType", borderType, [
     BORDER_REPLICATE,
@@ -29,7 +29,7 @@ export function pyrDown<D extends DType>(
       tapsAt: (i) => BINOMIAL.map((weight, k) => [borderInterpolate(2 * i + k - 2, size, mode), weight / 16]),
     };
   });
-  return resample(src, across, down) as Image<D>;
+  return resample("pyrDown", src, across, down) as Image<Numeric<D>>;
 }
 
 /** Doubles the size, and blurs. */
@@ -37,7 +37,7 @@ export function pyrUp<D extends DType>(
   src: Image<D>,
   dstsize: Size | null = null,
   borderType: number = BORDER_DEFAULT,
-): Image<D> {
+): Image<Numeric<D>> {
   const { width, height } = checkImage("pyrUp", "src", src);
   checkBorder("pyrUp", "borderType", borderType, [BORDER_DEFAULT]);
   const given = checkSize("pyrUp", "dstsize", dstsize ?? [0, 0], 0);
@@ -52,5 +52,5 @@ export function pyrUp<D extends DType>(
     };
     return { length, tapsAt };
   });
-  return resample(src, across, down) as Image<D>;
+  return resample("pyrUp", src, across, down) as Image<Numeric<D>>;
 }

@@ -1,8 +1,8 @@
 // Resizing and pyramids: each output pixel is a weighted sum of source pixels, from tables made on the host.
 
-import type { Stream } from "brooklet";
-import { type Image, layoutOf, shapeOf } from "../image.js";
-import { emptyOutput, imageKernels, LARGE_IMAGE_SIZE, rowsOf, tiled } from "../kernels.js";
+import { LimitError, type Stream } from "brooklet";
+import { type Image, layoutOf, numericOf, shapeOf } from "../image.js";
+import { emptyOutput, imageKernels, LARGE_IMAGE_SIZE, rowsOf, scalarOf, tiled } from "../kernels.js";
 
 /** For each output position along one axis: the source positions that it is made from, and their weights. */
 export interface Axis {
@@ -16,15 +16,20 @@ export interface Axis {
 const SOURCE = `
   kernel void resample(S src[][], float2 across[][], float2 down[][], out O r<>) {
     int x = instance().x, y = instance().y;
+  #if ACROSS == 1 && DOWN == 1
+    r = src[int(down[0][y].x)][int(across[0][x].x)];
+  #else
     float sum;
     for (int j = 0; j < max(DOWN, 1) && (DOWN <= 5 || j < shapeof(down).y); j++) {
       float2 row = down[j][y];
       int line = DOWN ? int(row.x) : y;
       float part = ACROSS ? 0 : src[line][x];
-      for (int i = 0; i < ACROSS && (ACROSS <= 5 || i < shapeof(across).y); i++) part += across[i][x].y * src[line][int(across[i][x].x)];
-      sum += DOWN ? row.y * part : part;
+      for (int i = 0; i < ACROSS && (ACROSS <= 5 || i < shapeof(across).y); i++)
+        part += WEIGHED(across[i][x].y, src[line][int(across[i][x].x)]);
+      sum += DOWN ? WEIGHED(row.y, part) : part;
     }
-    r = O(sum + ROUNDING);
+    r = ROUNDS ? floor(sum + 0.5) : sum;
+  #endif
   }`;
 
 /** As a number of taps, this leaves an axis as it is. */
@@ -43,18 +48,34 @@ function tableOf({ device }: Stream, { length, tapsAt }: Axis, channels: number)
   return device.stream(table, [count, length * channels, 2]);
 }
 
-export function resample(src: Image, across: Axis, down: Axis): Image {
+/** The most rows, and numbers in a row. The tables hold positions as floats. */
+const MAX_SIDE = 2 ** 24;
+
+/** Throws unless an image of this size, with the channels of `src`, can be resampled. */
+export function requireRoom(name: string, src: Image, width: number, height: number): void {
   const { channels } = layoutOf(src);
+  if (width * height * channels > src.device.info.maxLength)
+    throw new LimitError(`${name}: an image of ${width} × ${height} is more than this device can hold`);
+  if (Math.max(width * channels, height) > MAX_SIDE)
+    throw new LimitError(
+      `${name}: an image of ${width} × ${height} has more than ${MAX_SIDE} rows, or numbers in a row; work on it in parts`,
+    );
+}
+
+export function resample(name: string, src: Image, across: Axis, down: Axis): Image {
+  const { channels, width, height } = layoutOf(src);
+  requireRoom(name, src, width, height);
+  requireRoom(name, src, across.length, down.length);
   return src.device.scope(() => {
-    const result = emptyOutput(src, [down.length, across.length * channels], src.dtype);
+    const result = emptyOutput(src, [down.length, across.length * channels], numericOf(src));
     const tables = [tableOf(src, across, channels), tableOf(src, down, 1)];
     // Tap counts up to `most` are compiled in and unrolled, which pays more in a large image.
     // Larger ones share a program.
     const most = Math.max(src.size, result.size) >= LARGE_IMAGE_SIZE ? 5 : 2;
     const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= most ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
-      const output = to.dtype === "uint8" ? { O: "int", ROUNDING: 0.5 } : { O: "float", ROUNDING: 0 };
-      const { resample } = imageKernels(from, SOURCE, { ACROSS, DOWN, ...output });
+      const output = { O: scalarOf(to.dtype), ROUNDS: to.dtype !== "float32" };
+      const { resample } = imageKernels(from, SOURCE, { ACROSS, DOWN, SKIPS_ZEROS: src.dtype === "float32", ...output });
       return (ACROSS <= 2 && DOWN <= 2 ? tiled(resample, to) : resample)(from, ...tables, to);
     };
     const rows = rowsOf(src);

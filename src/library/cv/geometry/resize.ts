@@ -1,8 +1,8 @@
-import { type DType, LimitError } from "brooklet";
+import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import { INTER_AREA, INTER_CUBIC, INTER_LINEAR, INTER_NEAREST } from "../constants.js";
-import { checkImage, checkNumbers, checkSize, cvRound, type Image, layoutOf, type Size } from "../image.js";
+import { checkImage, checkNumbers, checkSize, cvRound, type Image, type Numeric, numericOf, type Size } from "../image.js";
 import { pixelsOf } from "../kernels.js";
 import { type Axis, resample } from "./resample.js";
 
@@ -25,7 +25,9 @@ function areaTaps(i: number, scale: number, size: number): Taps {
 /** `zoom` is the result's size over the source's, before rounding. */
 function interpolationTaps(method: number, i: number, zoom: number): Taps {
   const scale = 1 / zoom;
-  const place = method === INTER_AREA ? i * scale : Math.fround((i + 0.5) * scale - 0.5);
+  const centre = (i + 0.5) * scale - 0.5;
+  // OpenCV rounds the position to float32, which far from the origin would move it visibly.
+  const place = method === INTER_AREA ? i * scale : centre < 2 ** 15 ? Math.fround(centre) : centre;
   const first = Math.floor(place);
   if (method === INTER_CUBIC) return [-1, 0, 1, 2].map((k) => [first + k, cubic(Math.abs(first + k - place))]);
   const part = method === INTER_AREA ? Math.max(Math.fround(i + 1 - (first + 1) * zoom), 0) % 1 : place - first;
@@ -35,12 +37,6 @@ function interpolationTaps(method: number, i: number, zoom: number): Taps {
   ];
 }
 
-export function requireRoom(name: string, src: Image, width: number, height: number): void {
-  const { channels } = layoutOf(src);
-  if (width * height * channels > src.device.info.maxLength || Math.max(width * channels, height) > 2 ** 24)
-    throw new LimitError(`${name}: an image of ${width} × ${height} is more than this device can hold`);
-}
-
 /** To `dsize`, or if that is `[0, 0]` or `null`, by the factors `fx` and `fy`. */
 export function resize<D extends DType>(
   src: Image<D>,
@@ -48,7 +44,7 @@ export function resize<D extends DType>(
   fx = 0,
   fy = 0,
   interpolation: number = INTER_LINEAR,
-): Image<D> {
+): Image<Numeric<D>> {
   const name = "resize";
   const { width, height } = checkImage(name, "src", src);
   checkNumbers(name, { fx, fy });
@@ -62,8 +58,7 @@ export function resize<D extends DType>(
   const zooms = given.includes(0) ? [fx, fy] : given.map((size, axis) => size / from[axis]);
   const to = from.map((size, axis) => cvRound(size * zooms[axis]));
   demand(to[0] > 0 && to[1] > 0, name, "dsize", "at least [1, 1], or follow from 'fx' and 'fy'", to);
-  requireRoom(name, src, to[0], to[1]);
-  if (`${to}` === `${from}`) return pixelsOf(src);
+  if (`${to}` === `${from}`) return src.device.scope(() => pixelsOf(src).astype(numericOf(src)));
   const isHalved = interpolation === INTER_LINEAR && zooms.every((zoom) => zoom === 0.5);
   const isAveraged = isHalved || (interpolation === INTER_AREA && zooms.every((zoom) => zoom <= 1));
   const [across, down] = to.map((length, axis): Axis => {
@@ -79,12 +74,12 @@ export function resize<D extends DType>(
       tapsAt: (i) => tapsOf(i).map(([place, weight]) => [Math.min(Math.max(place, 0), size - 1), weight]),
     };
   });
-  return resample(src, across, down) as Image<D>;
+  return resample(name, src, across, down) as Image<Numeric<D>>;
 }
 
 /** A `flipCode` of 0 turns the image upside down, one above 0 mirrors it, and one below does both. It is lazy. */
 export function flip<D extends DType>(src: Image<D>, flipCode: number): Image<D> {
-  checkImage("flip", "src", src, { dtypes: ["uint8", "int32", "float32"] });
+  checkImage("flip", "src", src);
   checkNumbers("flip", { flipCode });
   return src.flip(flipCode === 0 ? 0 : flipCode > 0 ? 1 : [0, 1]);
 }

@@ -5,8 +5,8 @@ import { SUM, segmentedReduce } from "../../shared/segments.js";
 import { hookRoots, unmergedPairs } from "../../shared/union-find.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32S } from "../constants.js";
-import { checkImage, type Image } from "../image.js";
-import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
+import { checkImage, type Image, ONE_INTEGER } from "../image.js";
+import { CLIP, emptyOutput, imageKernels, pixelsOf, UNCHECKED } from "../kernels.js";
 import source from "./components.br";
 
 type Ints = Stream<"int32">;
@@ -18,7 +18,7 @@ export interface Labelling {
 }
 
 function label(name: string, image: Image, connectivity: number, ltype: number): Labelling {
-  const { width, height } = checkImage(name, "image", image, { dtypes: ["uint8"], channels: [1] });
+  const { width, height } = checkImage(name, "image", image, ONE_INTEGER);
   demandOneOf(name, "connectivity", connectivity, [4, 8]);
   checkChoice(name, "ltype", ltype, DEPTHS, [CV_32S]);
   const gpu = image.device;
@@ -29,13 +29,13 @@ function label(name: string, image: Image, connectivity: number, ltype: number):
       [height, width].map((size) => Math.ceil((4 * size) / connectivity)),
     ];
     const [starts, links] = survey(pixels, emptyOutput(image, shape, "uint8"), emptyOutput(image, shape, "uint8"));
-    const runs = cumsum(starts.astype("int32")).reshape(shape) as Ints;
+    const runs = cumsum(starts, UNCHECKED).reshape(shape) as Ints;
     const roots = gpu.arange(runs.flatten().slice(-1).readSync()[0] + 1);
     for (let apart: Ints = pairs(runs, links, runs); apart.size > 0; apart = unmergedPairs(roots, apart))
       hookRoots(roots, apart);
     // Run 0 is the background, and components are numbered in the order of their first cells, as in OpenCV.
-    const numbers = cumsum(roots.eq(gpu.arange(roots.size)).astype("int32"));
-    const labels = paint(pixels, numbers.take(roots).sub(1).compute().take(runs));
+    const numbers = cumsum(roots.eq(gpu.arange(roots.size)), UNCHECKED);
+    const labels = paint(pixels, numbers.take(roots, CLIP).sub(1).compute().take(runs, CLIP));
     return { retval: numbers.slice(-1).readSync()[0], labels };
   });
 }
@@ -61,11 +61,11 @@ export function connectedComponentsWithStats(
   return gpu.scope(() => {
     // The statistics are summed over runs of one label along a row, which are far fewer than the pixels.
     const firsts = flatnonzero(labels.ne(labels.roll(1, 1)).or(gpu.arange(width).eq(0)));
-    const own = labels.take(firsts).compute();
+    const own = labels.take(firsts, CLIP).compute();
     const order = argsort(own);
-    const ranges = { starts: searchsorted(own.take(order), gpu.arange(retval + 1)), longest: order.size };
-    const start = firsts.take(order).compute();
-    const length = firsts.slice(1).pad([0, 1], "constant", labels.size).take(order).sub(start).compute() as Ints;
+    const ranges = { starts: searchsorted(own.take(order, CLIP), gpu.arange(retval + 1)), longest: order.size };
+    const start = firsts.take(order, CLIP).compute();
+    const length = firsts.slice(1).pad([0, 1], "constant", labels.size).take(order, CLIP).sub(start).compute() as Ints;
     const [x, y] = [start.mod(width), start.floorDivide(width)].map((place) => place.compute());
     const area = segmentedReduce(length, ranges, INT_SUM);
     const box = segmentedReduce(gpu.stack([x, y, x.add(length).neg(), y.add(1).neg()], 1), ranges, INT4_MINIMUM);

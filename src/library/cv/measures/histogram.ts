@@ -1,8 +1,8 @@
 import { Stream, sizeOf } from "brooklet";
 import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
 import { demand } from "../../shared/checks.js";
-import { checkImage, checkMask, checkSameSize, type Image } from "../image.js";
-import { imageKernels, LARGE_IMAGE_SIZE } from "../kernels.js";
+import { checkImage, checkMask, checkSameSize, type Image, numericOf } from "../image.js";
+import { CLIP, imageKernels, LARGE_IMAGE_SIZE, UNCHECKED } from "../kernels.js";
 import { split } from "../pixels/channels.js";
 
 /** Output row y is the histogram of `run` vectors of the values. The bins of one fragment share its reads. */
@@ -37,7 +37,7 @@ export function countBins(values: Stream, bins: number): Stream<"int32"> {
     return kernel
       .over([Math.ceil(whole.size / 4 / RUN), bins])(whole.reshape([-1, 4]), RUN)
       .astype("int32")
-      .sum(0);
+      .sum(0, UNCHECKED);
   });
 }
 
@@ -49,13 +49,13 @@ function binsOf(plane: Stream, count: number, low: number, high: number): Stream
   const gpu = plane.device;
   const scale = count / (high - low);
   const binOf = (x: number): number => Math.min(Math.max(Math.floor(x * scale - scale * low), 0), count - 1);
-  if (plane.dtype === "uint8")
-    return gpu.stream(new Int32Array(256).map((_, x) => (x >= low && x < high ? binOf(x) : -1))).take(plane);
+  if (numericOf(plane) === "uint8")
+    return gpu.stream(new Int32Array(256).map((_, x) => (x >= low && x < high ? binOf(x) : -1))).take(plane.astype("uint8"), CLIP);
   const edges = new Float32Array(count + 1).map((_, bin) => {
     const near = Math.fround(low + bin / scale);
     return bin === count ? high : binOf(near) >= bin ? near : floatAfter(near);
   });
-  const bins = searchsorted(gpu.stream(edges), plane as Stream<"float32">, { side: "right" }).sub(1);
+  const bins = searchsorted(gpu.stream(edges), plane.astype("float32"), { side: "right" }).sub(1);
   return bins.lt(count).where(bins, -1);
 }
 
@@ -76,7 +76,7 @@ export function calcHist(
   demand(Array.isArray(list) && list.length > 0, name, "images", "an array of images", images);
   demand(!accumulate, name, "accumulate", "false, since it is not supported; add the results", accumulate);
   for (const image of list) {
-    checkImage(name, "images", image);
+    checkImage(name, "images", image, { dtypes: ["uint8", "uint16", "int16", "float32"] });
     checkSameSize(name, "images", image, list[0]);
   }
   const areWhole = (numbers: unknown, least: number, end: number): boolean =>
@@ -119,9 +119,9 @@ export function equalizeHist(src: Image): Image<"uint8"> {
   checkImage("equalizeHist", "src", src, { dtypes: ["uint8"], channels: [1] });
   return src.device.scope(() => {
     const counts = countBins(src, 256);
-    const darkest = counts.take(counts.gt(0).argmax());
+    const darkest = counts.take(counts.gt(0).argmax(), CLIP);
     const scale = darkest.rsub(src.size).astype("float32").rdiv(255).compute();
-    const spread = cumsum(counts).sub(darkest).astype("float32").mul(scale).compute().rint();
-    return darkest.eq(src.size).where(src.device.arange(256), spread).astype("uint8").compute().take(src);
+    const spread = cumsum(counts, UNCHECKED).sub(darkest).astype("float32").mul(scale).compute().rint();
+    return darkest.eq(src.size).where(src.device.arange(256), spread).astype("uint8").compute().take(src.astype("uint8"), CLIP);
   });
 }

@@ -1,4 +1,5 @@
 export { connectedComponents, connectedComponentsWithStats, type Labelling } from "./components.js";
 export { calcHist, equalizeHist } from "./histogram.js";
+export { integral } from "./integral.js";
 export { type Moments, moments } from "./moments.js";
-export { countNonZero, type Extremes, integral, meanStdDev, minMaxLoc } from "./statistics.js";
+export { countNonZero, type Extremes, meanStdDev, minMaxLoc } from "./statistics.js";

@@ -1,5 +1,5 @@
 import { checkImage, type Image } from "../image.js";
-import { imageKernels, pixelsOf } from "../kernels.js";
+import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 
 /**
  * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner.
@@ -42,16 +42,30 @@ function translatedMoment(
   return sum;
 }
 
+/** Wider integers are cut into bytes, from the lowest, so that their sums are exact too. The highest has the sign. */
+function partsOf(image: Image): Image[] {
+  const count = { uint16: 2, int16: 2, int32: 4 }[image.dtype as string];
+  if (!count) return [image];
+  const parts = Array.from({ length: count }, (_, k) => image.astype("int32").rightShift(8 * k));
+  return parts.map((part, k) => (k < count - 1 ? part.and(255) : part));
+}
+
 /** The moments of an image up to the third order. With `binaryImage`, any pixel but 0 counts as 1. It waits for the GPU. */
 export function moments(src: Image, binaryImage = false): Moments {
   const { width, height } = checkImage("moments", "src", src, { channels: [1] });
   const [rows, columns] = [height, width].map((size) => Math.ceil(size / 32));
   const sums = src.device.scope(() => {
-    const image = pixelsOf(binaryImage ? src.ne(0) : src);
-    const { blocks } = imageKernels(image, SOURCE, { V: image.dtype === "uint8" ? "int4" : "float4" });
-    return blocks
-      .over([rows, columns])(image)
-      .map((stream) => stream.readSync());
+    const parts = partsOf(pixelsOf(binaryImage ? src.ne(0) : src));
+    const { blocks } = imageKernels(parts[0], SOURCE, { V: `${scalarOf(parts[0].dtype)}4` });
+    const [lowest, ...higher] = parts.map((part) =>
+      blocks
+        .over([rows, columns])(part)
+        .map((stream) => stream.readSync()),
+    );
+    return higher.reduce(
+      (totals, part, k) => totals.map((total, q) => Float64Array.from(total, (x, i) => x + 256 ** (k + 1) * part[q][i])),
+      lowest,
+    );
   });
   const total = (p: number, q: number): number => {
     let sum = 0;

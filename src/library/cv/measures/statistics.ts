@@ -1,20 +1,20 @@
-// All but `integral` give numbers, and so wait for the GPU.
+// These give numbers, and so wait for the GPU.
 
 import type { Stream } from "brooklet";
-import { cumsum } from "brooklet/algorithms";
-import { checkChoice, DEPTHS } from "../choices.js";
-import { CV_32F, CV_32S, CV_64F } from "../constants.js";
-import { checkImage, checkMask, type Image } from "../image.js";
-import { pixelsOf } from "../kernels.js";
-import { ANY_DEPTH, type Mask } from "../pixels/arithmetic.js";
+import { checkImage, checkMask, depthOf, type Image, numericOf, offsetsFrom } from "../image.js";
+import { pixelsOf, UNCHECKED } from "../kernels.js";
+import { type Mask } from "../pixels/arithmetic.js";
 import { split } from "../pixels/channels.js";
 
 const numberOf = (stream: Stream): number => stream.readSync()[0];
 
+/** An image has fewer than 2³¹ pixels, so the count needs no check. */
+const countOf = (image: Image): Stream => image.ne(0).sum(undefined, UNCHECKED);
+
 /** How many pixels are not 0. */
 export function countNonZero(src: Image): number {
-  checkImage("countNonZero", "src", src, { ...ANY_DEPTH, channels: [1] });
-  return src.device.scope(() => numberOf(src.ne(0).sum()));
+  checkImage("countNonZero", "src", src, { channels: [1] });
+  return src.device.scope(() => numberOf(countOf(src)));
 }
 
 export interface Extremes {
@@ -26,13 +26,13 @@ export interface Extremes {
 
 /** The least and greatest pixel, and where each first occurs. NaN is passed over. With no pixels, they are 0 at (-1, -1). */
 export function minMaxLoc(src: Image, mask?: Mask): Extremes {
-  const { width } = checkImage("minMaxLoc", "src", src, { ...ANY_DEPTH, channels: [1] });
+  const { width } = checkImage("minMaxLoc", "src", src, { channels: [1] });
   return src.device.scope(() => {
-    const values = pixelsOf(src).compute();
+    const values = pixelsOf(src).astype(numericOf(src)).compute();
     const counts = checkMask("minMaxLoc", mask, src)?.logicalAnd(values.eq(values)) ?? values.eq(values);
-    const bounds = { uint8: [255, 0], int32: [2 ** 31 - 1, -(2 ** 31)] }[src.dtype as string] ?? [Infinity, -Infinity];
+    const { low, high } = depthOf(src);
     const [least, most] = (["min", "max"] as const).map((end, i) => {
-      const value = counts.where(values, bounds[i])[end]();
+      const value = counts.where(values, [high, low][i])[end]();
       const at = numberOf(
         counts.and(values.eq(value)).where(src.device.arange(src.size).reshape(values.shape), src.size).min(),
       );
@@ -51,35 +51,22 @@ export function minMaxLoc(src: Image, mask?: Mask): Extremes {
 
 /** The mean and standard deviation of each channel. */
 export function meanStdDev(src: Image, mask?: Mask): { mean: number[]; stddev: number[] } {
-  checkImage("meanStdDev", "src", src, ANY_DEPTH);
+  checkImage("meanStdDev", "src", src);
   return src.device.scope(() => {
     const keep = checkMask("meanStdDev", mask, src);
-    const count = keep ? keep.ne(0).sum().maximum(1) : src.shape[0] * src.shape[1];
+    const count = keep ? countOf(keep).maximum(1) : src.shape[0] * src.shape[1];
     const meanOf = (values: Stream): Stream => (keep?.where(values, 0) ?? values).sum().div(count).compute();
+    const spreadOf = (values: Stream, mean: Stream): Stream[] => [mean, meanOf(values.sub(mean).square()).sqrt()];
     const figures = split(src.compute()).flatMap((plane) => {
-      const values = plane.astype("float32");
-      const mean = meanOf(values);
-      return [mean, meanOf(values.sub(mean).square()).sqrt()];
+      const rough = meanOf(plane.astype("float32"));
+      if (plane.dtype !== "int32") return [src.device.zeros([]), ...spreadOf(plane.astype("float32"), rough)];
+      // A float32 cannot tell large int32s apart, so they are measured from one near their mean.
+      const origin = rough.minimum(2 ** 31 - 128).astype("int32");
+      const offsets = offsetsFrom(plane, origin);
+      return [origin.astype("float32"), ...spreadOf(offsets, meanOf(offsets))];
     });
-    const numbers = [...src.device.stack(figures).readSync()];
-    return { mean: numbers.filter((_, i) => i % 2 === 0), stddev: numbers.filter((_, i) => i % 2 === 1) };
-  });
-}
-
-/**
- * The sum of all pixels above and to the left of each corner, as `[height + 1, width + 1]`. By default bytes give int32,
- * and floats float64; but WebGL1, which has no doubles, gives float32.
- */
-export function integral(src: Image, sdepth = -1): Image {
-  checkImage("integral", "src", src);
-  const isBytes = src.dtype === "uint8";
-  const depth = sdepth !== -1 ? sdepth : isBytes ? CV_32S : src.device.backend === "webgl1" ? CV_32F : CV_64F;
-  checkChoice("integral", "sdepth", depth, DEPTHS, [...(isBytes ? [CV_32S] : []), CV_32F, CV_64F]);
-  const dtype = depth === CV_32S ? "int32" : depth === CV_32F ? "float32" : "float64";
-  return src.device.scope(() => {
-    // Sums of bytes are exact in integers, as long as they fit.
-    const working = isBytes && 255 * src.shape[0] * src.shape[1] < 2 ** 31 ? "int32" : dtype;
-    const sums = cumsum(cumsum(src.astype(working), 1), 0).astype(dtype);
-    return sums.pad(src.shape.map((_, axis) => [axis < 2 ? 1 : 0, 0])).compute();
+    const numbers = src.device.stack(figures).readSync();
+    const places = Array.from({ length: figures.length / 3 }, (_, channel) => 3 * channel);
+    return { mean: places.map((i) => numbers[i] + numbers[i + 1]), stddev: places.map((i) => numbers[i + 2]) };
   });
 }

@@ -12,21 +12,19 @@ import {
   cvRound,
   type Image,
   layoutOf,
+  numericOf,
   SAME_DEPTH,
   type Scalar,
   saturate,
 } from "../image.js";
 
-/** The dtypes of an operator that takes any depth. int32 is how 16-bit results, such as Sobel's, are held. */
-export const ANY_DEPTH = { dtypes: ["uint8", "int32", "float32"] } as const;
-
 export type Mask = Image | null;
 
 /** The second operand, which is an image like the first, or a number for each channel. */
 export function operandOf(name: string, what: string, other: Image | Scalar, src: Image): Stream | number[] {
-  const layout = checkImage(name, "src1", src, ANY_DEPTH);
+  const layout = checkImage(name, "src1", src);
   if (!(other instanceof Stream)) return checkScalar(name, what, other, layout.channels);
-  checkImage(name, what, other, ANY_DEPTH);
+  checkImage(name, what, other);
   checkStreams(name, { src, [what]: other });
   if (`${Object.values(layoutOf(other))}` === `${Object.values(layout)}`) return other.reshape(src.shape);
   throw new ShapeError(
@@ -57,15 +55,18 @@ function combine(
   return src1.device.scope(() => {
     const other = operandOf(name, "src2", src2, src1);
     const isImage = other instanceof Stream;
-    if (isImage && dtype === SAME_DEPTH && other.dtype !== src1.dtype)
+    if (isImage && dtype === SAME_DEPTH && numericOf(other) !== numericOf(src1))
       throw new ArgumentError(
-        `${name}: the images are ${src1.dtype} and ${other.dtype}, so 'dtype' must say which to give`,
+        `${name}: the images are ${src1.dtype} and ${other.dtype}, so 'dtype' must say which to give, or use astype`,
       );
     const areWhole = isImage ? other.dtype !== "float32" : other.every((x) => x === (x | 0) && Math.abs(x) < 2 ** 30);
-    const working = kind !== "scaled" && areWhole && src1.dtype === "int32" ? "int32" : "float32";
     const depth = checkDepth(name, "dtype", dtype, src1);
     // When an integer and a float are summed to an integer depth, OpenCV rounds the float first.
     const isRounded = kind === "sum" && depth.dtype !== "float32" && (areWhole || src1.dtype !== "float32");
+    // Floats hold every integer of up to 16 bits, and their sums, but not every int32.
+    const fitsInt = isImage ? areWhole : other.every((x) => Math.abs(x) < 2 ** 31 && (isRounded || Number.isInteger(x)));
+    const hasInt32 = src1.dtype === "int32" || (isImage && other.dtype === "int32" && src1.dtype !== "float32");
+    const working = kind !== "scaled" && fitsInt && hasInt32 ? "int32" : "float32";
     const term = (x: Stream): Stream => (isRounded && x.dtype === "float32" ? x.rint() : x).astype(working);
     const result = compute(term(src1), isImage ? term(other) : scalarIfEqual(isRounded ? other.map(cvRound) : other));
     return masked(name, saturate(result, depth), mask);
@@ -104,7 +105,7 @@ export function addWeighted(src1: Image, alpha: number, src2: Image, beta: numbe
 
 /** `|src × alpha + beta|`, as bytes. */
 export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8"> {
-  checkImage("convertScaleAbs", "src", src, ANY_DEPTH);
+  checkImage("convertScaleAbs", "src", src);
   checkNumbers("convertScaleAbs", { alpha, beta });
   const depth = checkDepth("convertScaleAbs", "dtype", CV_8U, src);
   return src.device.scope(() => saturate(src.astype("float32").mul(alpha).add(beta).abs(), depth) as Image<"uint8">);
@@ -112,7 +113,7 @@ export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8">
 
 /** `src × alpha + beta`, saturated to another depth, as a Mat's method of this name. */
 export function convertTo(src: Image, rtype: number, alpha = 1, beta = 0): Image {
-  checkImage("convertTo", "src", src, ANY_DEPTH);
+  checkImage("convertTo", "src", src);
   checkNumbers("convertTo", { alpha, beta });
   const depth = checkDepth("convertTo", "rtype", rtype, src);
   return src.device.scope(() =>

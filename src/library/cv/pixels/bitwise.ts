@@ -1,7 +1,7 @@
-import { ArgumentError, type DType, Stream } from "brooklet";
+import { type DType, Stream } from "brooklet";
 import { checkStreams } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkDepth, type Image, SAME_DEPTH, type Scalar, saturateNumber } from "../image.js";
+import { checkSameDepth, depthOf, type Image, type Scalar, saturateNumber } from "../image.js";
 import { type Mask, masked, operandOf } from "./arithmetic.js";
 
 const BITS = `
@@ -16,20 +16,21 @@ function bitwise<D extends DType>(
 ): Image<D> {
   const name = `bitwise_${operation}`;
   checkStreams(name, { src1 });
-  const { device: gpu, dtype } = src1;
+  const gpu = src1.device;
   return gpu.scope(() => {
     const given = operandOf(name, "src2", src2, src1);
-    if (given instanceof Stream && given.dtype !== dtype)
-      throw new ArgumentError(`${name}: the images are ${dtype} and ${given.dtype}`);
-    const depth = checkDepth(name, "dtype", SAME_DEPTH, src1);
+    if (given instanceof Stream) checkSameDepth(name, src1, given);
+    const depth = depthOf(src1);
+    // Two masks stay a mask, so that the opposite of true is false and not 254.
+    const dtype = src1.dtype === "bool" && given instanceof Stream && given.dtype === "bool" ? "bool" : depth.dtype;
     const other =
       given instanceof Stream
         ? given
         : gpu.stream(Float64Array.from(given, (x) => saturateNumber(x, depth))).astype(dtype);
     const { bitsOf, floatOf } = kernelsOf(gpu, BITS);
-    const [a, b]: Stream[] = [src1, other].map((x) => (dtype === "float32" ? bitsOf.lazy()(x) : x));
+    const [a, b]: Stream[] = [src1, other].map((x) => (dtype === "float32" ? bitsOf.lazy()(x) : x.astype(dtype)));
     const bits = operation === "not" ? a.invert() : a[operation](b);
-    return masked(name, dtype === "float32" ? floatOf.lazy()(bits) : bits, mask) as Image<D>;
+    return masked(name, dtype === "float32" ? floatOf.lazy()(bits) : bits, mask).astype(dtype) as Image<D>;
   });
 }
 

@@ -1,9 +1,9 @@
-import { ArgumentError, type DType, formatShape, type HostArray, ShapeError, Stream } from "brooklet";
+import { type DType, formatShape, type HostArray, ShapeError, Stream } from "brooklet";
 import { checkStreams, demand } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkImage, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
-import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
-import { ANY_DEPTH, operandOf, scalarIfEqual } from "./arithmetic.js";
+import { checkImage, checkSameDepth, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
+import { CLIP, imageKernels, pixelsOf, scalarOf } from "../kernels.js";
+import { operandOf, scalarIfEqual } from "./arithmetic.js";
 
 const PICK = `
   kernel void pick(P pixel<>, out S r<>) { r = pixel.WHICH; }
@@ -11,7 +11,7 @@ const PICK = `
 
 /** Each channel as an image of its own. */
 export function split<D extends DType>(src: Image<D>): Image<D>[] {
-  const { channels } = checkImage("split", "src", src, ANY_DEPTH);
+  const { channels } = checkImage("split", "src", src);
   const pick = (WHICH: string): Image<D> =>
     imageKernels(src, PICK, { WHICH }).pick.lazy()(pixelsOf(src)).astype(src.dtype);
   return src.device.scope(() => [..."xyzw".slice(0, channels)].map(pick));
@@ -21,11 +21,11 @@ export function split<D extends DType>(src: Image<D>): Image<D>[] {
 export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
   demand(Array.isArray(mv) && mv.length > 0, "merge", "mv", "an array of images", mv);
   for (const [i, image] of mv.entries()) {
-    checkImage("merge", `mv[${i}]`, image, ANY_DEPTH);
+    checkImage("merge", `mv[${i}]`, image);
     checkSameSize("merge", `mv[${i}]`, image, mv[0]);
-    if (image.dtype !== mv[0].dtype) throw new ArgumentError(`merge: the images are ${mv[0].dtype} and ${image.dtype}`);
+    checkSameDepth("merge", mv[0], image);
   }
-  const { device: gpu, dtype } = mv[0];
+  const { device: gpu, dtype } = mv.find((image) => image.dtype !== "bool") ?? mv[0];
   return gpu.scope(() => {
     const planes = mv.flatMap((image) => (layoutOf(image).channels > 1 ? split(image) : [pixelsOf(image)]));
     if (planes.length > 4) throw new ShapeError(`merge: an image has at most 4 channels, not ${planes.length}`);
@@ -41,7 +41,7 @@ export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
 
 /** 255 where every channel is within its bounds, and 0 elsewhere. */
 export function inRange(src: Image, lowerb: Image | Scalar, upperb: Image | Scalar): Image<"uint8"> {
-  checkImage("inRange", "src", src, ANY_DEPTH);
+  checkImage("inRange", "src", src);
   return src.device.scope(() => {
     const [low, high] = Object.entries({ lowerb, upperb }).map(([what, bound]) => {
       const given = operandOf("inRange", what, bound, src);
@@ -67,7 +67,7 @@ export function LUT(src: Image, lut: Stream | HostArray): Image {
       throw new ShapeError(
         `LUT: 'lut' must have 256 entries of 1 or ${channels} channels, but its shape is ${formatShape(table.shape)}`,
       );
-    const places = table.size === 256 ? src : src.astype("int32").mul(channels).add(gpu.arange(channels));
-    return table.flatten().compute().take(places).reshape(shapeOf(layout));
+    const places = table.size === 256 ? src.astype("uint8") : src.astype("int32").mul(channels).add(gpu.arange(channels));
+    return table.flatten().compute().take(places, CLIP).reshape(shapeOf(layout));
   });
 }

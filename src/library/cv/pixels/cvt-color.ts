@@ -1,12 +1,13 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import * as cv from "../constants.js";
-import { checkImage, type Image } from "../image.js";
+import { checkImage, depthOf, type Image, type Numeric } from "../image.js";
 import { imageKernels, pixelsOf } from "../kernels.js";
-import source from "./colour.br";
+import narrow from "./colour.br";
+import wide from "./colour-wide.br";
 import { tableFor } from "./lab.js";
 
-/** A function of colour.br, the swizzles of its input and output, and for HSV in bytes the range of the hue. */
+/** A function of colour.br or colour-wide.br, the swizzles of its input and output, and for HSV in bytes the range of the hue. */
 type Conversion = readonly [code: string, take: string, give: string, byteHues?: number];
 
 const CONVERSIONS: Readonly<Record<number, Conversion>> = {
@@ -40,21 +41,43 @@ const CONVERSIONS: Readonly<Record<number, Conversion>> = {
   [cv.COLOR_Lab2RGB]: ["fromLab", "rgb", "rgb"],
 };
 
+/** The conversions that only some dtypes have, since the range of their results is defined for no others. */
+const DTYPES: Readonly<Record<string, readonly DType[]>> = {
+  toYCrCb: ["uint8", "uint16", "float32"],
+  fromYCrCb: ["uint8", "uint16", "float32"],
+  ...Object.fromEntries(["toHSV", "fromHSV", "toLab", "fromLab"].map((name) => [name, ["uint8", "float32"]])),
+};
+
+/** CODE is the function to apply, on vectors of type RGB. TAKE and GIVE swizzle its input and output. */
+const CONVERT = `
+  kernel void convert(P pixel<>, float table[], out OUT r<>) {
+  #if C == 4
+    r = RGBA(CODE(RGB(pixel.TAKE), table), pixel.a).GIVE;
+  #else
+    r = RGBA(CODE(RGB(pixel.TAKE), table), WHITE).GIVE;
+  #endif
+  }`;
+
 /** Converts between colour spaces. A `dstCn` of 4 adds alpha when converting from HSV, YCrCb or Lab. */
-export function cvtColor<D extends DType>(src: Image<D>, code: number, dstCn = 0): Image<D> {
+export function cvtColor<D extends DType>(src: Image<D>, code: number, dstCn = 0): Image<Numeric<D>> {
   const wanted = "a supported COLOR_ code: between RGB or BGR and grey, alpha, HSV, YCrCb or Lab";
   demand(typeof code === "number" && code in CONVERSIONS, "cvtColor", "code", wanted, code);
   const [conversion, take, usual, byteHues = 180] = CONVERSIONS[code];
   const [isBack, isGrey] = [conversion.startsWith("from"), take === "rrr"];
-  checkImage("cvtColor", "src", src, { channels: isGrey ? [1] : isBack ? [3] : [3, 4] });
+  checkImage("cvtColor", "src", src, { dtypes: DTYPES[conversion], channels: isGrey ? [1] : isBack ? [3] : [3, 4] });
   const give = dstCn === 4 && (isBack || isGrey) ? `${usual.slice(0, 3)}a` : usual;
   demand(dstCn === 0 || dstCn === give.length, "cvtColor", "dstCn", `0 or ${usual.length} for this code`, dstCn);
-  const { device: gpu, dtype } = src;
-  const { convert } = imageKernels(src, source, {
+  const [gpu, { dtype, high }] = [src.device, depthOf(src)];
+  const isWide = dtype !== "uint8" && dtype !== "float32";
+  const scalar = isWide ? "int" : "float";
+  const { convert } = imageKernels(src, (isWide ? wide : narrow) + CONVERT, {
+    WHITE: dtype === "float32" ? 1 : high,
+    RGB: `${scalar}3`,
+    RGBA: `${scalar}4`,
     CODE: conversion,
     TAKE: take,
     GIVE: give,
-    OUT: `float${give.length > 1 ? give.length : ""}`,
+    OUT: `${scalar}${give.length > 1 ? give.length : ""}`,
     HUES: dtype === "uint8" ? byteHues : 360,
   });
   return gpu.scope(() =>

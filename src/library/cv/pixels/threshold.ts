@@ -3,9 +3,8 @@ import { demand } from "../../shared/checks.js";
 import { ADAPTIVE_METHODS, checkChoice, THRESHOLDS } from "../choices.js";
 import * as cv from "../constants.js";
 import { blur, GaussianBlur } from "../filters/smooth.js";
-import { checkDepth, checkImage, checkNumbers, type Image, SAME_DEPTH, saturate, saturateNumber } from "../image.js";
+import { checkImage, checkNumbers, depthOf, type Image, type Numeric, saturate, saturateNumber } from "../image.js";
 import { countBins } from "../measures/histogram.js";
-import { ANY_DEPTH } from "./arithmetic.js";
 
 /** Otsu's threshold: the level that splits the histogram into the two classes with the most variance between them. */
 function otsu(counts: Int32Array): number {
@@ -43,7 +42,7 @@ export function threshold<D extends DType>(
   thresh: number,
   maxval: number,
   type: number,
-): { dst: Image<D>; retval: number } {
+): { dst: Image<Numeric<D>>; retval: number } {
   const name = "threshold";
   checkNumbers(name, { thresh, maxval });
   const search = Number.isInteger(type) ? type & (cv.THRESH_OTSU | cv.THRESH_TRIANGLE) : 0;
@@ -56,13 +55,13 @@ export function threshold<D extends DType>(
     cv.THRESH_TOZERO_INV,
   ]);
   demand(search <= cv.THRESH_TRIANGLE, name, "type", "with THRESH_OTSU or THRESH_TRIANGLE, not both", type);
-  checkImage(name, "src", src, search ? { dtypes: ["uint8"], channels: [1] } : ANY_DEPTH);
-  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
+  checkImage(name, "src", src, search ? { dtypes: search === cv.THRESH_OTSU ? ["uint8", "uint16"] : ["uint8"], channels: [1] } : {});
+  const depth = depthOf(src);
   return src.device.scope(() => {
-    const found = search ? (search === cv.THRESH_OTSU ? otsu : triangle)(countBins(src, 256).readSync()) : thresh;
+    const found = search ? (search === cv.THRESH_OTSU ? otsu : triangle)(countBins(src, depth.high + 1).readSync()) : thresh;
     const retval = src.dtype === "float32" ? found : Math.floor(found);
     const [top, level] = [maxval, retval].map((x) => saturateNumber(x, depth));
-    const full = (value: number): Image => src.device.full([], value, src.dtype);
+    const full = (value: number): Image => src.device.full([], value, depth.dtype);
     // What a pixel becomes if it passes the test and if it fails, for THRESH_BINARY to THRESH_TOZERO_INV.
     const [passed, rest] = [
       [top, 0],
@@ -73,7 +72,7 @@ export function threshold<D extends DType>(
     ][kind].map((x) => (typeof x === "number" ? full(x) : x));
     // An inverted type tests `le` and does not negate `gt`, since NaN must fail both tests.
     const test = kind === cv.THRESH_BINARY_INV || kind === cv.THRESH_TOZERO_INV ? "le" : "gt";
-    return { dst: src[test](src.dtype === "float32" ? level : retval).where(passed, rest) as Image<D>, retval };
+    return { dst: src[test](src.dtype === "float32" ? level : retval).where(passed, rest) as Image<Numeric<D>>, retval };
   });
 }
 
@@ -92,7 +91,7 @@ export function adaptiveThreshold(
   checkChoice(name, "adaptiveMethod", adaptiveMethod, ADAPTIVE_METHODS);
   checkChoice(name, "thresholdType", thresholdType, THRESHOLDS, [cv.THRESH_BINARY, cv.THRESH_BINARY_INV]);
   demand(blockSize % 2 === 1 && blockSize > 1 && blockSize < 1024, name, "blockSize", "odd, from 3 to 1023", blockSize);
-  const depth = checkDepth(name, "dtype", SAME_DEPTH, src);
+  const depth = depthOf(src);
   return src.device.scope(() => {
     const [size, values] = [[blockSize, blockSize] as const, src.astype("float32")];
     const mean =
@@ -101,6 +100,6 @@ export function adaptiveThreshold(
         : saturate(GaussianBlur(values, size, 0, 0, cv.BORDER_REPLICATE), depth);
     const rise = values.sub(mean);
     const isOn = thresholdType === cv.THRESH_BINARY ? rise.gt(-Math.ceil(C)) : rise.le(-Math.floor(C));
-    return isOn.mul(saturateNumber(maxValue, depth)) as Image<"uint8">;
+    return isOn.astype("uint8").mul(saturateNumber(maxValue, depth)) as Image<"uint8">;
   });
 }

@@ -5,7 +5,7 @@ import { kernelsOf } from "../../shared/kernels.js";
 import { cloneHandle } from "../../shared/state.js";
 import { sobelWeights } from "../filters/derivatives.js";
 import { checkImage, checkNumbers, type Image } from "../image.js";
-import { emptyOutput, imageKernels, pixelsOf, tiled } from "../kernels.js";
+import { CLIP, emptyOutput, imageKernels, pixelsOf, tiled } from "../kernels.js";
 import { connectedComponents } from "../measures/components.js";
 import source from "./canny.br";
 import hysteresis from "./hysteresis.br";
@@ -22,7 +22,7 @@ function hysteresisByLabelling(ridges: Stream): Stream {
   const { labels, retval } = connectedComponents(ridges);
   const strong = sort(compact(labels, ridges.eq(STRONG_EDGE)));
   const starts = searchsorted(strong, ridges.device.arange(retval + 1));
-  return starts.slice(1).gt(starts.slice(0, -1)).mul(255).compute().take(labels).compute();
+  return starts.slice(1).gt(starts.slice(0, -1)).astype("uint8").mul(255).compute().take(labels, CLIP).compute();
 }
 
 /** Grows strong edges along weak ones, 128 pixels a fragment. Returns `undefined` if `MAX_PASSES` are not enough. */

@@ -6,19 +6,22 @@ import { BORDER_DEFAULT, CV_32F, FILTER_SCHARR } from "../constants.js";
 import { Sobel } from "../filters/derivatives.js";
 import { dilate } from "../filters/morphology.js";
 import { boxFilter } from "../filters/smooth.js";
-import { checkImage, checkMask, checkNumbers, type Image, SAME_DEPTH } from "../image.js";
-import { pixelsOf } from "../kernels.js";
+import { checkImage, checkMask, checkNumbers, type Image, numericOf, SAME_DEPTH } from "../image.js";
+import { CLIP, pixelsOf } from "../kernels.js";
 import type { Mask } from "../pixels/arithmetic.js";
 
 type Floats = Stream<"float32">;
 
+/** Responses are of the image scaled to run from 0 to 1. */
+const WHITES: Readonly<Record<string, number>> = { uint8: 255, uint16: 65_535, int16: 32_767 };
+
 /** Harris's measure of the gradients' covariance over each block, or with no `k` its lesser eigenvalue. */
 function response(name: string, src: Image, blockSize: number, ksize: number, borderType: number, k?: number): Floats {
-  checkImage(name, "src", src, { channels: [1] });
+  checkImage(name, "src", src, { dtypes: ["uint8", "uint16", "int16", "float32"], channels: [1] });
   demandWhole(name, "blockSize", blockSize);
   demand(ksize === FILTER_SCHARR || (ksize % 2 === 1 && ksize <= 31), name, "ksize", "odd, from 1 to 31", ksize);
   checkBorder(name, "borderType", borderType);
-  const scale = 1 / (2 ** (ksize > 0 ? ksize - 1 : 3) * blockSize * (src.dtype === "uint8" ? 255 : 1));
+  const scale = 1 / (2 ** (ksize > 0 ? ksize - 1 : 3) * blockSize * (WHITES[numericOf(src)] ?? 1));
   return src.device.scope(() => {
     const [dx, dy] = [0, 1].map((down) => Sobel(pixelsOf(src), CV_32F, 1 - down, down, ksize, scale, 0, borderType));
     const [a, b, c] = [dx.square(), dx.mul(dy), dy.square()].map((product) =>
@@ -90,7 +93,9 @@ export function goodFeaturesToTrack(
   const gpu = image.device;
   return gpu.scope(() => {
     const keep = checkMask(name, mask, image);
-    const all = response(name, image, blockSize, 3, BORDER_DEFAULT, useHarrisDetector ? k : undefined).compute();
+    const measured = response(name, image, blockSize, 3, BORDER_DEFAULT, useHarrisDetector ? k : undefined);
+    // One NaN would hide the strongest response, and so every corner.
+    const all = (image.dtype === "float32" ? measured.isfinite().where(measured, 0) : measured).compute();
     const strong = all
       .gt((keep?.where(all, 0) ?? all).max().mul(qualityLevel))
       .where(all, 0)
@@ -107,7 +112,7 @@ export function goodFeaturesToTrack(
       .and(isInnerRow.expandDims(1))
       .and(isInnerColumn);
     const found = flatnonzero((keep ? isPeak.logicalAnd(keep) : isPeak).compute());
-    const [places, values] = [found.readSync(), strong.take(found).readSync()];
+    const [places, values] = [found.readSync(), strong.take(found, CLIP).readSync()];
     const order = Array.from(places.keys()).sort((a, b) => values[b] - values[a] || b - a);
     const corners = enforceMinDistance(
       order.map((i) => places[i]),

@@ -113,7 +113,7 @@ export function calcOpticalFlowPyrLK(
       if (level > 0) continue;
       const [status, error] = finish(after, seen, track, phase, window);
       const err = flags & OPTFLOW_LK_GET_MIN_EIGENVALS ? a.take(3, 1).compute() : error;
-      return { nextPts: guess.reshape(start.shape), status, err } as Tracks;
+      return { nextPts: guess.reshape(start.shape), status: status.astype("uint8"), err } as Tracks;
     }
   });
 }

@@ -1,8 +1,8 @@
 import { LimitError, type Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
 import { demand, demandPositive } from "../../shared/checks.js";
-import { checkImage, checkNumbers, cvRound, type Image } from "../image.js";
-import { imageKernels } from "../kernels.js";
+import { checkImage, checkNumbers, cvRound, type Image, ONE_INTEGER } from "../image.js";
+import { CLIP, imageKernels } from "../kernels.js";
 import { countBins } from "../measures/histogram.js";
 
 /** Each row is an angle. x cos θ and y sin θ come from tables, since a fused multiply-add would round differently. */
@@ -34,7 +34,7 @@ export function HoughLines(
   minTheta = 0,
   maxTheta = Math.PI,
 ): Stream<"float32"> {
-  const { width, height } = checkImage(NAME, "image", image, { dtypes: ["uint8"], channels: [1] });
+  const { width, height } = checkImage(NAME, "image", image, ONE_INTEGER);
   demandPositive(NAME, "rho", rho);
   demandPositive(NAME, "theta", theta);
   checkNumbers(NAME, { threshold, minTheta, maxTheta });
@@ -75,7 +75,7 @@ export function HoughLines(
     );
     const votes = gpu.concatenate(parts).reshape([count, distances]).compute();
     const peaks = flatnonzero(isPeak.over(votes.shape)(votes, Math.min(Math.max(Math.floor(threshold), 0), 2 ** 30)));
-    const [cells, counts] = [peaks.readSync(), votes.take(peaks).readSync()];
+    const [cells, counts] = [peaks.readSync(), votes.take(peaks, CLIP).readSync()];
     const lines = Array.from(cells.keys())
       .sort((a, b) => counts[b] - counts[a] || a - b)
       .flatMap((i) => [

@@ -1,10 +1,10 @@
-import { ArgumentError, formatShape, ShapeError, type Stream } from "brooklet";
+import { formatShape, ShapeError, type Stream } from "brooklet";
 import { complex, fft2, ifft2 } from "brooklet/signal";
 import { checkStreams, demand } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { checkChoice, MATCH_METHODS } from "../choices.js";
 import { TM_CCOEFF, TM_CCOEFF_NORMED, TM_CCORR, TM_SQDIFF_NORMED } from "../constants.js";
-import { checkImage, type Image } from "../image.js";
+import { checkImage, checkSameDepth, type Image } from "../image.js";
 import { split } from "../pixels/channels.js";
 import source from "./match.br";
 
@@ -17,7 +17,9 @@ function correlateByFft(plane: Stream, centred: Stream, shape: number[]): Stream
     Math.min(...[1, 3, 5].map((odd) => odd * 2 ** Math.max(Math.ceil(Math.log2(size / odd)), 0))),
   );
   const spectrum = (x: Stream): Stream => fft2(complex(x.pad(sizes.map((size, axis) => [0, size - x.shape[axis]]))));
-  const product = kernelsOf(plane.device, source).match(spectrum(plane.sub(plane.mean())), spectrum(centred));
+  // A transform would carry one NaN or infinity to every result. `compare` puts it back in the windows that hold it.
+  const finite = plane.isfinite().where(plane, 0);
+  const product = kernelsOf(plane.device, source).match(spectrum(finite.sub(finite.mean())), spectrum(centred));
   return ifft2(product)
     .slice(null, [...shape, 1])
     .reshape(shape)
@@ -41,7 +43,7 @@ function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
   const centred = pattern.sub(level).compute();
   const own = centred.square().sum();
   const isSmall = area <= MAX_DIRECT_AREA && Math.max(width, height) <= MAX_DIRECT_SIDE;
-  const shared = isSmall ? slide(plane, centred, mean) : correlateByFft(plane, centred, shape);
+  const shared = isSmall ? slide(plane, centred, mean) : mean.isfinite().where(correlateByFft(plane, centred, shape), Number.NaN);
   if (kind === TM_CCOEFF) return [shared, spread, own];
   const sum =
     kind === TM_CCORR
@@ -57,8 +59,7 @@ export function matchTemplate(image: Image, templ: Image, method: number, mask?:
   checkStreams(NAME, { image, templ });
   checkChoice(NAME, "method", method, MATCH_METHODS);
   demand(!mask, NAME, "mask", "left out, since it is not supported", mask);
-  if (image.dtype !== templ.dtype)
-    throw new ArgumentError(`${NAME}: 'image' is ${image.dtype}, but 'templ' is ${templ.dtype}`);
+  checkSameDepth(NAME, image, templ);
   if (small.width > width || small.height > height)
     throw new ShapeError(
       `${NAME}: 'templ' is ${formatShape(templ.shape)}, which does not fit in ${formatShape(image.shape)}`,
