@@ -1,5 +1,5 @@
-// PNG and .npy files straight from their specifications, so that the libraries under test do not check themselves.
-import { crc32, deflateSync } from "node:zlib";
+// PNG, TIFF and .npy files straight from their specifications, so that the libraries under test do not check themselves.
+import { crc32, deflateSync, inflateSync } from "node:zlib";
 import sharp from "sharp";
 import { expect } from "vitest";
 
@@ -26,11 +26,37 @@ export function png(kind, width, rows, { depth = 8, chunks = {} } = {}) {
 
 /** An image's format, its shape and its samples as stored. */
 export async function readImage(bytes) {
-  const { format, height, width, channels } = await sharp(bytes).metadata();
+  const { format, height, width, channels, depth, space } = await sharp(bytes).metadata();
+  if (depth === "ushort") {
+    const deep = await sharp(bytes).toColourspace(space).raw({ depth }).toBuffer();
+    return { format, shape: [height, width, channels], values: [...new Uint16Array(new Uint8Array(deep).buffer)] };
+  }
   const raw = sharp(bytes).toColourspace(channels < 3 ? "b-w" : "srgb");
   const data = await (channels === 2 ? raw.toColourspace("srgb") : raw).raw().toBuffer();
   const values = channels === 2 ? [...data].filter((_, i) => i % 4 >= 2) : [...data];
   return { format, shape: [height, width, channels], values };
+}
+
+/** TIFF's SampleFormat is 1, 2 or 3 for these. */
+const SAMPLE_FORMATS = ["Uint", "Int", "Float"];
+
+/** One row, little-endian and not compressed. */
+export function tiff(samples, channels = 1) {
+  const format = SAMPLE_FORMATS.findIndex((name) => samples.constructor.name.startsWith(name)) + 1;
+  const [width, bits, photometric] = [samples.length / channels, 8 * samples.BYTES_PER_ELEMENT, channels === 3 ? 2 : 1];
+  const tags = { 256: width, 257: 1, 258: bits, 262: photometric, 273: 8, 277: channels, 279: samples.byteLength, 339: format };
+  const entries = Object.entries(tags).flatMap(([tag, value]) => [tag, 3, 1, 0, value, 0]);
+  const parts = [[0x4949, 42, 8 + samples.byteLength, 0], samples, [entries.length / 6, ...entries, 0, 0]];
+  return Buffer.concat(parts.map((part) => Buffer.from(part.buffer ?? Uint16Array.from(part).buffer)));
+}
+
+/** The samples of a little-endian TIFF of one deflated strip. */
+export function readTiff(bytes) {
+  const [start, tags] = [bytes.readUInt32LE(4), { 339: 1 }];
+  for (let at = start + 2, left = bytes.readUInt16LE(start); left > 0; left--, at += 12)
+    tags[bytes.readUInt16LE(at)] = bytes.readUInt16LE(bytes.readUInt32LE(at + 4) > 2 ? bytes.readUInt32LE(at + 8) : at + 8);
+  const { buffer } = new Uint8Array(inflateSync(bytes.subarray(tags[273], tags[273] + tags[279])));
+  return new globalThis[`${SAMPLE_FORMATS[tags[339] - 1]}${tags[258]}Array`](buffer);
 }
 
 /** A file as `numpy.save` writes it. */

@@ -1,4 +1,5 @@
 // OpenCV.js as the oracle of brooklet/cv. A picture is `{ data, shape }` on the host.
+import { TYPED_ARRAYS } from "brooklet";
 import { assert } from "chai";
 import { close, seeded, sizeOf } from "./check.ts";
 import { matOf, pictureOf } from "./mats.js";
@@ -27,7 +28,7 @@ export function randomImage(
 ) {
   const next = seeded(seed);
   const shape = channels === 1 ? [height, width] : [height, width, channels];
-  const Numbers = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array }[dtype];
+  const Numbers = TYPED_ARRAYS[dtype];
   return { data: new Numbers(sizeOf(shape)).map(() => low + (high - low) * next()), shape };
 }
 
@@ -60,7 +61,7 @@ export function requireImage(stream, { data, shape }, tolerance, label = "") {
   assert.deepEqual([...stream.shape], shape, `${label} shape`);
   assert.equal(
     stream.dtype.replace("64", "32"),
-    isFloat ? "float32" : data instanceof Uint8Array ? "uint8" : "int32",
+    isFloat ? "float32" : data.constructor.name.replace("Array", "").toLowerCase(),
     label,
   );
   const range = isFloat ? data.reduce((most, x) => (Number.isFinite(x) ? Math.max(most, Math.abs(x)) : most), 1) : 1;

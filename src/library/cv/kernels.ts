@@ -44,6 +44,5 @@ export const LARGE_IMAGE_SIZE = 2 ** 17;
 export const tiled = (kernel: Kernel, { size }: Stream): Kernel =>
   size >= LARGE_IMAGE_SIZE ? kernel.tile([1, 32]) : kernel;
 
-/** Options that spare a check, for indices that are known to be in range, and for sums that are known to fit. */
-export const CLIP = { mode: "clip" } as const;
+/** For sums that are known to fit, and so need no check. */
 export const UNCHECKED = { dtype: "int32" } as const;

@@ -123,7 +123,7 @@ it("an even size, or an option that is not supported, is named", async (gpu) => 
   await failure(() => ours.GaussianBlur(image, [4, 5], 1), ArgumentError, /'ksize' must be odd.*\[4, 5\]/);
   await failure(() => ours.medianBlur(image, 4), ArgumentError, /'ksize' must be odd/);
   await failure(() => ours.Sobel(image, -1, 1, 0, 2), ArgumentError, /'ksize' must be odd/);
-  await failure(() => ours.Sobel(image, ours.CV_64F, 1, 0), ArgumentError, /CV_64F is not supported/);
+  await failure(() => ours.Sobel(image, 7, 1, 0), ArgumentError, /'ddepth' must be one of CV_8U/);
   await failure(() => ours.blur(image, [3, 3], [3, 0]), ArgumentError, /inside the kernel/);
   await failure(() => ours.blur(image, [3, 1e9]), ArgumentError, /at most 1023/);
   await failure(

@@ -1,4 +1,5 @@
 import type { Stream } from "brooklet";
+import { CLIP } from "../../shared/dtypes.js";
 import { argsort, cumsum, flatnonzero, searchsorted } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
 import { SUM, segmentedReduce } from "../../shared/segments.js";
@@ -6,7 +7,7 @@ import { hookRoots, unmergedPairs } from "../../shared/union-find.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32S } from "../constants.js";
 import { checkImage, type Image, ONE_INTEGER } from "../image.js";
-import { CLIP, emptyOutput, imageKernels, pixelsOf, UNCHECKED } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf, UNCHECKED } from "../kernels.js";
 import source from "./components.br";
 
 type Ints = Stream<"int32">;

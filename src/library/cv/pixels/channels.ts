@@ -1,8 +1,9 @@
 import { type DType, formatShape, type HostArray, ShapeError, Stream } from "brooklet";
+import { CLIP } from "../../shared/dtypes.js";
 import { checkStreams, demand } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { checkImage, checkSameDepth, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
-import { CLIP, imageKernels, pixelsOf, scalarOf } from "../kernels.js";
+import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 import { operandOf, scalarIfEqual } from "./arithmetic.js";
 
 const PICK = `

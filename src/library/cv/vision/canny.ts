@@ -1,11 +1,12 @@
 import type { Stream } from "brooklet";
+import { CLIP } from "../../shared/dtypes.js";
 import { compact, searchsorted, sort } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { cloneHandle } from "../../shared/state.js";
 import { sobelWeights } from "../filters/derivatives.js";
 import { checkImage, checkNumbers, type Image } from "../image.js";
-import { CLIP, emptyOutput, imageKernels, pixelsOf, tiled } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf, tiled } from "../kernels.js";
 import { connectedComponents } from "../measures/components.js";
 import source from "./canny.br";
 import hysteresis from "./hysteresis.br";

@@ -1,4 +1,5 @@
 import type { Stream } from "brooklet";
+import { CLIP } from "../../shared/dtypes.js";
 import { flatnonzero } from "brooklet/algorithms";
 import { demand, demandPositive, demandWhole } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
@@ -7,7 +8,7 @@ import { Sobel } from "../filters/derivatives.js";
 import { dilate } from "../filters/morphology.js";
 import { boxFilter } from "../filters/smooth.js";
 import { checkImage, checkMask, checkNumbers, type Image, numericOf, SAME_DEPTH } from "../image.js";
-import { CLIP, pixelsOf } from "../kernels.js";
+import { pixelsOf } from "../kernels.js";
 import type { Mask } from "../pixels/arithmetic.js";
 
 type Floats = Stream<"float32">;

@@ -1,8 +1,9 @@
 import { LimitError, type Stream } from "brooklet";
+import { CLIP } from "../../shared/dtypes.js";
 import { flatnonzero } from "brooklet/algorithms";
 import { demand, demandPositive } from "../../shared/checks.js";
 import { checkImage, checkNumbers, cvRound, type Image, ONE_INTEGER } from "../image.js";
-import { CLIP, imageKernels } from "../kernels.js";
+import { imageKernels } from "../kernels.js";
 import { countBins } from "../measures/histogram.js";
 
 /** Each row is an angle. x cos θ and y sin θ come from tables, since a fused multiply-add would round differently. */
