@@ -20,7 +20,13 @@ program
   .option("--kernel <name>", "the kernel to run, where the file has several")
   .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
   .option("--shape <sizes>", "the outputs' shape, row-major, such as 480,640 (default: that of the first input file)")
-  .addOption(new Option("--depth <bits>", "the bits a sample of output images (default: the deepest input's)").choices(["8", "16", "32"]))
+  .addOption(
+    new Option("--depth <bits>", "the bits a sample of output images (default: the deepest input's)").choices([
+      "8",
+      "16",
+      "32",
+    ]),
+  )
   .addOption(new Option("--pool", "share the work among this machine's GPU and cores").conflicts(["backend", "redis"]))
   .addOption(new Option("--redis <url>", "share it among the workers of a cluster").conflicts("backend"))
   .addOption(INCLUDE_OPTION)

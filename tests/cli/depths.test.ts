@@ -42,7 +42,10 @@ describe("imread", () => {
   });
 
   test("keeps 16-bit colour and alpha", async () => {
-    const [rgb, translucent] = [["rgb", 2, [LABELS]], ["greyAlpha", 1, [[300, 7]]]].map((args) => png(...args, { depth: 16 }));
+    const [rgb, translucent] = [
+      ["rgb", 2, [LABELS]],
+      ["greyAlpha", 1, [[300, 7]]],
+    ].map((args) => png(...args, { depth: 16 }));
     expect(await seen(rgb, cv.IMREAD_UNCHANGED)).toEqual(["uint16", [1, 2, 3], LABELS]);
     expect(await seen(translucent, cv.IMREAD_UNCHANGED)).toEqual(["uint16", [1, 1, 4], [300, 300, 300, 7]]);
   });
@@ -69,7 +72,10 @@ describe("imwrite", () => {
   });
 
   test.each(Object.entries(MEASURED))("keeps %s in a TIFF", async (_, values) => {
-    for (const shape of [[2, 3], [1, 2, 3]])
+    for (const shape of [
+      [2, 3],
+      [1, 2, 3],
+    ])
       expect(readTiff(await written("a.tiff", gpu.stream(values, shape)))).toEqual(values);
   });
 

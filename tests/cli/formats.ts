@@ -44,7 +44,16 @@ const SAMPLE_FORMATS = ["Uint", "Int", "Float"];
 export function tiff(samples, channels = 1) {
   const format = SAMPLE_FORMATS.findIndex((name) => samples.constructor.name.startsWith(name)) + 1;
   const [width, bits, photometric] = [samples.length / channels, 8 * samples.BYTES_PER_ELEMENT, channels === 3 ? 2 : 1];
-  const tags = { 256: width, 257: 1, 258: bits, 262: photometric, 273: 8, 277: channels, 279: samples.byteLength, 339: format };
+  const tags = {
+    256: width,
+    257: 1,
+    258: bits,
+    262: photometric,
+    273: 8,
+    277: channels,
+    279: samples.byteLength,
+    339: format,
+  };
   const entries = Object.entries(tags).flatMap(([tag, value]) => [tag, 3, 1, 0, value, 0]);
   const parts = [[0x4949, 42, 8 + samples.byteLength, 0], samples, [entries.length / 6, ...entries, 0, 0]];
   return Buffer.concat(parts.map((part) => Buffer.from(part.buffer ?? Uint16Array.from(part).buffer)));
@@ -54,7 +63,9 @@ export function tiff(samples, channels = 1) {
 export function readTiff(bytes) {
   const [start, tags] = [bytes.readUInt32LE(4), { 339: 1 }];
   for (let at = start + 2, left = bytes.readUInt16LE(start); left > 0; left--, at += 12)
-    tags[bytes.readUInt16LE(at)] = bytes.readUInt16LE(bytes.readUInt32LE(at + 4) > 2 ? bytes.readUInt32LE(at + 8) : at + 8);
+    tags[bytes.readUInt16LE(at)] = bytes.readUInt16LE(
+      bytes.readUInt32LE(at + 4) > 2 ? bytes.readUInt32LE(at + 8) : at + 8,
+    );
   const { buffer } = new Uint8Array(inflateSync(bytes.subarray(tags[273], tags[273] + tags[279])));
   return new globalThis[`${SAMPLE_FORMATS[tags[339] - 1]}${tags[258]}Array`](buffer);
 }

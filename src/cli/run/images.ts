@@ -33,7 +33,11 @@ export async function decodeInput(bytes: Uint8Array, parameter: PlainParameter):
   const shape = withVectorAxis([height, width], parameter);
   if (!isLevels(samples)) {
     const round = isInteger(parameter) && !(samples instanceof Float32Array) ? Math.round : Number;
-    return { values: convert(withChannels(picture, parameter.width, Float64Array, round), parameter), shape, depth: 32 };
+    return {
+      values: convert(withChannels(picture, parameter.width, Float64Array, round), parameter),
+      shape,
+      depth: 32,
+    };
   }
   const full = whiteOf(samples);
   const white = whiteIn(parameter, full);
@@ -48,7 +52,10 @@ export async function decodeInput(bytes: Uint8Array, parameter: PlainParameter):
  * An output image is as deep as the deepest input. An integer's white depends on the depth, so for one only integer
  * inputs count.
  */
-export function outputDepth(output: PlainParameter, inputs: readonly (Data & { parameter: PlainParameter })[]): SampleDepth {
+export function outputDepth(
+  output: PlainParameter,
+  inputs: readonly (Data & { parameter: PlainParameter })[],
+): SampleDepth {
   if (["fixed", "bool"].includes(kindOf(output))) return 8;
   const models = inputs.filter(({ parameter }) => isInteger(parameter) || !isInteger(output));
   return Math.max(8, ...models.map(({ depth = 8 }) => depth)) as SampleDepth;

@@ -1,7 +1,13 @@
 import type { Device } from "brooklet";
 import { readImage, writeImage } from "#image-files";
 import { checkDevice, demand } from "../shared/checks.js";
-import { IMREAD_ANYCOLOR, IMREAD_ANYDEPTH, IMREAD_COLOR, type IMREAD_GRAYSCALE, IMREAD_UNCHANGED } from "./constants.js";
+import {
+  IMREAD_ANYCOLOR,
+  IMREAD_ANYDEPTH,
+  IMREAD_COLOR,
+  type IMREAD_GRAYSCALE,
+  IMREAD_UNCHANGED,
+} from "./constants.js";
 import { checkImage, type Image } from "./image.js";
 
 type ByteFlags = typeof IMREAD_GRAYSCALE | typeof IMREAD_COLOR | typeof IMREAD_ANYCOLOR;

@@ -193,5 +193,7 @@ export function saturate(values: Stream, { dtype, low, high }: Depth): Stream {
 export function offsetsFrom(values: Stream, origin: Stream): Stream {
   if (values.dtype !== "int32") return values.astype("float32").sub(origin);
   const gap = (part: (x: Stream) => Stream): Stream => part(values).sub(part(origin)).astype("float32");
-  return gap((x) => x.rightShift(16)).mul(65_536).add(gap((x) => x.and(65_535)));
+  return gap((x) => x.rightShift(16))
+    .mul(65_536)
+    .add(gap((x) => x.and(65_535)));
 }

@@ -19,7 +19,13 @@ export function imageKernels(image: Image, source: string, defines: Defines = {}
   const IS_LONG = Math.max(...image.shape) > LONG_SIDE;
   const [S, width] = [scalarOf(image.dtype), channels > 1 ? channels : ""];
   const own = { S, C: channels, P: S + width, F: `float${width}`, IS_FLOAT: S === "float", IS_LONG };
-  return kernelsOf(image.device, border + source, { BORDER: BORDER_REPLICATE, NEAR: false, SKIPS_ZEROS: own.IS_FLOAT, ...own, ...defines });
+  return kernelsOf(image.device, border + source, {
+    BORDER: BORDER_REPLICATE,
+    NEAR: false,
+    SKIPS_ZEROS: own.IS_FLOAT,
+    ...own,
+    ...defines,
+  });
 }
 
 /** The image as a kernel's pixels: `[height, width, 1]` loses its last axis, and other shapes stay. */

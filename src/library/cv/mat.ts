@@ -49,7 +49,14 @@ export function fromMat(gpu: Device, mat: Mat): Image {
 export function toMat<M extends Mat>(stream: Stream, cv: OpenCV<M>): M {
   checkStreams("toMat", { stream });
   demand(typeof cv?.Mat === "function", "toMat", "cv", "OpenCV.js, once it has loaded", cv);
-  const depths: Partial<Record<DType, number>> = { uint8: CV_8U, uint16: CV_16U, int16: CV_16S, int32: CV_32S, float32: CV_32F, float64: CV_64F };
+  const depths: Partial<Record<DType, number>> = {
+    uint8: CV_8U,
+    uint16: CV_16U,
+    int16: CV_16S,
+    int32: CV_32S,
+    float32: CV_32F,
+    float64: CV_64F,
+  };
   const { shape, size, dtype } = stream;
   const [rows = 1, cols = 1, channels = 1] = shape;
   stream.device.scope(() => {

@@ -15,7 +15,12 @@ interface Format {
   encode(image: Sharp): Sharp;
 }
 
-const JPEG: Format = { name: "JPEG", hasAlpha: false, depth: 8, encode: (image) => image.removeAlpha().jpeg({ quality: 95 }) };
+const JPEG: Format = {
+  name: "JPEG",
+  hasAlpha: false,
+  depth: 8,
+  encode: (image) => image.removeAlpha().jpeg({ quality: 95 }),
+};
 const TIFF: Format = {
   name: "TIFF",
   hasAlpha: true,
@@ -49,7 +54,9 @@ export async function loadSharp(): Promise<typeof import("sharp").default> {
 }
 
 /** The typed array for each of sharp's depths. Signed bytes are widened, since no dtype holds them. */
-const ARRAYS: Readonly<Record<string, readonly [depth: string, new (buffer: ArrayBuffer, at: number, count: number) => ArrayOf]>> = {
+const ARRAYS: Readonly<
+  Record<string, readonly [depth: string, new (buffer: ArrayBuffer, at: number, count: number) => ArrayOf]>
+> = {
   uchar: ["uchar", Uint8Array],
   ushort: ["ushort", Uint16Array],
   char: ["short", Int16Array],

@@ -37,7 +37,8 @@ export function withChannels<A extends ArrayOf>(
   const values = new Numbers((samples.length / stride) * count);
   const [step, opaque] = [channels < 3 ? 0 : 1, whiteOf(samples)];
   for (let from = 0, to = 0; from < samples.length; from += stride) {
-    if (count >= 3) for (let channel = 0; channel < 3; channel++) values[to++] = convert(samples[from + step * channel]);
+    if (count >= 3)
+      for (let channel = 0; channel < 3; channel++) values[to++] = convert(samples[from + step * channel]);
     else if (channels < 3) values[to++] = convert(samples[from]);
     // Rec. 601 luma, as OpenCV and Pillow have it. Whole weights leave a grey pixel exact.
     else values[to++] = convert((299 * samples[from] + 587 * samples[from + 1] + 114 * samples[from + 2]) / 1000);

@@ -54,14 +54,21 @@ for (const [dtype, ends] of Object.entries(RANGES)) {
       ["normalize", [-100, 60_000, ours.NORM_MINMAX], 1],
       ["convertScaleAbs", [0.004, 3], 1],
     ])
-      await (name === "threshold"
-        ? checker(gpu, { threshold: (...all) => ours.threshold(...all).dst })
-        : check)([noise(1), noise(2, 3)], name, args, { levels });
+      await (name === "threshold" ? checker(gpu, { threshold: (...all) => ours.threshold(...all).dst }) : check)(
+        [noise(1), noise(2, 3)],
+        name,
+        args,
+        { levels },
+      );
     await check(noise(3, 1, [300, 441]), "dilate", [DISC, point(-1, -1), 1, ours.BORDER_REFLECT]);
     const { data } = noise(4, 1, [7, 7]);
     same(ours.medianBlur(gpu.stream(data, [7, 7]), 7).take(24), [data.toSorted()[24]]);
     const flat = gpu.full([3, 3], ends[0] + 1001, dtype);
-    holds(ours.bilateralFilter(flat, 3, 9, 9), dtype, range(9, () => ends[0] + 1001));
+    holds(
+      ours.bilateralFilter(flat, 3, 9, 9),
+      dtype,
+      range(9, () => ends[0] + 1001),
+    );
   });
 
   test(`arithmetic and measures of ${dtype} are OpenCV's`, ["slow-on-gpu"], async (gpu) => {
@@ -69,9 +76,19 @@ for (const [dtype, ends] of Object.entries(RANGES)) {
     for (const name of ["add", "subtract", "absdiff", "multiply", "bitwise_and", "bitwise_xor"])
       await agree(gpu, [a, b], ours[name], (cv, x, y, dst) => cv[name](x, y, dst), { label: name });
     await agree(gpu, a, ours.bitwise_not, (cv, x, dst) => cv.bitwise_not(x, dst));
-    await agree(gpu, [a, b], (x, y) => ours.inRange(x, y, x), (cv, x, y, dst) => cv.inRange(x, y, x, dst));
+    await agree(
+      gpu,
+      [a, b],
+      (x, y) => ours.inRange(x, y, x),
+      (cv, x, y, dst) => cv.inRange(x, y, x, dst),
+    );
     for (const depth of range(6).filter((depth) => depth !== ours.CV_8S))
-      await agree(gpu, a, (x) => ours.convertTo(x, depth), (_, x, dst) => x.convertTo(dst, depth));
+      await agree(
+        gpu,
+        a,
+        (x) => ours.convertTo(x, depth),
+        (_, x, dst) => x.convertTo(dst, depth),
+      );
     requireImage(ours.merge(ours.split(upload(gpu, noise(5, 3)))), noise(5, 3), 0);
     const image = upload(gpu, a);
     const { retval } = await oracle(a, (cv, src) => [cv.minMaxLoc(src), cv.countNonZero(src)]);
@@ -79,9 +96,17 @@ for (const [dtype, ends] of Object.entries(RANGES)) {
     const total = (term) => a.data.reduce((sum, x, i) => sum + term(x, i % 17, Math.floor(i / 17)), 0);
     const mean = total((v) => v) / a.data.length;
     assert.include(ours.moments(image), { m00: total((v) => v), m21: total((v, x, y) => v * x * x * y) });
-    close(Object.values(ours.meanStdDev(image)).flat(), [mean, Math.sqrt(total((v) => (v - mean) ** 2) / 221)], 1e-6, 0.01);
+    close(
+      Object.values(ours.meanStdDev(image)).flat(),
+      [mean, Math.sqrt(total((v) => (v - mean) ** 2) / 221)],
+      1e-6,
+      0.01,
+    );
     same(ours.integral(image).take(-1), [total((v) => v)]);
-    same(ours.calcHist([image], [0], null, [4], ends), range(4, (bin) => total((v) => (v - ends[0]) >> 14 === bin)));
+    same(
+      ours.calcHist([image], [0], null, [4], ends),
+      range(4, (bin) => total((v) => (v - ends[0]) >> 14 === bin)),
+    );
     assert.deepEqual(ours.minMaxLoc(ours.matchTemplate(image, image.slice([4, 6], [9, 9]), 0)).minLoc, point(6, 4));
   });
 }
@@ -92,13 +117,21 @@ test("colours and Otsu's threshold of uint16", ["slow-on-gpu"], async (gpu) => {
     await checker(gpu, ours)(colours, "cvtColor", [ours[`COLOR_${code}`]]);
   const signed = gpu.stream(Int16Array.of(-3000, -3000, -3000), [1, 1, 3]);
   holds(ours.cvtColor(signed, ours.COLOR_RGB2GRAY), "int16", [-3000]);
-  const { dst, retval } = ours.threshold(gpu.stream(Uint16Array.of(900, 1000, 3e4, 4e4), [2, 2]), 0, 500, ours.THRESH_OTSU);
+  const { dst, retval } = ours.threshold(
+    gpu.stream(Uint16Array.of(900, 1000, 3e4, 4e4), [2, 2]),
+    0,
+    500,
+    ours.THRESH_OTSU,
+  );
   same([retval, ...dst.readSync()], [1000, 0, 0, 500, 500]);
   await failure(() => ours.Canny(upload(gpu, colours), 1, 2), ArgumentError, /is uint16.*convertTo\(image, CV_8U/);
   await failure(() => ours.cvtColor(signed, ours.COLOR_RGB2HSV), ArgumentError, /is int16.*CV_32F/);
 });
 
-const SQUARE = [[1, 1], [1, 1]];
+const SQUARE = [
+  [1, 1],
+  [1, 1],
+];
 /** Operators of an image `m` of zeros and one other value, and an image of bytes. */
 const ON_ANY_MASK = [
   (m, image) => ours.bitwise_and(image, image, m),
@@ -124,8 +157,11 @@ const ON_BOOL = [
   (m, image) => ours.merge([m, image]),
   (m) => ours.GaussianBlur(m, [3, 3], 0),
   (m) => ours.bilateralFilter(m, 3, 9, 9),
-  (m) => ours.morphologyEx(m, ours.MORPH_HITMISS, [[1, -1]]),
-  (m) => ours.LUT(m, range(256, (i) => 9 + i)),
+  (m) =>
+    ours.LUT(
+      m,
+      range(256, (i) => 9 + i),
+    ),
   (m) => ours.calcHist([m], [0], null, [2], [0, 2]),
   (m) => ours.adaptiveThreshold(m, 255, 0, 0, 3, 0),
   (m) => ours.threshold(m, 0, 255, ours.THRESH_OTSU).dst,
@@ -137,7 +173,10 @@ const ON_BOOL = [
 test("a comparison, and 255 times it, give what the same bytes give", ["slow-on-gpu"], (gpu) => {
   const image = upload(gpu, randomImage(1, [9, 11]));
   const mask = image.gt(90);
-  for (const [m, operators] of [[mask, [...ON_ANY_MASK, ...ON_BOOL]], [mask.mul(255), ON_ANY_MASK]])
+  for (const [m, operators] of [
+    [mask, [...ON_ANY_MASK, ...ON_BOOL]],
+    [mask.mul(255), ON_ANY_MASK],
+  ])
     for (const operator of operators) {
       const expected = operator(m.astype("uint8"), image);
       same(operator(m, image), expected.readSync?.() ?? expected, `${m.dtype} ${operator}`);
@@ -147,6 +186,7 @@ test("a comparison, and 255 times it, give what the same bytes give", ["slow-on-
 test("a bool mask stays one through logic and morphology", ["core"], async (gpu) => {
   const image = gpu.stream(Uint8Array.of(0, 0, 0, 9), [1, 4]);
   holds(ours.bitwise_not(ours.dilate(image.gt(0))), "bool", [1, 1, 0, 0]);
+  holds(ours.morphologyEx(image.gt(0), ours.MORPH_HITMISS, [[-1, 1]]), "bool", [0, 0, 0, 1]);
   await failure(() => ours.Canny(image.gt(0).mul(255), 1, 2), ArgumentError, /is int32; use astype\("uint8"\)/);
   await failure(() => ours.bitwise_or(image, image.gt(0).mul(255)), ArgumentError, /uint8 and int32; use astype/);
 });

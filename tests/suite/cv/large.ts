@@ -43,7 +43,13 @@ function requireWarps(gpu, picture, m, size, method, border) {
   const [src, places] = [upload(gpu, picture), placesOf(m, size)];
   const map = Float32Array.from(places.flat());
   const check = (name, result, at) =>
-    close(result, at.map((place) => sampleAt(picture, place, method, border)), 0, 1e-5, `${name} ${[m, method, border]}`);
+    close(
+      result,
+      at.map((place) => sampleAt(picture, place, method, border)),
+      0,
+      1e-5,
+      `${name} ${[m, method, border]}`,
+    );
   const flags = method | ours.WARP_INVERSE_MAP;
   check("warpAffine", ours.warpAffine(src, m.slice(0, 2), size, flags, border), places);
   const scaled = m.map((row) => row.map((x) => 0.7 * x));
@@ -62,7 +68,10 @@ test("warpAffine wraps a 32 × 32 image over 60,000 rows", ["smoke"], (gpu) => {
 
 test("the warps and remap reach far pixels, with each border and interpolation", ["slow"], (gpu) => {
   const next = seeded(3);
-  const [long, small] = [[2, 70_001], [5, 7]].map((shape) => randomImage(2, shape, 1, "float32"));
+  const [long, small] = [
+    [2, 70_001],
+    [5, 7],
+  ].map((shape) => randomImage(2, shape, 1, "float32"));
   for (const border of some(gpu, [4, 1, 2, 0, 3], 2))
     for (const method of [0, 1, 2]) {
       const run = (picture, across, down, size) =>
@@ -76,10 +85,19 @@ test("the warps and remap reach far pixels, with each border and interpolation",
 });
 
 test("a perspective far from the origin picks the pixels that float64 does", ["slow"], (gpu) => {
-  const m = [[1.3, 0.2, 11], [0, 1, 0], [1.1e-6, 1e-4, 1]];
+  const m = [
+    [1.3, 0.2, 11],
+    [0, 1, 0],
+    [1.1e-6, 1e-4, 1],
+  ];
   const [width, size] = [400_000, [300_000, 1]];
   const result = ours.warpPerspective(gpu.arange(width).reshape([1, width]), m, size, ours.WARP_INVERSE_MAP);
-  close(result, placesOf(m, size).map(([x]) => x), 0, 0.5001);
+  close(
+    result,
+    placesOf(m, size).map(([x]) => x),
+    0,
+    0.5001,
+  );
 });
 
 test("a side of millions keeps its borders and its positions", ["slow"], (gpu) => {
@@ -92,7 +110,12 @@ test("a side of millions keeps its borders and its positions", ["slow"], (gpu) =
   same(shifted.slice([0, -4]), [8, 9, 10, 0]);
   const stripes = gpu.arange(width).and(1).astype("float32").reshape([1, width]);
   const place = (i) => ((i + 0.5) * width) / 7 - 0.5;
-  close(ours.resize(stripes, [7, 1]), range(7, (i) => 1 - Math.abs((place(i) % 2) - 1)), 0, 1e-6);
+  close(
+    ours.resize(stripes, [7, 1]),
+    range(7, (i) => 1 - Math.abs((place(i) % 2) - 1)),
+    0,
+    1e-6,
+  );
 });
 
 test("positions that cannot be held are refused", async (gpu) => {
@@ -107,7 +130,11 @@ test("positions that cannot be held are refused", async (gpu) => {
 test("an integral that does not fit int32 is an error that names the cure", ["smoke"], async (gpu) => {
   const image = gpu.full([2, 2], 1e9, "int32");
   same(ours.integral(image.slice(0, 1), ours.CV_32S), [0, 0, 0, 0, 1e9, 2e9]);
-  await failure(() => ours.integral(image, ours.CV_32S).read(), CheckError, /do not fit int32.*'sdepth' of CV_(64|32)F/);
+  await failure(
+    () => ours.integral(image, ours.CV_32S).read(),
+    CheckError,
+    /do not fit int32.*'sdepth' of CV_(64|32)F/,
+  );
 });
 
 test("the measures of a white photograph of 9 megapixels", ["slow"], async (gpu) => {
@@ -131,7 +158,10 @@ test("totals of more bits than a float32 has are exact", ["core"], (gpu) => {
   const { mean, stddev } = ours.meanStdDev(stamps);
   close([...mean, ...stddev], [1_700_000_002.5, Math.sqrt(1.25)], 0, 1e-6);
   same(ours.normalize(stamps, 0, 255, ours.NORM_MINMAX, ours.CV_8U), [0, 85, 170, 255]);
-  same(ours.add(stamps, 1.25), range(4, (i) => 1_700_000_002 + i));
+  same(
+    ours.add(stamps, 1.25),
+    range(4, (i) => 1_700_000_002 + i),
+  );
   same(ours.resize(stamps, [1, 1], 0, 0, ours.INTER_NEAREST), [1_700_000_001]);
   assert.include(ours.moments(stamps.neg()), { m00: -6_800_000_010, m10: -3_400_000_006 });
 });

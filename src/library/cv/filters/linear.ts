@@ -1,15 +1,18 @@
 import { demand } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
-import { checkFilterDepth, checkImage, checkNumbers, depthOf, FLOAT_DEPTH, type Image, INT_DEPTH, type Point } from "../image.js";
-import { checkMatrix, type Matrix } from "../matrix.js";
 import {
-  applyStencil,
-  checkAnchor,
-  MAX_SHARED_TAPS,
-  type OutputConversion,
-  separablePasses,
-} from "./stencil.js";
+  checkFilterDepth,
+  checkImage,
+  checkNumbers,
+  depthOf,
+  FLOAT_DEPTH,
+  type Image,
+  INT_DEPTH,
+  type Point,
+} from "../image.js";
+import { checkMatrix, type Matrix } from "../matrix.js";
+import { applyStencil, checkAnchor, MAX_SHARED_TAPS, type OutputConversion, separablePasses } from "./stencil.js";
 
 /** With SEPARABLE, `weights` holds a row's and then a column's, and the pixels of a tile share their column sums. */
 const LINEAR = `
@@ -33,7 +36,8 @@ function arithmeticOf(src: Image, factors: Numbers[], { depth, scale = 1, delta 
   const { low, high } = depthOf(src);
   const gain = factors.reduce((product, list) => product * list.reduce((sum, x) => sum + Math.abs(x), 0), 1);
   const bound = gain * Math.max(-low, high);
-  const isWhole = scale === 1 && delta === 0 && factors.flat().every((x) => Number.isInteger(x) && Math.abs(x) <= 2 ** 24);
+  const isWhole =
+    scale === 1 && delta === 0 && factors.flat().every((x) => Number.isInteger(x) && Math.abs(x) <= 2 ** 24);
   const needsInt = isWhole && depth.high === INT_DEPTH.high && bound > 2 ** 24 && bound <= INT_DEPTH.high;
   return { SUM: needsInt ? "int" : "float", SKIPS_ZEROS: src.dtype === "float32" && factors.flat().includes(0) };
 }
@@ -55,7 +59,12 @@ export function separable(
     return applyStencil(src, { ...common, ...window, weights: [...across, ...down], finish });
   const [first, second] = separablePasses(window);
   return src.device.scope(() => {
-    const rows = applyStencil(src, { ...common, ...first, weights: [...across, 1], finish: { depth: defines.SUM === "int" ? INT_DEPTH : FLOAT_DEPTH } });
+    const rows = applyStencil(src, {
+      ...common,
+      ...first,
+      weights: [...across, 1],
+      finish: { depth: defines.SUM === "int" ? INT_DEPTH : FLOAT_DEPTH },
+    });
     return applyStencil(rows, { ...common, ...second, weights: [1, ...down], finish });
   });
 }

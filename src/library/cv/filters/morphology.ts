@@ -5,11 +5,11 @@ import { checkBorder } from "../border.js";
 import { checkChoice, MORPH_OPERATIONS, MORPH_SHAPES } from "../choices.js";
 import * as cv from "../constants.js";
 import {
-  depthOf,
   checkImage,
   checkScalar,
   checkSize,
   cvRound,
+  depthOf,
   type Image,
   type Point,
   type Scalar,

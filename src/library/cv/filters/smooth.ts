@@ -1,7 +1,16 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT } from "../constants.js";
-import { checkNumbers, checkSize, cvRound, type Image, type Numeric, type Point, SAME_DEPTH, type Size } from "../image.js";
+import {
+  checkNumbers,
+  checkSize,
+  cvRound,
+  type Image,
+  type Numeric,
+  type Point,
+  SAME_DEPTH,
+  type Size,
+} from "../image.js";
 import { checkConversion, separable } from "./linear.js";
 import { checkAnchor } from "./stencil.js";
 
@@ -90,5 +99,7 @@ export function GaussianBlur<D extends DType>(
   const [across, down] = [width, height]
     .map((size, axis) => gaussian(size, sigmas[axis]))
     .map((weights) => (isBytes ? inFixedPoint(weights) : weights));
-  return separable(name, src, across, down, anchor, borderType, { ...finish, isFixedPoint: isBytes }) as Image<Numeric<D>>;
+  return separable(name, src, across, down, anchor, borderType, { ...finish, isFixedPoint: isBytes }) as Image<
+    Numeric<D>
+  >;
 }

@@ -75,7 +75,12 @@ export function resample(name: string, src: Image, across: Axis, down: Axis): Im
     const [wide, high] = tables.map(({ shape: [taps] }) => (taps <= most ? taps : Math.max(taps, 1024)));
     const run = (from: Stream, ACROSS: number, DOWN: number, to: Stream): Stream => {
       const output = { O: scalarOf(to.dtype), ROUNDS: to.dtype !== "float32" };
-      const { resample } = imageKernels(from, SOURCE, { ACROSS, DOWN, SKIPS_ZEROS: src.dtype === "float32", ...output });
+      const { resample } = imageKernels(from, SOURCE, {
+        ACROSS,
+        DOWN,
+        SKIPS_ZEROS: src.dtype === "float32",
+        ...output,
+      });
       return (ACROSS <= 2 && DOWN <= 2 ? tiled(resample, to) : resample)(from, ...tables, to);
     };
     const rows = rowsOf(src);

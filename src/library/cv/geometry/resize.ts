@@ -2,7 +2,16 @@ import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import { INTER_AREA, INTER_CUBIC, INTER_LINEAR, INTER_NEAREST } from "../constants.js";
-import { checkImage, checkNumbers, checkSize, cvRound, type Image, type Numeric, numericOf, type Size } from "../image.js";
+import {
+  checkImage,
+  checkNumbers,
+  checkSize,
+  cvRound,
+  type Image,
+  type Numeric,
+  numericOf,
+  type Size,
+} from "../image.js";
 import { pixelsOf } from "../kernels.js";
 import { type Axis, resample } from "./resample.js";
 

@@ -37,7 +37,9 @@ export const affineTables: CoordinateTables = (src, m, size, isNearest, border) 
     [0, size[axis] - 1].some((i) => Math.abs(termsAt(axis, i)[k]) > FARTHEST / 2);
   // Two terms that were both cut off could cancel, and land inside the image.
   if (periods.some((period, k) => period === 0 && isFar(0, k) && isFar(1, k)))
-    throw new LimitError(`warpAffine: 'M' reads more than ${FARTHEST / 2} pixels from the image; is it nearly singular?`);
+    throw new LimitError(
+      `warpAffine: 'M' reads more than ${FARTHEST / 2} pixels from the image; is it nearly singular?`,
+    );
   const bounded = (pixels: number, k: number): number =>
     periods[k] ? pixels % periods[k] : Math.min(Math.max(pixels, -FARTHEST), FARTHEST);
   const halfStep = isNearest ? 512 : 16;

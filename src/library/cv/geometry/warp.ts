@@ -4,14 +4,15 @@ import { checkBorder } from "../border.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import * as cv from "../constants.js";
 import {
-  depthOf,
   checkImage,
   checkNumbers,
   checkSameSize,
   checkScalar,
   checkSize,
-  type Image, type Numeric,
+  depthOf,
+  type Image,
   layoutOf,
+  type Numeric,
   type Point,
   pairOf,
   type Scalar,
@@ -23,8 +24,8 @@ import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
 import { split } from "../pixels/channels.js";
 import { requireRoom } from "./resample.js";
-import { affineTables, type CoordinateTables, perspectiveTables } from "./warp-tables.js";
 import source from "./warp.br";
+import { affineTables, type CoordinateTables, perspectiveTables } from "./warp-tables.js";
 
 const TAPS: Readonly<Record<number, number>> = {
   [cv.INTER_NEAREST]: 1,

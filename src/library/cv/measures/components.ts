@@ -1,7 +1,7 @@
 import type { Stream } from "brooklet";
-import { CLIP } from "../../shared/dtypes.js";
 import { argsort, cumsum, flatnonzero, searchsorted } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { SUM, segmentedReduce } from "../../shared/segments.js";
 import { hookRoots, unmergedPairs } from "../../shared/union-find.js";
 import { checkChoice, DEPTHS } from "../choices.js";

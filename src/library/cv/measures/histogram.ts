@@ -1,7 +1,7 @@
 import { Stream, sizeOf } from "brooklet";
-import { CLIP } from "../../shared/dtypes.js";
 import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
 import { demand } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { checkImage, checkMask, checkSameSize, type Image, numericOf } from "../image.js";
 import { imageKernels, LARGE_IMAGE_SIZE, UNCHECKED } from "../kernels.js";
 import { split } from "../pixels/channels.js";
@@ -51,7 +51,9 @@ function binsOf(plane: Stream, count: number, low: number, high: number): Stream
   const scale = count / (high - low);
   const binOf = (x: number): number => Math.min(Math.max(Math.floor(x * scale - scale * low), 0), count - 1);
   if (numericOf(plane) === "uint8")
-    return gpu.stream(new Int32Array(256).map((_, x) => (x >= low && x < high ? binOf(x) : -1))).take(plane.astype("uint8"), CLIP);
+    return gpu
+      .stream(new Int32Array(256).map((_, x) => (x >= low && x < high ? binOf(x) : -1)))
+      .take(plane.astype("uint8"), CLIP);
   const edges = new Float32Array(count + 1).map((_, bin) => {
     const near = Math.fround(low + bin / scale);
     return bin === count ? high : binOf(near) >= bin ? near : floatAfter(near);
@@ -123,6 +125,11 @@ export function equalizeHist(src: Image): Image<"uint8"> {
     const darkest = counts.take(counts.gt(0).argmax(), CLIP);
     const scale = darkest.rsub(src.size).astype("float32").rdiv(255).compute();
     const spread = cumsum(counts, UNCHECKED).sub(darkest).astype("float32").mul(scale).compute().rint();
-    return darkest.eq(src.size).where(src.device.arange(256), spread).astype("uint8").compute().take(src.astype("uint8"), CLIP);
+    return darkest
+      .eq(src.size)
+      .where(src.device.arange(256), spread)
+      .astype("uint8")
+      .compute()
+      .take(src.astype("uint8"), CLIP);
   });
 }

@@ -57,20 +57,21 @@ export function moments(src: Image, binaryImage = false): Moments {
   const sums = src.device.scope(() => {
     const parts = partsOf(pixelsOf(binaryImage ? src.ne(0) : src));
     const { blocks } = imageKernels(parts[0], SOURCE, { V: `${scalarOf(parts[0].dtype)}4` });
-    const [lowest, ...higher] = parts.map((part) =>
+    return parts.map((part) =>
       blocks
         .over([rows, columns])(part)
         .map((stream) => stream.readSync()),
-    );
-    return higher.reduce(
-      (totals, part, k) => totals.map((total, q) => Float64Array.from(total, (x, i) => x + 256 ** (k + 1) * part[q][i])),
-      lowest,
     );
   });
   const total = (p: number, q: number): number => {
     let sum = 0;
     for (let block = 0; block < rows * columns; block++) {
-      const own = (i: number, j: number): number => sums[Math.min(j, 2)][4 * block + (j === 3 ? 2 : i)];
+      const own = (i: number, j: number): number => {
+        let moment = 0;
+        for (let k = sums.length - 1; k >= 0; k--)
+          moment = 256 * moment + sums[k][Math.min(j, 2)][4 * block + (j === 3 ? 2 : i)];
+        return moment;
+      };
       sum += translatedMoment(own, p, q, 32 * (block % columns), 32 * Math.floor(block / columns));
     }
     return sum;

@@ -3,7 +3,7 @@
 import type { Stream } from "brooklet";
 import { checkImage, checkMask, depthOf, type Image, numericOf, offsetsFrom } from "../image.js";
 import { pixelsOf, UNCHECKED } from "../kernels.js";
-import { type Mask } from "../pixels/arithmetic.js";
+import type { Mask } from "../pixels/arithmetic.js";
 import { split } from "../pixels/channels.js";
 
 const numberOf = (stream: Stream): number => stream.readSync()[0];

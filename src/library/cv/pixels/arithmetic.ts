@@ -64,7 +64,9 @@ function combine(
     // When an integer and a float are summed to an integer depth, OpenCV rounds the float first.
     const isRounded = kind === "sum" && depth.dtype !== "float32" && (areWhole || src1.dtype !== "float32");
     // Floats hold every integer of up to 16 bits, and their sums, but not every int32.
-    const fitsInt = isImage ? areWhole : other.every((x) => Math.abs(x) < 2 ** 31 && (isRounded || Number.isInteger(x)));
+    const fitsInt = isImage
+      ? areWhole
+      : other.every((x) => Math.abs(x) < 2 ** 31 && (isRounded || Number.isInteger(x)));
     const hasInt32 = src1.dtype === "int32" || (isImage && other.dtype === "int32" && src1.dtype !== "float32");
     const working = kind !== "scaled" && fitsInt && hasInt32 ? "int32" : "float32";
     const term = (x: Stream): Stream => (isRounded && x.dtype === "float32" ? x.rint() : x).astype(working);

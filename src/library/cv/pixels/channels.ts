@@ -1,8 +1,17 @@
 import { type DType, formatShape, type HostArray, ShapeError, Stream } from "brooklet";
-import { CLIP } from "../../shared/dtypes.js";
 import { checkStreams, demand } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkImage, checkSameDepth, checkSameSize, cvRound, type Image, layoutOf, type Scalar, shapeOf } from "../image.js";
+import {
+  checkImage,
+  checkSameDepth,
+  checkSameSize,
+  cvRound,
+  type Image,
+  layoutOf,
+  type Scalar,
+  shapeOf,
+} from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 import { operandOf, scalarIfEqual } from "./arithmetic.js";
 
@@ -68,7 +77,8 @@ export function LUT(src: Image, lut: Stream | HostArray): Image {
       throw new ShapeError(
         `LUT: 'lut' must have 256 entries of 1 or ${channels} channels, but its shape is ${formatShape(table.shape)}`,
       );
-    const places = table.size === 256 ? src.astype("uint8") : src.astype("int32").mul(channels).add(gpu.arange(channels));
+    const places =
+      table.size === 256 ? src.astype("uint8") : src.astype("int32").mul(channels).add(gpu.arange(channels));
     return table.flatten().compute().take(places, CLIP).reshape(shapeOf(layout));
   });
 }

@@ -1,7 +1,7 @@
 import type { DType } from "brooklet";
 import { demand } from "../../shared/checks.js";
 import * as cv from "../constants.js";
-import { checkImage, depthOf, type Image, type Numeric } from "../image.js";
+import { checkImage, depthOf, type Image, type Numeric, numericOf } from "../image.js";
 import { imageKernels, pixelsOf } from "../kernels.js";
 import narrow from "./colour.br";
 import wide from "./colour-wide.br";
@@ -83,6 +83,6 @@ export function cvtColor<D extends DType>(src: Image<D>, code: number, dstCn = 0
   return gpu.scope(() =>
     convert
       .lazy()(pixelsOf(src), gpu.stream(tableFor(conversion, dtype) ?? [0]))
-      .astype(dtype),
+      .astype(numericOf(src)),
   );
 }

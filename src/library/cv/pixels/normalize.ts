@@ -2,7 +2,17 @@ import type { Stream } from "brooklet";
 import { norm } from "brooklet/linalg";
 import { checkChoice, NORMS } from "../choices.js";
 import { NORM_INF, NORM_L1, NORM_L2, NORM_MINMAX } from "../constants.js";
-import { checkDepth, checkImage, checkMask, checkNumbers, FLOAT_DEPTH, type Image, INT_DEPTH, offsetsFrom, saturate } from "../image.js";
+import {
+  checkDepth,
+  checkImage,
+  checkMask,
+  checkNumbers,
+  FLOAT_DEPTH,
+  type Image,
+  INT_DEPTH,
+  offsetsFrom,
+  saturate,
+} from "../image.js";
 import { type Mask, masked } from "./arithmetic.js";
 
 const ORDERS = { [NORM_INF]: Infinity, [NORM_L1]: 1, [NORM_L2]: 2 } as Readonly<Record<number, number>>;

@@ -55,10 +55,17 @@ export function threshold<D extends DType>(
     cv.THRESH_TOZERO_INV,
   ]);
   demand(search <= cv.THRESH_TRIANGLE, name, "type", "with THRESH_OTSU or THRESH_TRIANGLE, not both", type);
-  checkImage(name, "src", src, search ? { dtypes: search === cv.THRESH_OTSU ? ["uint8", "uint16"] : ["uint8"], channels: [1] } : {});
+  checkImage(
+    name,
+    "src",
+    src,
+    search ? { dtypes: search === cv.THRESH_OTSU ? ["uint8", "uint16"] : ["uint8"], channels: [1] } : {},
+  );
   const depth = depthOf(src);
   return src.device.scope(() => {
-    const found = search ? (search === cv.THRESH_OTSU ? otsu : triangle)(countBins(src, depth.high + 1).readSync()) : thresh;
+    const found = search
+      ? (search === cv.THRESH_OTSU ? otsu : triangle)(countBins(src, depth.high + 1).readSync())
+      : thresh;
     const retval = src.dtype === "float32" ? found : Math.floor(found);
     const [top, level] = [maxval, retval].map((x) => saturateNumber(x, depth));
     const full = (value: number): Image => src.device.full([], value, depth.dtype);
@@ -72,7 +79,10 @@ export function threshold<D extends DType>(
     ][kind].map((x) => (typeof x === "number" ? full(x) : x));
     // An inverted type tests `le` and does not negate `gt`, since NaN must fail both tests.
     const test = kind === cv.THRESH_BINARY_INV || kind === cv.THRESH_TOZERO_INV ? "le" : "gt";
-    return { dst: src[test](src.dtype === "float32" ? level : retval).where(passed, rest) as Image<Numeric<D>>, retval };
+    return {
+      dst: src[test](src.dtype === "float32" ? level : retval).where(passed, rest) as Image<Numeric<D>>,
+      retval,
+    };
   });
 }
 

@@ -1,7 +1,7 @@
 import type { Stream } from "brooklet";
-import { CLIP } from "../../shared/dtypes.js";
 import { compact, searchsorted, sort } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { cloneHandle } from "../../shared/state.js";
 import { sobelWeights } from "../filters/derivatives.js";

@@ -1,7 +1,7 @@
 import type { Stream } from "brooklet";
-import { CLIP } from "../../shared/dtypes.js";
 import { flatnonzero } from "brooklet/algorithms";
 import { demand, demandPositive, demandWhole } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT, CV_32F, FILTER_SCHARR } from "../constants.js";
 import { Sobel } from "../filters/derivatives.js";

@@ -1,7 +1,7 @@
 import { LimitError, type Stream } from "brooklet";
-import { CLIP } from "../../shared/dtypes.js";
 import { flatnonzero } from "brooklet/algorithms";
 import { demand, demandPositive } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { checkImage, checkNumbers, cvRound, type Image, ONE_INTEGER } from "../image.js";
 import { imageKernels } from "../kernels.js";
 import { countBins } from "../measures/histogram.js";

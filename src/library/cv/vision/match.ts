@@ -43,7 +43,9 @@ function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
   const centred = pattern.sub(level).compute();
   const own = centred.square().sum();
   const isSmall = area <= MAX_DIRECT_AREA && Math.max(width, height) <= MAX_DIRECT_SIDE;
-  const shared = isSmall ? slide(plane, centred, mean) : mean.isfinite().where(correlateByFft(plane, centred, shape), Number.NaN);
+  const shared = isSmall
+    ? slide(plane, centred, mean)
+    : mean.isfinite().where(correlateByFft(plane, centred, shape), Number.NaN);
   if (kind === TM_CCOEFF) return [shared, spread, own];
   const sum =
     kind === TM_CCORR
