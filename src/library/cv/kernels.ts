@@ -8,7 +8,7 @@ import { type Image, layoutOf } from "./image.js";
 export const scalarOf = (dtype: DType): string => (dtype === "float32" ? "float" : "int");
 
 /** Past this side, positions in a repeating border are too large for arithmetic in floats. */
-const LONG_SIDE = 2 ** 20;
+const LONG_SIDE = 2 ** 19;
 
 /**
  * Compiles `source` after border.br, with macros for this image: `S` is a channel's type, `C` the number of channels,

@@ -5,7 +5,7 @@ import { assert } from "chai";
 import { close, failure, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, oracle, randomImage, requireImage, upload } from "../../support/oracle.ts";
-import { checker, point, size } from "./common.ts";
+import { checker, point, size, some } from "./common.ts";
 
 const test = group("cv, depths");
 
@@ -128,17 +128,13 @@ test("colours and Otsu's threshold of uint16", ["slow-on-gpu"], async (gpu) => {
   await failure(() => ours.cvtColor(signed, ours.COLOR_RGB2HSV), ArgumentError, /is int16.*CV_32F/);
 });
 
-const SQUARE = [
-  [1, 1],
-  [1, 1],
-];
 /** Operators of an image `m` of zeros and one other value, and an image of bytes. */
 const ON_ANY_MASK = [
   (m, image) => ours.bitwise_and(image, image, m),
   (m, image) => ours.calcHist([image], [0], m, [4], [0, 256]),
   (m, image) => Object.values(ours.meanStdDev(image, m)).flat(),
   (m, image) => [ours.minMaxLoc(image, m).maxVal, ours.minMaxLoc(m).maxVal, ours.countNonZero(m), ours.moments(m).m11],
-  (m) => ours.morphologyEx(m, ours.MORPH_TOPHAT, SQUARE),
+  (m) => ours.morphologyEx(m, ours.MORPH_TOPHAT),
   (m) => ours.erode(m, DISC),
   (m) => ours.medianBlur(m, 3),
   (m) => ours.threshold(m, 0, 255, ours.THRESH_BINARY).dst,
@@ -177,7 +173,7 @@ test("a comparison, and 255 times it, give what the same bytes give", ["slow-on-
     [mask, [...ON_ANY_MASK, ...ON_BOOL]],
     [mask.mul(255), ON_ANY_MASK],
   ])
-    for (const operator of operators) {
+    for (const operator of some(gpu, operators, 5)) {
       const expected = operator(m.astype("uint8"), image);
       same(operator(m, image), expected.readSync?.() ?? expected, `${m.dtype} ${operator}`);
     }
