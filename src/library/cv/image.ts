@@ -49,7 +49,8 @@ function cureFor(dtype: DType, accepted: readonly DType[]): string {
     return accepted.includes("float32")
       ? "scale it with convertTo(image, CV_32F, 1 / 65535)"
       : "scale it with convertTo(image, CV_8U, 1 / 257), or with normalize";
-  if (dtype === "uint32" && accepted.includes("uint16")) return `use astype("uint16") if its numbers fit, or astype("int32")`;
+  if (dtype === "uint32" && accepted.includes("uint16"))
+    return `use astype("uint16") if its numbers fit, or astype("int32")`;
   const nearest = dtype.startsWith("float") ? "float32" : "int32";
   return `use astype("${accepted.includes(nearest) ? nearest : accepted[0]}")`;
 }

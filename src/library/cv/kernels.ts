@@ -7,8 +7,8 @@ import { type Image, layoutOf } from "./image.js";
 /** The Brook type of a channel. Bytes count from 0 to 255. */
 export const scalarOf = (dtype: DType): string => (dtype === "float32" ? "float" : "int");
 
-/** Past this side, positions in a repeating border are too large for arithmetic in floats. */
-const LONG_SIDE = 2 ** 19;
+/** Past this side, positions, which may be in 32nds of a pixel, are too large for arithmetic in floats. */
+const LONG_SIDE = 2 ** 16;
 
 /**
  * Compiles `source` after border.br, with macros for this image: `S` is a channel's type, `C` the number of channels,

@@ -72,8 +72,9 @@ test("the warps and remap reach far pixels, with each border and interpolation",
     [2, 70_001],
     [5, 7],
   ].map((shape) => randomImage(2, shape, 1, "float32"));
+  // Each pair is a shader of its own, so a GPU gets one interpolation for each border.
   for (const border of some(gpu, [4, 1, 2, 0, 3], 2))
-    for (const method of [0, 1, 2]) {
+    for (const method of gpu.backend === "cpu" ? [0, 1, 2] : [[0, 2, 0, 1, 1][border]]) {
       const run = (picture, across, down, size) =>
         gpu.scope(() => requireWarps(gpu, picture, [across, down, [0, 0, 1]], size, method, border));
       run(long, [1751, next.int(1, 9), -40.25], [0, 1, -0.75], [43, 3]);
@@ -162,6 +163,7 @@ test("totals of more bits than a float32 has are exact", ["core"], (gpu) => {
     ours.add(stamps, 1.25),
     range(4, (i) => 1_700_000_002 + i),
   );
+  same(ours.multiply(stamps, stamps, 1, ours.CV_16U), [65_535, 65_535, 65_535, 65_535]);
   same(ours.resize(stamps, [1, 1], 0, 0, ours.INTER_NEAREST), [1_700_000_001]);
   assert.include(ours.moments(stamps.neg()), { m00: -6_800_000_010, m10: -3_400_000_006 });
 });

@@ -11,7 +11,7 @@ export type CoordinateTables = (
   size: number[],
   isNearest: boolean,
   border: number,
-) => Stream[];
+) => [kernel: string, tables: Stream[]];
 
 /** Uploads `share(i)` for each column as a row of vectors (axis 0), or for each row as a column of vectors (axis 1). */
 function alongAxis(
@@ -29,26 +29,33 @@ function alongAxis(
 
 /** A term is cut off at this many pixels, so that the sum of two fits an int. */
 const FARTHEST = 1e9;
+/** Up to this many pixels, the sum of two terms fits an int even in 1024ths, which is quicker. */
+const NEAR = 1e6;
 
 export const affineTables: CoordinateTables = (src, m, size, isNearest, border) => {
-  const periods = [src.shape[1], src.shape[0]].map((side) => periodOf(side, border));
   const termsAt = (axis: number, i: number): number[] => [0, 3].map((row) => m[row + axis] * i + axis * m[row + 2]);
-  const isFar = (axis: number, k: number): boolean =>
-    [0, size[axis] - 1].some((i) => Math.abs(termsAt(axis, i)[k]) > FARTHEST / 2);
+  const tablesOf = (share: (fixed: number[]) => number[]): Stream[] =>
+    [0, isNearest ? 512 : 16].map((halfStep, axis) =>
+      alongAxis(src, size, axis, Int32Array, (i) =>
+        share(termsAt(axis, i).map((term) => cvRound(1024 * term) + halfStep)),
+      ),
+    );
+  // For x and for y: how large the columns' terms are, and the rows'.
+  const reaches = [0, 1].map((k) =>
+    size.map((count, axis) => Math.max(...[0, count - 1].map((i) => Math.abs(termsAt(axis, i)[k])))),
+  );
+  if (Math.max(...reaches.flat()) <= NEAR) return ["affine", tablesOf((fixed) => fixed)];
+  const periods = [src.shape[1], src.shape[0]].map((side) => periodOf(side, border));
   // Two terms that were both cut off could cancel, and land inside the image.
-  if (periods.some((period, k) => period === 0 && isFar(0, k) && isFar(1, k)))
+  if (periods.some((period, k) => period === 0 && Math.min(...reaches[k]) > FARTHEST / 2))
     throw new LimitError(
       `warpAffine: 'M' reads more than ${FARTHEST / 2} pixels from the image; is it nearly singular?`,
     );
-  const bounded = (pixels: number, k: number): number =>
-    periods[k] ? pixels % periods[k] : Math.min(Math.max(pixels, -FARTHEST), FARTHEST);
-  const halfStep = isNearest ? 512 : 16;
-  return [0, 1].map((axis) =>
-    alongAxis(src, size, axis, Int32Array, (i) => {
-      const [x, y] = termsAt(axis, i).map((term) => cvRound(1024 * term) + axis * halfStep);
-      return [bounded(Math.floor(x / 1024), 0), bounded(Math.floor(y / 1024), 1), x & 1023, y & 1023];
-    }),
-  );
+  const pixelsOf = (fixed: number, k: number): number => {
+    const pixels = Math.floor(fixed / 1024);
+    return periods[k] ? pixels % periods[k] : Math.min(Math.max(pixels, -FARTHEST), FARTHEST);
+  };
+  return ["farAffine", tablesOf((fixed) => [...fixed.map(pixelsOf), ...fixed.map((x) => x & 1023)])];
 };
 
 export const perspectiveTables: CoordinateTables = (src, given, size) => {
@@ -58,11 +65,12 @@ export const perspectiveTables: CoordinateTables = (src, given, size) => {
   const m = given.map((x) => x / powerOf(boundOf(given, 2)));
   // High parts are rounded to these units, so that their sums are exact in float32, and so is w times an 11-bit number.
   const units = [22, 22, 12].map((bits, row) => powerOf(boundOf(m, row)) / 2 ** bits);
-  return [0, 1].flatMap((axis) => {
+  const tables = [0, 1].flatMap((axis) => {
     const share = (i: number): number[] => [0, 3, 6].map((row) => m[row + axis] * i + axis * m[row + 2]);
     const short = (x: number, row: number): number => Math.round(x / units[row]) * units[row];
     return [short, (x: number, row: number) => x - short(x, row)].map((part) =>
       alongAxis(src, size, axis, Float32Array, (i) => share(i).map(part)),
     );
   });
+  return ["perspective", tables];
 };

@@ -34,7 +34,7 @@ const TAPS: Readonly<Record<number, number>> = {
   [cv.INTER_CUBIC]: 4,
 };
 
-type Sampler = (kernel: string, size: readonly number[], places: Stream[]) => Image;
+type Sampler = (size: readonly number[], kernel: string, places: Stream[]) => Image;
 
 /** Checks the arguments that the warps and `remap` share. Returns a function that runs one of warp.br's kernels. */
 function samplerOf(name: string, src: Image, interpolation: number, borderMode: number, borderValue: Scalar): Sampler {
@@ -44,9 +44,10 @@ function samplerOf(name: string, src: Image, interpolation: number, borderMode: 
   const outside = checkScalar(name, "borderValue", borderValue, channels).map((x) => saturateNumber(x, depth));
   const kernels = imageKernels(src, source, {
     TAPS: TAPS[interpolation],
+    IS_SIGNED: depth.low < 0,
     BORDER: checkBorder(name, "borderMode", borderMode),
   });
-  return (kernel, [width, height], places) => {
+  return ([width, height], kernel, places) => {
     const result = emptyOutput(src, shapeOf({ height, width, channels }), depth.dtype);
     return kernels[kernel](pixelsOf(src), channels > 1 ? outside : outside[0], ...places, result);
   };
@@ -89,9 +90,7 @@ function warp(
   requireRoom(name, src, size[0], size[1]);
   const backward = flags & cv.WARP_INVERSE_MAP ? whole : inverted(whole);
   const [isNearest, border] = [interpolation === cv.INTER_NEAREST, checkBorder(name, "borderMode", borderMode)];
-  return src.device.scope(() =>
-    sample(rows === 2 ? "affine" : "perspective", size, place(src, backward, size, isNearest, border)),
-  );
+  return src.device.scope(() => sample(size, ...place(src, backward, size, isNearest, border)));
 }
 
 /** Moves the image by a 2 × 3 matrix. */
@@ -116,7 +115,7 @@ export function remap<D extends DType>(
     checkSameSize("remap", "map2", map2, map1);
   }
   return src.device.scope(() =>
-    sample("mapped", [width, height], map2 ? [map1, map2].map(pixelsOf) : split(map1)),
+    sample([width, height], "mapped", map2 ? [map1, map2].map(pixelsOf) : split(map1)),
   ) as Image<Numeric<D>>;
 }
 

@@ -11,6 +11,7 @@ import {
   checkScalar,
   cvRound,
   type Image,
+  INT_DEPTH,
   layoutOf,
   numericOf,
   SAME_DEPTH,
@@ -67,8 +68,11 @@ function combine(
     const fitsInt = isImage
       ? areWhole
       : other.every((x) => Math.abs(x) < 2 ** 31 && (isRounded || Number.isInteger(x)));
-    const hasInt32 = src1.dtype === "int32" || (isImage && other.dtype === "int32" && src1.dtype !== "float32");
-    const working = kind !== "scaled" && fitsInt && hasInt32 ? "int32" : "float32";
+    const needsInt =
+      kind === "sum"
+        ? src1.dtype === "int32" || (isImage && other.dtype === "int32" && src1.dtype !== "float32")
+        : kind === "product" && src1.dtype === "int32" && depth.high === INT_DEPTH.high;
+    const working = fitsInt && needsInt ? "int32" : "float32";
     const term = (x: Stream): Stream => (isRounded && x.dtype === "float32" ? x.rint() : x).astype(working);
     const result = compute(term(src1), isImage ? term(other) : scalarIfEqual(isRounded ? other.map(cvRound) : other));
     return masked(name, saturate(result, depth), mask);
