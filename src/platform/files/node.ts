@@ -23,7 +23,7 @@ export function readImage(
     const Numbers = keepsDepth ? (samples.constructor as new (length: number) => ArrayOf) : Uint8Array;
     // As in OpenCV, 16 bits become 8 by losing the low byte.
     const scale = keepsDepth || samples instanceof Uint8Array ? 1 : 1 / 256;
-    const convert = samples instanceof Float32Array ? Number : (x: number) => Math.round(x) * scale;
+    const convert = samples instanceof Float32Array ? Number : (x: number) => Math.floor(x + 0.5) * scale;
     return {
       values: withChannels<ArrayOf>(picture, count, Numbers, convert),
       shape: count > 1 ? [height, width, count] : [height, width],

@@ -152,7 +152,7 @@ test("the measures of a white photograph of 9 megapixels", ["slow"], async (gpu)
   close(centroids.take(1, 0), [1499.5, 1499.5], 1e-6);
 });
 
-test("totals of more bits than a float32 has are exact", ["core"], (gpu) => {
+test("totals of more bits than a float32 has are exact", ["core", "slow-on-gpu"], (gpu) => {
   const image = gpu.full([1, 2], 65_535, "uint16");
   same(ours.boxFilter(image, ours.CV_32S, [19, 19], [-1, -1], false), [361 * 65_535, 361 * 65_535]);
   const stamps = gpu.stream(Int32Array.from(range(4, (i) => 1_700_000_001 + i)), [2, 2]);
