@@ -4,3 +4,5 @@ import "./filters.ts";
 import "./geometry.ts";
 import "./measures.ts";
 import "./vision.ts";
+import "./depths.ts";
+import "./large.ts";

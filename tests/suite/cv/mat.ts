@@ -9,7 +9,7 @@ const test = group("cv, Mats", ["slow-on-gpu"]);
 
 test("a Mat of every depth comes over, whole or as a region", async (gpu) => {
   const cv = await opencv();
-  const dtypes = ["uint8", "int32", "int32", "int32", "int32", "float32", "float64"];
+  const dtypes = ["uint8", "int32", "uint16", "int16", "int32", "float32", "float64"];
   for (const [depth, dtype] of dtypes.entries())
     for (const channels of [1, 3]) {
       const values = range(20 * channels, (i) => (depth === 0 || depth === 2 ? 4 * i : i - 30));
@@ -28,8 +28,8 @@ test("a Mat of every depth comes over, whole or as a region", async (gpu) => {
 
 test("a stream goes to a Mat and back", async (gpu) => {
   const cv = await opencv();
-  for (const [i, dtype] of ["uint8", "int32", "float32"].entries()) {
-    const picture = randomImage(i, [3, 5], [3, 1, 4][i], dtype, [0, 200]);
+  for (const [i, dtype] of ["uint8", "int32", "float32", "uint16", "int16"].entries()) {
+    const picture = randomImage(i, [3, 5], [3, 1, 4][i % 3], dtype, [0, 200]);
     const mat = toMat(upload(gpu, picture), cv);
     assert.deepEqual(pictureOf(mat), picture);
     mat.delete();

@@ -1,6 +1,7 @@
 import type { Stream } from "brooklet";
 import { compact, searchsorted, sort } from "brooklet/algorithms";
 import { demandOneOf } from "../../shared/checks.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { cloneHandle } from "../../shared/state.js";
 import { sobelWeights } from "../filters/derivatives.js";
@@ -22,7 +23,7 @@ function hysteresisByLabelling(ridges: Stream): Stream {
   const { labels, retval } = connectedComponents(ridges);
   const strong = sort(compact(labels, ridges.eq(STRONG_EDGE)));
   const starts = searchsorted(strong, ridges.device.arange(retval + 1));
-  return starts.slice(1).gt(starts.slice(0, -1)).mul(255).compute().take(labels).compute();
+  return starts.slice(1).gt(starts.slice(0, -1)).astype("uint8").mul(255).compute().take(labels, CLIP).compute();
 }
 
 /** Grows strong edges along weak ones, 128 pixels a fragment. Returns `undefined` if `MAX_PASSES` are not enough. */
