@@ -83,6 +83,7 @@ describe("imwrite", () => {
     const mask = gpu.stream([[1, 2]]).gt(1);
     expect((await readImage(await written("a.png", mask))).values).toEqual([0, 1]);
     expect((await readImage(await written("a.png", mask.mul(255)))).values).toEqual([0, 255]);
+    await expect(written("a.png", gpu.full([1, 1], 256, "int32"))).rejects.toThrow(/int32 past 0-255; write a TIFF/);
     await expect(written("a.jpg", gpu.ones([1, 1], "uint16"))).rejects.toThrow(/JPEG has 8 bits.*convertTo/);
     await expect(written("a.tif", gpu.ones([1, 1, 4]))).rejects.toThrow(/use 1 or 3 channels/);
   });

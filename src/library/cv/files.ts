@@ -36,7 +36,7 @@ export async function imread<Flags extends number = typeof IMREAD_COLOR>(
 
 /**
  * In Node: writes grey, RGB or RGBA, in the format that the name ends in. PNG keeps uint16, and TIFF every depth.
- * Otherwise signed numbers and floats saturate to bytes, as in OpenCV.
+ * Otherwise int16 and floats saturate to bytes, as in OpenCV, and int32 must fit them.
  */
 export async function imwrite(filename: string, img: Image): Promise<void> {
   demand(typeof filename === "string", "imwrite", "filename", "a path", filename);

@@ -31,7 +31,7 @@ export function readImage(
   });
 }
 
-/** As in OpenCV, signed numbers and floats saturate to bytes, unless the format can hold them. */
+/** As in OpenCV, int16 and floats saturate to bytes, unless the format can hold them. */
 export async function writeImage(path: string, values: ArrayOf, shape: Shape): Promise<void> {
   if (!isImage(path))
     throw new Error(`cannot write ${path}: its name must end in one of ${IMAGE_EXTENSIONS.join(", ")}`);
@@ -42,6 +42,11 @@ export async function writeImage(path: string, values: ArrayOf, shape: Shape): P
     if (values instanceof Uint16Array && depth < 16)
       throw new Error(
         `${name} has 8 bits a sample, and the image is uint16; write a PNG or a TIFF, or use convertTo(img, CV_8U, 1 / 257)`,
+      );
+    // Labels are int32, and saturating them would merge all those past 255.
+    if (values instanceof Int32Array && depth < 32 && values.some((value) => value < 0 || value > 255))
+      throw new Error(
+        "the image is int32 past 0-255; write a TIFF, or use convertTo(img, CV_16U) or convertTo(img, CV_8U)",
       );
     const samples = isLevels(values) || depth === 32 ? values : new Uint8Array(new Uint8ClampedArray(values).buffer);
     return encodeImage({ samples, height, width, channels }, path);
