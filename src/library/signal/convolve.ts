@@ -2,6 +2,7 @@ import { formatShape, ShapeError, type Stream } from "brooklet";
 import { asFloat32, checkOptions, checkStreams, demandOneOf } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { irfft, rfft } from "./fft.js";
+import { restoreNonFinite } from "./non-finite.js";
 import { type Floats, fastLength, multiply } from "./transform.js";
 
 export interface ConvolveOptions {
@@ -13,6 +14,8 @@ export interface ConvolveOptions {
 
 /** Up to this many taps, or results, summing products is quicker than three transforms. */
 const MAX_DIRECT = 128;
+/** So is summing this many products in all, since transforms take a dozen passes or more. */
+const MAX_DIRECT_PRODUCTS = 2 ** 20;
 /** The most taps in one pass, so that the compiler can prove its loop is within the drivers' limits. */
 const PASS_TAPS = 8192;
 
@@ -38,11 +41,28 @@ function direct(x: Stream, taps: Stream, start: number, length: number): Floats 
   return sum;
 }
 
+/** A long signal is cut into frames of about this many times its taps, which are quicker to transform. */
+const FRAME_TAPS = 8;
+
+/** A transform would spread one NaN or infinity over its whole frame, so they become 0 here. */
+const FINITE_FRAMES = `kernel void cut(float x[][], int first, int hop, out float r<>) {
+  int at = first + hop * instance().y + instance().x;
+  float own = x[instance().z][at];
+  r = at >= 0 && at < shapeof(x).x && isfinite(own) ? own : 0;
+}`;
+
+/** Overlap-save. A transform's convolution is circular, so each frame's first `lead` results are discarded. */
 function convolveByFft(x: Stream, taps: Stream, start: number, length: number): Floats {
-  // The FFT's convolution is circular. It may wrap onto the results before `start`, since those are discarded.
-  const n = fastLength(Math.max(x.shape[1] + taps.size - 1 - start, start + length));
-  const whole = irfft(multiply(rfft(x, { n }), rfft(taps.expandDims(0), { n })), { n });
-  return whole.slice([0, start], [null, start + length]).compute();
+  const [rows, n] = x.shape;
+  const [whole, frame] = [Math.max(n + taps.size - 1 - start, start + length), FRAME_TAPS * taps.size].map(fastLength);
+  const [size, lead] = whole > 2 * frame ? [frame, taps.size - 1] : [whole, start];
+  const hop = Math.min(size - lead, length);
+  const { cut } = kernelsOf(x.device, FINITE_FRAMES);
+  const inputs = [x.compute(), taps.expandDims(0).compute()];
+  const frames = cut.over([rows, Math.ceil(length / hop), size])(inputs[0], start - lead, hop);
+  const response = rfft(cut.over([1, 1, size])(inputs[1], 0, 0));
+  const results = irfft(multiply(rfft(frames), response), { n: size }).slice([0, 0, lead], [null, null, lead + hop]);
+  return restoreNonFinite(results.reshape([rows, -1]).slice(null, [rows, length]), inputs, start);
 }
 
 /** The results from `start` on, of the full convolution of each signal in `x` with `taps`. */
@@ -50,7 +70,9 @@ export function convolveRange(x: Floats, taps: Floats, start: number, length: nu
   const n = x.shape[x.shape.length - 1];
   const shape = x.shape.with(-1, length);
   if (x.size === 0) return x.device.zeros(shape);
-  const isDirect = method === "auto" ? Math.min(taps.size, n) <= MAX_DIRECT : method === "direct";
+  const products = (x.size / n) * Math.max(length, taps.size) * taps.size;
+  const isShort = Math.min(taps.size, n) <= MAX_DIRECT || products <= MAX_DIRECT_PRODUCTS;
+  const isDirect = method === "auto" ? isShort : method === "direct";
   const rows = x.reshape([-1, n]);
   // Convolution commutes, so the loop may run over the shorter of the two.
   if (isDirect && x.size === n && n < taps.size)
