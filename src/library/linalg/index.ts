@@ -4,7 +4,7 @@ export { cholesky } from "./cholesky.js";
 export { det, slogdet } from "./det.js";
 export type { Factors } from "./factor.js";
 export { bicgstab, cg } from "./iterative.js";
-export type { IterativeOptions, IterativeResult } from "./krylov.js";
+export type { IterativeOptions, IterativeResult } from "./refine.js";
 export { type MatmulOptions, matmul } from "./matmul.js";
 export { readMatrixMarket } from "./matrix-market.js";
 export type { Derivative, OdeOptions } from "./ode-system.js";

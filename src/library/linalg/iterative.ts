@@ -4,14 +4,19 @@
 import type { Stream } from "brooklet";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
 import { store } from "../shared/state.js";
-import { type IterativeOptions, type IterativeResult, iterate, type Method, type State } from "./krylov.js";
+import type { Method, State } from "./krylov.js";
+import { probeFor } from "./linear-system.js";
+import { type IterativeOptions, type IterativeResult, refine } from "./refine.js";
 import type { SparseMatrix } from "./sparse.js";
+import { norm } from "./vectors.js";
 
-/** The Jacobi preconditioner. A row whose diagonal entry is 0 is left unscaled. */
-const precondition = ({ diagonal }: State, v: Stream): Stream => diagonal.eq(0).where(v, v.div(diagonal));
+/** The Jacobi preconditioner. */
+const precondition = ({ diagonal }: State, v: Stream): Stream => v.div(diagonal);
 
 /** The operands are computed first, so that every inner product uses the same compiled program. */
 const innerProduct = (a: Stream, b: Stream): Stream => a.compute().mul(b.compute()).sum();
+
+const squaredSize = ({ weights }: State, r: Stream): Stream => r.mul(weights).square().sum();
 
 /** Clears `isRunning` unless `isSound` holds and `value` is finite. Returns `value` while still running, and else 0. */
 function whileRunning({ isRunning }: State, value: Stream, isSound: Stream): Stream {
@@ -19,48 +24,53 @@ function whileRunning({ isRunning }: State, value: Stream, isSound: Stream): Str
   return isRunning.where(value, 0).compute();
 }
 
+/** Here `p` is only the part of the next direction that comes from earlier ones, so a run can go on from the last. */
 const CG: Method = {
   name: "cg",
   mayRestart: false,
+  needsSymmetry: true,
+  unitOf: ({ r, diagonal }) => norm(r.mul(diagonal.abs().rsqrt())),
   start(state) {
-    const { r, p, rho } = state;
-    store(p, precondition(state, r));
-    store(rho, innerProduct(r, p));
+    store(state.rho, innerProduct(state.r, precondition(state, state.r)));
   },
   step(state, times, goal) {
     const { x, r, p, rho, steps, isRunning } = state;
-    const q = times(p);
-    const curvature = innerProduct(p, q);
+    const direction = precondition(state, r).add(p).compute();
+    const q = times(direction);
+    const curvature = innerProduct(direction, q);
     const alpha = whileRunning(state, rho.div(curvature), curvature.gt(0).and(rho.gt(0)));
     store(steps, steps.add(isRunning));
-    store(x, x.add(p.mul(alpha)));
+    store(x, x.add(direction.mul(alpha)));
     store(r, r.sub(q.mul(alpha)));
-    const z = precondition(state, r);
-    const next = innerProduct(r, z);
-    store(p, z.add(p.mul(whileRunning(state, next.div(rho), innerProduct(r, r).gt(goal)))));
+    const next = r.mul(precondition(state, r)).sum();
+    store(p, isRunning.where(direction.mul(next.div(rho)), p));
+    store(isRunning, isRunning.and(squaredSize(state, r).gt(goal)));
     store(rho, next);
   },
   breakdown: (iterations) =>
-    new NotPositiveDefiniteError(`cg: the matrix is not positive definite, as iteration ${iterations + 1} shows`),
+    new NotPositiveDefiniteError(
+      `cg: the matrix is not positive definite, as far as float32 can tell at iteration ${iterations + 1}`,
+    ),
 };
 
-/**
- * BiCGSTAB's shadow residual. It is pseudo-random, since the usual choice, the first residual, can be orthogonal to
- * later ones in a structured problem.
- */
-const shadowResidual = ({ device, size }: Stream): Stream =>
-  device.arange(size).mod(8191).square().mod(8191).mul(0.618034).mod(1).sub(0.3);
+/** If ρ is less than this share of its terms' length, it is mostly rounding error, and BiCGSTAB must start afresh. */
+const MIN_RHO = 1e-4;
 
 const BICGSTAB: Method = {
   name: "bicgstab",
   mayRestart: true,
-  start({ r, p, rho }) {
+  needsSymmetry: false,
+  unitOf: ({ r }) => norm(r),
+  start(state) {
+    const { r, p, rho, shadow } = state;
+    const z = precondition(state, r).compute();
+    // Alone, the residual can be orthogonal to later ones in a structured problem. So some noise is added.
+    store(shadow, z.div(norm(z)).add(probeFor(r).mul(0.1 / Math.sqrt(r.size))));
     store(p, r);
-    store(rho, innerProduct(shadowResidual(r), r));
+    store(rho, innerProduct(shadow, r));
   },
   step(state, times, goal) {
-    const { x, r, p, rho, steps, isRunning } = state;
-    const shadow = shadowResidual(r);
+    const { x, r, p, rho, shadow, steps, isRunning } = state;
     const y = precondition(state, p).compute();
     const v = times(y);
     const alpha = whileRunning(state, rho.div(innerProduct(shadow, v)), rho.ne(0));
@@ -68,24 +78,26 @@ const BICGSTAB: Method = {
     const s = r.sub(v.mul(alpha)).compute();
     const z = precondition(state, s).compute();
     const t = times(z);
-    const omega = whileRunning(state, innerProduct(t, s).div(innerProduct(t, t)), innerProduct(s, s).gt(goal));
+    const omega = whileRunning(state, innerProduct(t, s).div(innerProduct(t, t)), squaredSize(state, s).gt(goal));
     store(x, x.add(y.mul(alpha)).add(isRunning.where(z.mul(omega), 0)));
     store(r, isRunning.where(s.sub(t.mul(omega)), s));
     const next = innerProduct(shadow, r);
-    const beta = whileRunning(state, next.div(rho).mul(alpha.div(omega)), innerProduct(r, r).gt(goal));
+    const noise = r.mul(shadow).square().sum().sqrt().mul(MIN_RHO);
+    const goesOn = squaredSize(state, r).gt(goal).and(next.abs().ge(noise));
+    const beta = whileRunning(state, next.div(rho).mul(alpha.div(omega)), goesOn);
     store(p, r.add(p.sub(v.mul(omega)).mul(beta)));
     store(rho, next);
   },
   breakdown: (iterations) =>
     new ConvergenceError(
-      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix`,
+      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix; solve() takes any dense one that has an inverse`,
     ),
 };
 
 type Solver = (a: SparseMatrix | Stream, b: Stream, options?: IterativeOptions) => Promise<IterativeResult>;
 
 /** Conjugate gradients, for a symmetric and positive definite matrix. */
-export const cg: Solver = (a, b, options = {}) => iterate(CG, a, b, options);
+export const cg: Solver = (a, b, options = {}) => refine(CG, a, b, options);
 
 /** Stabilised biconjugate gradients, for any square matrix. */
-export const bicgstab: Solver = (a, b, options = {}) => iterate(BICGSTAB, a, b, options);
+export const bicgstab: Solver = (a, b, options = {}) => refine(BICGSTAB, a, b, options);

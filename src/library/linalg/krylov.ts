@@ -1,150 +1,88 @@
-// What the iterative solvers share: checks, scaling, restarts, and when to stop.
+// One run of an iterative method in float32, which cuts a residual by a given factor.
 
-import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
-import { asFloat32, checkOptions, checkStreams, demandPositive, demandWhole } from "../shared/checks.js";
-import { ConvergenceError } from "../shared/errors.js";
-import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
-import { SUM, segmentedReduce, segmentIdsOf } from "../shared/segments.js";
-import { readScalars, store, withState } from "../shared/state.js";
-import { diagonalOf } from "./blocks.js";
-import { matmul } from "./matmul.js";
-import { isSparse, type SparseMatrix, spmv } from "./sparse.js";
+import type { Stream } from "brooklet";
+import { readScalars, store } from "../shared/state.js";
+import { type Matrix, times } from "./linear-system.js";
 import { norm } from "./vectors.js";
 
-export interface IterativeOptions extends ProgressOptions {
-  /** The residual to reach. By default 1e-5, or the least that float32 allows for this system. */
-  readonly tolerance?: number;
-  /** By default ten times the number of unknowns, and at least 100. */
-  readonly maxIterations?: number;
-  /** The first guess. */
-  readonly initial?: Stream;
-}
-
-export interface IterativeResult {
-  readonly x: Stream<"float32">;
-  /** ‖b − a x‖ / ‖b‖, computed afresh from `x`. */
-  readonly residual: number;
-  readonly iterations: number;
-}
-
 /**
- * `r` is the residual, `p` the search direction, and `rho` the method's ρ. Once `isRunning` is 0, steps change nothing.
+ * A run solves for `x` from 0. `r` is its residual, whose size is the length of `r × weights`. `p` is the search
+ * direction, `rho` the method's ρ, and `shadow` BiCGSTAB's. Once `isRunning` is false, steps change nothing.
  */
-export type State = Record<"x" | "r" | "p" | "rho" | "isRunning" | "steps" | "diagonal", Stream>;
+export type State = Record<"x" | "r" | "p" | "rho" | "shadow" | "isRunning" | "steps" | "diagonal" | "weights", Stream>;
 
 export interface Method {
   readonly name: string;
-  /** Sets `p` and `rho` from `r`. */
+  /** What to divide `r` by, so that the method's inner products neither overflow nor underflow. */
+  unitOf(state: State): Stream;
+  /** Prepares for the first step from `r`. */
   start(state: State): void;
-  /** `goal` is the square of the residual at which to stop. */
+  /** `goal` is the square of the residual's size at which to stop. */
   step(state: State, times: (x: Stream) => Stream, goal: number): void;
   /** The error for a run that stopped by itself, short of the goal. */
   breakdown(iterations: number): Error;
   /** Whether a restart may get past a breakdown. */
   readonly mayRestart: boolean;
+  readonly needsSymmetry: boolean;
 }
 
-/** Iterations between two read-backs of the residual. */
-const BATCH = 16;
-/**
- * With no tolerance given, a solver that stalls at up to this residual succeeds.
- * Above it, the matrix is as good as singular.
- */
-const MAX_STALLED_RESIDUAL = 0.1;
-/**
- * The largest starting residual and the smallest goal. Beyond them, inner products overflow or underflow, which looks
- * like a breakdown.
- */
-const [MAX_START, MIN_GOAL] = [1e8, 1e-10];
-
-function sparseDiagonal(a: SparseMatrix): Stream {
-  const rows = segmentIdsOf(a.starts, a.values.size);
-  return segmentedReduce(rows.eq(a.columns).where(a.values, 0), a, SUM);
+export interface Run {
+  /** The share of the residual's size to cut it to. */
+  readonly goal: number;
+  /** The iterations of earlier runs, and the most of all together. */
+  readonly iterations: number;
+  readonly maxIterations: number;
+  /** Is told the share that is left, after each batch of steps. */
+  watch(left: number, iterations: number): Promise<void>;
 }
 
-export async function iterate(
+/** The iterations between two read-backs of the residual. The first batches are short, for a run that is soon over. */
+const [FIRST_BATCH, MAX_BATCH] = [6, 16];
+/** A residual that has grown this much has drowned the solution in its rounding errors. */
+const MAX_GROWTH = 1e7;
+
+/**
+ * Solves `a x = r`, until the method's own residual, which drifts from the true one, meets the goal; or until the method
+ * breaks down or runs out of iterations. It gives the share of the residual that is `left`.
+ */
+export async function runMethod(
   method: Method,
-  a: SparseMatrix | Stream,
-  b: Stream,
-  options: IterativeOptions,
-): Promise<IterativeResult> {
-  const { name } = method;
-  const kinds = { tolerance: "number", maxIterations: "number", initial: "any", ...PROGRESS_KINDS } as const;
-  const { tolerance = 1e-5, initial, ...rest } = checkOptions(name, options, kinds);
-  const entries = isSparse(a) ? a.values : a;
-  checkStreams(name, { a: entries, b, ...(initial !== undefined && { initial }) });
-  const { device: gpu, size: n } = b;
-  const { maxIterations = Math.max(100, 10 * n) } = rest;
-  demandPositive(name, "tolerance", tolerance);
-  demandWhole(name, "maxIterations", maxIterations);
-  if (!sameShape(a.shape, [n, n]) || b.shape.length !== 1)
-    throw new ShapeError(
-      `${name} needs a square matrix and a vector to match, not ${formatShape(a.shape)} and ${formatShape(b.shape)}`,
-    );
-  if (initial && !sameShape(initial.shape, [n]))
-    throw new ShapeError(`${name}: 'initial' has the shape ${formatShape(initial.shape)}, but 'b' has [${n}]`);
-  const report = progressReporter(name, options);
-
-  const make = (): State & Record<"side" | "entries", Stream> => ({
-    side: asFloat32(name, "b", b),
-    entries: asFloat32(name, "a", entries),
-    diagonal: (isSparse(a) ? sparseDiagonal(a) : diagonalOf(a).astype("float32")).compute(),
-    x: initial ? asFloat32(name, "initial", initial) : gpu.zeros([n]),
-    r: gpu.zeros([n]),
-    p: gpu.zeros([n]),
-    rho: gpu.zeros([]),
-    isRunning: gpu.zeros([], "uint8"),
-    steps: gpu.zeros([], "int32"),
+  a: Matrix,
+  state: State,
+  { goal, iterations: earlier, maxIterations, watch }: Run,
+): Promise<{ left: number; iterations: number }> {
+  const { x, r, p, weights, isRunning, steps } = state;
+  const gpu = x.device;
+  const start = (): void => {
+    method.start(state);
+    store(isRunning, gpu.ones([], "bool"));
+  };
+  using unit = gpu.scope(() => {
+    const size = method.unitOf(state);
+    for (const vector of [r, p]) store(vector, vector.div(size));
+    store(weights, weights.div(norm(r.mul(weights))));
+    store(x, gpu.zeros(x.shape));
+    start();
+    return size;
   });
-  return withState(gpu, make, async (state) => {
-    const { side, x, r, isRunning, steps } = state;
-    const times = (v: Stream): Stream => (isSparse(a) ? spmv(a, v) : matmul(state.entries, v));
-    const inputs = Object.entries({ a: state.entries, b: side, initial: x });
-    const [scale, ...areFinite] = await readScalars(gpu, () => [
-      norm(side),
-      ...inputs.map(([, s]) => s.isfinite().all()),
-    ]);
-    if (areFinite.includes(0))
-      throw new ArgumentError(`${name}: '${inputs[areFinite.indexOf(0)][0]}' holds NaN or an infinity`);
-    let iterations = 0;
-    const finish = async (residual: number): Promise<IterativeResult> => {
-      const [fits] = await readScalars(gpu, () => [x.mul(scale).isfinite().all()]);
-      if (!fits) throw new ArgumentError(`${name}: 'b' or the solution is too large for float32`);
-      report({ fraction: 1, iterations, residual });
-      return { x: gpu.scope(() => x.mul(scale).compute() as Stream<"float32">), residual, iterations };
-    };
-    if (scale === 0) return finish(0);
-    // `b` is scaled to a norm of 1, so that no inner product overflows or underflows.
-    gpu.scope(() => void [side, x].map((stream) => store(stream, stream.div(scale))));
-    if (initial) gpu.scope(() => store(x, norm(times(x)).le(MAX_START).where(x, 0)));
-    const goal = Math.max(tolerance, MIN_GOAL);
-
-    /** Starts from the true residual, and iterates until the method's recurrence for it, which drifts, is small. */
-    async function run(): Promise<number> {
-      gpu.scope(() => method.start(state));
-      isRunning.write(Uint8Array.of(1));
-      for (;;) {
-        for (let i = Math.min(BATCH, maxIterations - iterations); i > 0; i--)
-          gpu.scope(() => method.step(state, times, (goal / 2) ** 2));
-        const [residual, goesOn, done] = await readScalars(gpu, () => [norm(r), isRunning, steps]);
-        iterations = done;
-        report({ fraction: convergenceFraction(residual, tolerance), iterations, residual });
-        if (!goesOn || iterations >= maxIterations) return residual;
-      }
+  for (let [iterations, started, batch] = [earlier, earlier, FIRST_BATCH]; ; ) {
+    for (let i = Math.min(batch, maxIterations - iterations); i > 0; i--)
+      gpu.scope(() => method.step(state, (v) => times(a, v), (0.99 * goal) ** 2));
+    const [squared, goesOn, done] = await readScalars(gpu, () => [r.mul(weights).square().sum(), isRunning, steps]);
+    const left = Math.sqrt(squared);
+    iterations = done;
+    await watch(left, iterations);
+    const mayRestart = method.mayRestart && left > goal && left < MAX_GROWTH && iterations > started;
+    if (iterations >= maxIterations || !(goesOn || mayRestart)) {
+      gpu.scope(() => void [x, p].map((vector) => store(vector, vector.mul(unit))));
+      return { left, iterations };
     }
-
-    for (let [before, own] = [Infinity, 0]; ; own = await run()) {
-      gpu.scope(() => store(r, side.sub(times(x))));
-      const [residual] = await readScalars(gpu, () => [norm(r)]);
-      if (residual <= tolerance) return finish(residual);
-      const left = `the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
-      if (iterations >= maxIterations && !(own <= goal))
-        throw new ConvergenceError(`${name} did not converge: ${left}, and the tolerance is ${tolerance}`);
-      const isStalled = !(residual < before / 2) || iterations >= maxIterations;
-      if (!(own <= goal) && (isStalled || !method.mayRestart)) throw method.breakdown(iterations);
-      if (isStalled && options.tolerance === undefined && residual <= MAX_STALLED_RESIDUAL) return finish(residual);
-      if (isStalled) throw new ConvergenceError(`${name} did not converge: ${left}, and float32 allows no less`);
-      before = residual;
+    if (!goesOn) {
+      gpu.scope(start);
+      started = iterations;
     }
-  });
+    // Steps past the goal are wasted, so the batch is no longer than the pace so far calls for.
+    const needed = left < 1 ? ((iterations - earlier) * Math.log(goal / left)) / Math.log(left) : Infinity;
+    batch = Math.min(Math.max(Math.ceil(needed), 2), MAX_BATCH);
+  }
 }

@@ -1,0 +1,84 @@
+// A system that an iterative solver is given: its checks, and the streams that the solver keeps.
+
+import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
+import { asFloat32, checkStreams } from "../shared/checks.js";
+import { SUM, segmentedReduce, segmentIdsOf } from "../shared/segments.js";
+import { readScalars, store } from "../shared/state.js";
+import { diagonalOf } from "./blocks.js";
+import { matmul } from "./matmul.js";
+import { isSparse, type SparseMatrix, spmv } from "./sparse.js";
+import { norm } from "./vectors.js";
+
+export type Matrix = SparseMatrix | Stream;
+
+/** `side` is b, and `solution` is in pairs of floats. A 0 on the matrix's diagonal is 1 in `diagonal`. */
+export type SystemStreams = Record<"entries" | "diagonal" | "side" | "solution", Stream>;
+
+export const times = (a: Matrix, v: Stream): Stream => (isSparse(a) ? spmv(a, v) : matmul(a, v));
+
+export function checkSystem(name: string, a: Matrix, b: Stream, initial?: Stream): void {
+  checkStreams(name, { a: isSparse(a) ? a.values : a, b, ...(initial !== undefined && { initial }) });
+  const n = b.size;
+  if (!sameShape(a.shape, [n, n]) || b.shape.length !== 1)
+    throw new ShapeError(
+      `${name} needs a square matrix and a vector to match, not ${formatShape(a.shape)} and ${formatShape(b.shape)}`,
+    );
+  if (initial && !sameShape(initial.shape, [n]))
+    throw new ShapeError(`${name}: 'initial' has the shape ${formatShape(initial.shape)}, but 'b' has [${n}]`);
+}
+
+function sparseDiagonal(a: SparseMatrix): Stream {
+  const rows = segmentIdsOf(a.starts, a.values.size);
+  return segmentedReduce(rows.eq(a.columns).where(a.values, 0), a, SUM);
+}
+
+export function streamsOf(name: string, a: Matrix, b: Stream, initial?: Stream): SystemStreams {
+  const [side, entries] = [asFloat32(name, "b", b), asFloat32(name, "a", isSparse(a) ? a.values : a)];
+  const diagonal = isSparse(a) ? sparseDiagonal(a) : diagonalOf(entries);
+  const zeros = b.device.zeros(b.shape);
+  const solution = (initial ? asFloat32(name, "initial", initial) : zeros).stack(zeros, 1);
+  return { side, entries, diagonal: diagonal.eq(0).where(1, diagonal).compute(), solution };
+}
+
+/**
+ * Divides b and the first guess by a power of two near b's length, which changes no digit, so that products stay in
+ * range. It gives that `scale`, and the `length` that b then has.
+ */
+export async function normalise(
+  name: string,
+  { entries, side, solution }: SystemStreams,
+): Promise<{ scale: number; length: number }> {
+  const inputs = Object.entries({ a: entries, b: side, initial: solution });
+  const [length, ...areFinite] = await readScalars(side.device, () => [
+    norm(side),
+    ...inputs.map(([, s]) => s.isfinite().all()),
+  ]);
+  if (areFinite.includes(0))
+    throw new ArgumentError(`${name}: '${inputs[areFinite.indexOf(0)][0]}' holds NaN or an infinity`);
+  if (length === Infinity) throw new ArgumentError(`${name}: 'b' is too large for float32`);
+  const scale = 2 ** Math.min(Math.max(Math.floor(Math.log2(length)), -126), 126);
+  side.device.scope(() => void [side, solution].map((stream) => store(stream, stream.mul(1 / scale))));
+  return { scale, length: length / scale };
+}
+
+/** Undoes `normalise`, or throws if float32 cannot hold the result. */
+export async function rescale(name: string, x: Stream, scale: number): Promise<Stream<"float32">> {
+  const [lost, length] = await readScalars(x.device, () => [norm(x.mul(scale).div(scale).sub(x)), norm(x)]);
+  if (lost <= length * 2 ** -24) return x.device.scope(() => x.mul(scale).compute() as Stream<"float32">);
+  throw new ArgumentError(`${name}: the solution is too ${Number.isFinite(lost) ? "small" : "large"} for float32`);
+}
+
+/** Pseudo-random numbers from -0.3 to 0.7, which no structured problem is orthogonal to. */
+export const probeFor = ({ device, size }: Stream): Stream =>
+  device.arange(size).mod(8191).square().mod(8191).mul(0.618034).mod(1).sub(0.3);
+
+/** Whether uᵀ a v and vᵀ a u agree, for two pseudo-random vectors that undo the scaling of the rows. */
+export async function seemsSymmetric(a: Matrix, diagonal: Stream): Promise<boolean> {
+  const [difference, size] = await readScalars(diagonal.device, () => {
+    const probe = probeFor(diagonal).sub(0.2);
+    const [u, v] = [probe, probe.flip()].map((w) => w.mul(diagonal.abs().rsqrt()));
+    const [one, other] = [u.mul(times(a, v)), v.mul(times(a, u))];
+    return [one.sub(other).sum().abs(), norm(one)];
+  });
+  return !(difference > 1e-4 * size);
+}

@@ -1,0 +1,146 @@
+// Iterative refinement. Runs of a method in float32 correct a solution that is kept, as its residual is computed, in
+// pairs of floats. So the solution can get as near to the true one as float32 can hold it.
+
+import type { Stream } from "brooklet";
+import { checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
+import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
+import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import { readScalars, store, withState } from "../shared/state.js";
+import { finalError, isStalled, type Measures, NEGLIGIBLE, nextGoal } from "./accuracy.js";
+import { type Method, runMethod, type State } from "./krylov.js";
+import {
+  checkSystem,
+  type Matrix,
+  normalise,
+  rescale,
+  type SystemStreams,
+  seemsSymmetric,
+  streamsOf,
+  times,
+} from "./linear-system.js";
+import { addToPairs, preciseResidual } from "./residual.js";
+import { isSparse } from "./sparse.js";
+import { norm } from "./vectors.js";
+
+export interface IterativeOptions extends ProgressOptions {
+  /** The residual at which to stop. Without one, `x` is refined until it is as accurate as float32 allows. */
+  readonly tolerance?: number;
+  /** By default 30 times the number of unknowns, and at least 300. */
+  readonly maxIterations?: number;
+  /** The first guess. */
+  readonly initial?: Stream;
+}
+
+export interface IterativeResult {
+  readonly x: Stream<"float32">;
+  /** ‖b − a x‖ / ‖b‖, computed afresh from `x` in higher precision. */
+  readonly residual: number;
+  /** An estimate of ‖x − the true solution‖ / ‖x‖. A run that stops at a `tolerance` has none. */
+  readonly error?: number;
+  readonly iterations: number;
+}
+
+/** A guess whose residual is this many times b is no help, and could overflow. */
+const MAX_START = 1e8;
+/** After this many iterations, a residual that is above its start is worth a test of the matrix's symmetry. */
+const SUSPECT_ITERATIONS = 64;
+
+/**
+ * Sets `r` to the solution's residual, and `weights` for the next run. Unless the residual itself is what counts, each
+ * row is divided by its diagonal entry, so that rows of a large scale do not hide the others.
+ */
+async function measure(a: Matrix, state: State & SystemStreams, length: number, isWeighted: boolean): Promise<Measures> {
+  const { side, solution: pairs, diagonal, weights, x, r } = state;
+  const gpu = side.device;
+  const [residual, unrounded, size, correction, solution, rounding] = await readScalars(gpu, () => {
+    store(r, preciseResidual(a, side, pairs));
+    store(weights, isWeighted ? diagonal.rdiv(1) : gpu.ones(r.shape));
+    const [high, low] = [pairs.take(0, 1), pairs.take(1, 1).compute()];
+    return [r.add(times(a, low)), r, r.mul(weights), x, high, low].map((vector) => norm(vector.compute()));
+  });
+  return { residual: residual / length, unrounded: unrounded / length, size, correction, solution, rounding };
+}
+
+export async function refine(
+  method: Method,
+  matrix: Matrix,
+  b: Stream,
+  options: IterativeOptions,
+): Promise<IterativeResult> {
+  const { name } = method;
+  const kinds = { tolerance: "number", maxIterations: "number", initial: "any", ...PROGRESS_KINDS } as const;
+  const { tolerance, initial, ...rest } = checkOptions(name, options, kinds);
+  checkSystem(name, matrix, b, initial);
+  const { device: gpu, size: n } = b;
+  const { maxIterations = Math.max(300, 30 * n) } = rest;
+  if (tolerance !== undefined) demandPositive(name, "tolerance", tolerance);
+  demandWhole(name, "maxIterations", maxIterations);
+  const report = progressReporter(name, options);
+  const make = (): State & SystemStreams => ({
+    ...streamsOf(name, matrix, b, initial),
+    x: gpu.zeros([n]),
+    r: gpu.zeros([n]),
+    p: gpu.zeros([n]),
+    shadow: gpu.zeros([n]),
+    weights: gpu.zeros([n]),
+    rho: gpu.zeros([]),
+    isRunning: gpu.zeros([], "bool"),
+    steps: gpu.zeros([], "int32"),
+  });
+  return withState(gpu, make, async (state) => {
+    const { solution, diagonal, x, p } = state;
+    const a = isSparse(matrix) ? matrix : state.entries;
+    const { scale, length } = await normalise(name, state);
+    if (length === 0) {
+      report({ fraction: 1, iterations: 0, residual: 0 });
+      return { x: gpu.zeros([n]), residual: 0, error: 0, iterations: 0 };
+    }
+    if (initial) gpu.scope(() => store(solution, norm(times(a, solution.take(0, 1))).le(MAX_START).where(solution, 0)));
+
+    let isUntested = method.needsSymmetry;
+    async function requireSymmetry(): Promise<void> {
+      if (isUntested && !(await seemsSymmetric(a, diagonal)))
+        throw new NotPositiveDefiniteError(`${name}: the matrix is not symmetric; use bicgstab`);
+      isUntested = false;
+    }
+
+    const history: Measures[] = [];
+    for (let [goal, left, iterations] = [1, 0, 0]; ; ) {
+      const now = await measure(a, state, length, tolerance === undefined);
+      history.push(now);
+      const { residual, unrounded } = now;
+      const isSolved = left <= goal;
+      const error = finalError(history, isSolved);
+      if (tolerance === undefined ? error !== undefined : residual <= tolerance) {
+        using high = solution.take(0, 1);
+        report({ fraction: 1, iterations, residual });
+        return { x: await rescale(name, high, scale), residual, error, iterations };
+      }
+
+      const failed = `${name} did not converge: the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
+      if (error !== undefined) throw new ConvergenceError(`${failed}, and float32 allows no less`);
+      const wanted =
+        tolerance === undefined
+          ? "but x is not yet as accurate as float32 allows; to accept a residual, give it as the 'tolerance'"
+          : `and the tolerance is ${tolerance}`;
+      const isStuck = isStalled(history) && (history.length > 2 || !isSolved);
+      if (iterations >= maxIterations || isStuck || !(isSolved || method.mayRestart)) {
+        await requireSymmetry();
+        if (!isSolved && iterations < maxIterations) throw method.breakdown(iterations);
+        const cause = iterations < maxIterations ? ", as on a singular or ill-conditioned matrix" : "";
+        throw new ConvergenceError(`${failed}${cause}, ${wanted}`);
+      }
+
+      // The last run's direction is still of use if its own residual was near the true one.
+      if (!(now.size < 1.1 * left * (history.at(-2)?.size ?? 0))) gpu.scope(() => store(p, gpu.zeros([n])));
+      const watch = async (share: number, done: number): Promise<void> => {
+        const estimate = share * unrounded;
+        report({ fraction: convergenceFraction(estimate, tolerance ?? NEGLIGIBLE), iterations: done, residual: estimate });
+        if (share > 1 && done >= SUSPECT_ITERATIONS) await requireSymmetry();
+      };
+      goal = nextGoal(history, tolerance);
+      ({ left, iterations } = await runMethod(method, a, state, { goal, iterations, maxIterations, watch }));
+      gpu.scope(() => store(solution, addToPairs(solution, x)));
+    }
+  });
+}
