@@ -29,8 +29,8 @@ function errorBound(history: readonly Measures[]): number {
   if (size === 0) return 0;
   const gains = history.slice(1).map(({ correction }, i) => correction / history[i].size);
   const largest = Math.max(0, ...gains);
-  // Runs find the slowest parts of the error last, so a gain that has just grown is taken to grow as much again.
-  const growth = gains.length > 1 ? largest / Math.max(...gains.slice(0, -1)) : 1;
+  // Runs find the slowest parts of the error last, so a gain that has just leapt is likely to grow further.
+  const growth = gains.length > 1 ? Math.max(1, largest / Math.max(...gains.slice(0, -1)) / 2) : 1;
   return (size * largest * growth) / solution;
 }
 

@@ -56,21 +56,23 @@ const CG: Method = {
 /** If ρ is less than this share of its terms' length, it is mostly rounding error, and BiCGSTAB must start afresh. */
 const MIN_RHO = 1e-4;
 
+/** Its inner products are all in the weights, so that the scale of a row does not matter. */
 const BICGSTAB: Method = {
   name: "bicgstab",
   mayRestart: true,
   needsSymmetry: false,
   unitOf: ({ r }) => norm(r),
   start(state) {
-    const { r, p, rho, shadow } = state;
-    const z = precondition(state, r).compute();
+    const { r, p, rho, shadow, weights } = state;
+    const z = r.mul(weights).compute();
     // Alone, the residual can be orthogonal to later ones in a structured problem. So some noise is added.
-    store(shadow, z.div(norm(z)).add(probeFor(r).mul(0.1 / Math.sqrt(r.size))));
+    const noise = probeFor(r).mul(0.1 / Math.sqrt(r.size));
+    store(shadow, z.div(norm(z)).add(noise).mul(weights));
     store(p, r);
     store(rho, innerProduct(shadow, r));
   },
   step(state, times, goal) {
-    const { x, r, p, rho, shadow, steps, isRunning } = state;
+    const { x, r, p, rho, shadow, weights, steps, isRunning } = state;
     const y = precondition(state, p).compute();
     const v = times(y);
     const alpha = whileRunning(state, rho.div(innerProduct(shadow, v)), rho.ne(0));
@@ -78,7 +80,8 @@ const BICGSTAB: Method = {
     const s = r.sub(v.mul(alpha)).compute();
     const z = precondition(state, s).compute();
     const t = times(z);
-    const omega = whileRunning(state, innerProduct(t, s).div(innerProduct(t, t)), squaredSize(state, s).gt(goal));
+    const overlap = t.mul(weights).mul(s.mul(weights)).sum();
+    const omega = whileRunning(state, overlap.div(squaredSize(state, t)), squaredSize(state, s).gt(goal));
     store(x, x.add(y.mul(alpha)).add(isRunning.where(z.mul(omega), 0)));
     store(r, isRunning.where(s.sub(t.mul(omega)), s));
     const next = innerProduct(shadow, r);
@@ -90,7 +93,7 @@ const BICGSTAB: Method = {
   },
   breakdown: (iterations) =>
     new ConvergenceError(
-      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix; solve() takes any dense one that has an inverse`,
+      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix; solve() suits more matrices, as dense ones`,
     ),
 };
 

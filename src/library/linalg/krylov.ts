@@ -72,7 +72,7 @@ export async function runMethod(
     const left = Math.sqrt(squared);
     iterations = done;
     await watch(left, iterations);
-    const mayRestart = method.mayRestart && left > goal && left < MAX_GROWTH && iterations > started;
+    const mayRestart = method.mayRestart && left > goal && left < MAX_GROWTH && iterations > started + 2;
     if (iterations >= maxIterations || !(goesOn || mayRestart)) {
       gpu.scope(() => void [x, p].map((vector) => store(vector, vector.mul(unit))));
       return { left, iterations };

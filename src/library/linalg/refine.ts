@@ -119,16 +119,16 @@ export async function refine(
 
       const failed = `${name} did not converge: the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
       if (error !== undefined) throw new ConvergenceError(`${failed}, and float32 allows no less`);
-      const wanted =
-        tolerance === undefined
-          ? "but x is not yet as accurate as float32 allows; to accept a residual, give it as the 'tolerance'"
-          : `and the tolerance is ${tolerance}`;
       const isStuck = isStalled(history) && (history.length > 2 || !isSolved);
       if (iterations >= maxIterations || isStuck || !(isSolved || method.mayRestart)) {
         await requireSymmetry();
         if (!isSolved && iterations < maxIterations) throw method.breakdown(iterations);
         const cause = iterations < maxIterations ? ", as on a singular or ill-conditioned matrix" : "";
-        throw new ConvergenceError(`${failed}${cause}, ${wanted}`);
+        const wanted =
+          tolerance === undefined
+            ? "; with no 'tolerance', x must be as accurate as float32 allows"
+            : `, and the tolerance is ${tolerance}`;
+        throw new ConvergenceError(failed + cause + wanted);
       }
 
       // The last run's direction is still of use if its own residual was near the true one.
