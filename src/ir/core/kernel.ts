@@ -24,6 +24,14 @@ export const STORED_IN: Readonly<Record<Scalar, DType>> = {
   bool: "bool",
 };
 
+/** By a parameter's own dtype: the others whose numbers it can hold. */
+export const ALSO_TAKEN: Readonly<Partial<Record<DType, readonly DType[]>>> = {
+  int32: ["uint8", "bool", "int16", "uint16"],
+  uint32: ["uint8", "bool", "uint16"],
+  uint8: ["bool"],
+  bool: ["uint8"],
+};
+
 /** One constant or stream of a kernel. */
 export interface Slot {
   readonly name: string;
@@ -36,11 +44,23 @@ export interface Slot {
   readonly dtype: DType;
 }
 
+/** One `%` field of a `printf`, in its parts as they were written. */
+export interface PrintField {
+  readonly flags: string;
+  readonly width: string;
+  readonly precision?: string;
+  readonly letter: string;
+}
+
 /** Something that a kernel tells while it runs: a `printf`, or a fault that a check found. */
 export interface Report {
   readonly isFault: boolean;
-  /** The text, from the numbers that were reported and the position of the element. */
-  describe(numbers: readonly number[], element: readonly number[]): string;
+  /** The text, from the numbers that were reported and the position of the element. The back end formats fields. */
+  describe(
+    numbers: readonly number[],
+    element: readonly number[],
+    format: (field: PrintField, number: number) => string,
+  ): string;
 }
 
 /** The work for one output element. The body yields each component of each output, in slot order. */

@@ -56,7 +56,7 @@ const GROWING = new Set<OperationName>(["add", "sub", "mul", "square", "pow"]);
 
 /** An operation on int64 that has no version for doubles on this device. It is done in int32, and fails past that. */
 function applyIn32Bits(call: MethodCall, name: OperationName, given: readonly ArrayOperand[]): View {
-  const cure = `this device does int64 ${name}() in 32 bits, so use astype("float32") first`;
+  const cure = `use astype("float32") first`;
   const words = given.map((x) => narrow(call, call.view(x, "int32"), "int32", `an operand of ${name}()`, cure));
   const result = apply(call, name, words);
   if (!GROWING.has(name)) return result;
@@ -114,8 +114,5 @@ export function where(call: MethodCall, condition: unknown, yes: unknown, no: un
   if (!isByte(found) && (found !== "int32" || isByte(first)))
     call.fail(`needs a mask first, as in x.gt(0).where(yes, no), but the condition is ${found}`);
   const dtype = promote(given.slice(1));
-  const test = found === "bool" ? given[0] : ELEMENTWISE.ne(call, given[0], 0);
-  return zip(call, "where", given.with(0, test), [dtype, dtype], (b, mask, x, y) =>
-    b.select(b.convert(mask, "bool"), x, y),
-  );
+  return zip(call, "where", given, [dtype, dtype], (b, test, x, y) => b.select(b.convert(test, "bool"), x, y));
 }
