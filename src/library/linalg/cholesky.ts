@@ -4,11 +4,19 @@ import { NotPositiveDefiniteError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { BLOCK, blockKernels, checkSquare, diagonalOf, packSquare, requireFinite, UP_TO } from "./blocks.js";
 import source from "./cholesky.br";
+import { probeFor } from "./linear-system.js";
 import { tileOf } from "./matmul.js";
 import { unpack } from "./pack.js";
+import { preciseResidual } from "./residual.js";
+import { triangleSolver } from "./solve.js";
+import { norm } from "./vectors.js";
 
 /** A squared pivot below this fraction of its diagonal entry is only rounding error, and counts as zero. */
 const MIN_PIVOT = 2 ** -22;
+/** Rounding can raise a pivot of 0 far above that. If any is below this fraction, the factor is put to a test. */
+const CLEAR_PIVOT = 2 ** -5;
+/** An estimate this large would not fall to `MIN_PIVOT` with more work. */
+const CLEAR_EIGENVALUE = 2 ** -14;
 
 function factorSymmetric(a: Stream): Stream {
   const gpu = a.device;
@@ -39,6 +47,32 @@ function factorSymmetric(a: Stream): Stream {
   return unpack(joined, n, n);
 }
 
+/**
+ * Whether the matrix, scaled to a diagonal of ones, has an eigenvalue that is only rounding error. Inverse iteration
+ * finds the vector `v` of the least, and vᵀ a v, in higher precision, is never below that eigenvalue.
+ */
+function isSemidefinite(a: Stream, l: Stream): boolean {
+  const gpu = a.device;
+  const [forward, backward] = [triangleSolver(l, true, false), triangleSolver(l.transpose(), false, false)];
+  const roots = diagonalOf(a).sqrt().compute();
+  const zeros = gpu.zeros(roots.shape);
+  let scaled = probeFor(roots);
+  for (let i = 0; i < 2; i++) {
+    const found = backward(forward(scaled.mul(roots).expandDims(1)))
+      .flatten()
+      .mul(roots);
+    scaled = found.div(norm(found));
+    const v = scaled.div(roots).compute();
+    const least = -v
+      .mul(preciseResidual(a, zeros, v.stack(zeros, 1)))
+      .sum()
+      .readSync()[0];
+    if (!(least > MIN_PIVOT)) return true;
+    if (least > CLEAR_EIGENVALUE) break;
+  }
+  return false;
+}
+
 /** The lower triangle `L` for which `L Lᵀ = a`. It waits for the GPU, to learn whether there is one. */
 export function cholesky(a: Stream): Stream<"float32"> {
   checkStreams("cholesky", { a });
@@ -48,13 +82,16 @@ export function cholesky(a: Stream): Stream<"float32"> {
     const [n] = a.shape;
     if (n === 0) return gpu.zeros([0, 0]);
     const l = factorSymmetric(matrix);
-    const isSound = diagonalOf(l).square().gt(diagonalOf(matrix).mul(MIN_PIVOT));
-    const failed = isSound.readSync().indexOf(0);
+    const pivots = diagonalOf(l).square().div(diagonalOf(matrix)).readSync();
+    const failed = pivots.findIndex((pivot) => !(pivot > MIN_PIVOT));
     requireFinite("cholesky", "a", matrix);
     if (kernelsOf(gpu, source, UP_TO).isLopsided.over([n, n])(matrix).any().readSync()[0])
       throw new NotPositiveDefiniteError("cholesky: the matrix is not symmetric");
-    if (failed < 0) return l as Stream<"float32">;
-    const where = `its leading ${failed + 1} × ${failed + 1} block is not, as far as float32 can tell`;
-    throw new NotPositiveDefiniteError(`cholesky: the matrix is not positive definite: ${where}`);
+    if (failed < 0 && (pivots.every((pivot) => pivot > CLEAR_PIVOT) || !isSemidefinite(matrix, l)))
+      return l as Stream<"float32">;
+    const cause = failed < 0 ? "it is singular" : `its leading ${failed + 1} × ${failed + 1} block is not`;
+    throw new NotPositiveDefiniteError(
+      `cholesky: the matrix is not positive definite: ${cause}, as far as float32 can tell`,
+    );
   });
 }

@@ -23,7 +23,7 @@ function determinant(name: string, a: Stream): Floats[] {
   const [n] = lu.shape;
   if (n === 0) return [1, 1, 0].map((value) => gpu.full([], value));
   const { split, multiply, join } = kernelsOf(gpu, PRODUCT);
-  const swaps = luKernels(gpu, n).isInverted.over([n, n])(permutation).sum();
+  const swaps = luKernels(gpu, n).isInverted.over([n, n])(permutation).sum([0, 1], { dtype: "int32" });
   return join(multiply(split(diagonalOf(lu))).reshape([1, 2]), swaps.reshape([1])).map((x) => x.reshape([]));
 }
 

@@ -3,6 +3,7 @@
 import { ArgumentError, formatShape, type Kernel, type KernelArgument, ShapeError, Stream, sameShape } from "brooklet";
 import { checkStreams, demand } from "../shared/checks.js";
 import type { ProgressOptions } from "../shared/progress.js";
+import { readScalars } from "../shared/state.js";
 
 /** Gives dy/dt from `(t, y, ...args)`: a kernel, or a function of streams. */
 // biome-ignore lint/suspicious/noExplicitAny: the further arguments are the user's own.
@@ -23,13 +24,25 @@ export interface System {
   /** Whether `t` must be one number for all systems. */
   readonly hasOneTime: boolean;
   slope(t: Stream | number, y: Stream): Stream;
+  /**
+   * Throws if rounding the time to float32 would move the state by more than `atol + rtol × |y|`, to judge by the slope
+   * of `y` at a `share` of the span. That is harmless where `f` ignores the time, however late it is.
+   */
+  requireResolvedTime(y: Stream, share: number, rtol: number, atol: number): Promise<void>;
 }
+
+/** A span in which float32 has this many times is resolved, whatever `f` does. */
+const MIN_TIMES = 2 ** 16;
+/** Roundings of the time mostly cancel. Their mean is about this share of the gap between floats. */
+const MEAN_SHIFT = 1 / 16;
+/** Where to test the first state and the last. They are not round shares, at which a slope is often flat or jumps. */
+export const [EARLY, LATE] = [0.382, 0.707];
 
 export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to, args = [] }: OdeOptions): System {
   demand(typeof f === "function", name, "f", "a kernel or a function", f);
   checkStreams(name, { y: y0 });
-  demand(Number.isFinite(from), name, "from", "a finite number", from);
-  demand(Number.isFinite(to), name, "to", "a finite number", to);
+  for (const [what, time] of Object.entries({ from, to, "to - from": to - from }))
+    demand(Number.isFinite(Math.fround(time)), name, what, "a finite number that float32 can hold", time);
   demand(Array.isArray(args), name, "args", "an array", args);
   const { shape, device: gpu } = y0;
   const parameters = "over" in f ? f.parameters : [];
@@ -51,7 +64,39 @@ export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to
       `${name}: 'f' gives the shape ${formatShape(result.shape)}, but 'y' has ${formatShape(shape)}`,
     );
   };
-  return { each: perSystem(shape), hasOneTime, slope };
+  const span = Math.abs(to - from);
+  const gap = 2 ** (Math.floor(Math.log2(Math.max(Math.abs(from), Math.abs(to)))) - 23);
+  async function requireResolvedTime(y: Stream, share: number, rtol: number, atol: number): Promise<void> {
+    if (span === 0 || span >= MIN_TIMES * gap) return;
+    const t = Math.fround(from + share * (to - from));
+    const [isLost] = await readScalars(gpu, () => {
+      const [now, next] = [slope(t, y), slope(t + gap, y)];
+      const allowed = y.abs().add(now.abs().mul(span)).max().mul(rtol).add(atol);
+      return [
+        next
+          .sub(now)
+          .abs()
+          .max()
+          .mul(span * MEAN_SHIFT)
+          .gt(allowed),
+      ];
+    });
+    if (isLost)
+      throw new ArgumentError(
+        `${name}: 'f' depends on the time, which float32 holds only in steps of ${gap.toPrecision(2)} from ${from} to ${to}; count time from the start`,
+      );
+  }
+  return { each: perSystem(shape), hasOneTime, slope, requireResolvedTime };
+}
+
+/**
+ * Kahan summation: adds `change` to `y`, with what rounding has `lost` from earlier steps, so that small steps do not
+ * drift. It gives the new values of both.
+ */
+export function addCompensated(y: Stream, lost: Stream, change: Stream): [y: Stream, lost: Stream] {
+  const whole = change.add(lost).compute();
+  const next = y.add(whole).compute();
+  return [next, whole.sub(next.sub(y))];
 }
 
 /** The sum of each slope times its weight, as a lazy stream. */

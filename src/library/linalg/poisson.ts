@@ -12,6 +12,7 @@ import { ConvergenceError } from "../shared/errors.js";
 import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
 import { type Grid, residualOf, vCycle } from "./multigrid.js";
+import { demandReachable } from "./tolerance.js";
 
 type Floats = Stream<"float32">;
 
@@ -27,12 +28,18 @@ export interface PoissonGrid {
 }
 
 export interface PoissonOptions extends PoissonGrid, ProgressOptions {
-  /** It stops when a cycle changes `u` by less than this share of its largest value: 1e-6 by default. */
+  /** It stops when a cycle changes `u` by less than this share of its largest value: 1e-6 by default, and at least 1e-7. */
   readonly tolerance?: number;
   readonly maxCycles?: number;
+  /** For "neumann": solves for `f` less its mean. Without it, a mean that is not near 0 is an error. */
+  readonly dropMean?: boolean;
 }
 
 const GRID_KINDS = { spacing: "any", boundary: "string", border: "any", initial: "any" } as const;
+/** A mean up to this share of the mean of |f| is taken for an error of rounding or of discretisation. */
+const MAX_MEAN = 1e-2;
+/** Until a cycle changes `u` by less than this share, it still has the rounding errors of a first guess. */
+const ROUGH_CHANGE = 1e-3;
 
 function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid): Grid {
   checkStreams(name, { f, ...(border !== undefined && { border }), ...(initial !== undefined && { initial }) });
@@ -59,6 +66,15 @@ function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", 
 /** With a Neumann boundary, removes the mean: only a zero-mean `f` has a solution, and that only up to a constant. */
 const centred = (x: Floats, { isNeumann }: Grid): Floats => (isNeumann ? x.sub(x.mean()) : x).compute();
 
+/** With walls nothing can flow out, so the sources must cancel. */
+async function requireBalance(f: Stream): Promise<void> {
+  const [mean, size] = await readScalars(f.device, () => [f.mean(), f.abs().mean()]);
+  if (Math.abs(mean) > MAX_MEAN * size)
+    throw new ArgumentError(
+      `poisson: with "neumann" walls there is no solution unless the mean of 'f' is 0, but it is ${mean.toPrecision(2)}; to solve for 'f' less its mean, pass { dropMean: true }`,
+    );
+}
+
 /** The first guess, and its residual. */
 function start(name: string, f: Stream, grid: Grid, { border, initial }: PoissonGrid): Record<"u" | "r", Floats> {
   const u = initial ? asFloat32(name, "initial", initial) : f.device.zeros(f.shape);
@@ -72,7 +88,7 @@ function start(name: string, f: Stream, grid: Grid, { border, initial }: Poisson
 
 /**
  * One cycle of `poisson`, which cuts the error of `initial` about tenfold.
- * It never waits for the GPU, so it suits an animation.
+ * It never waits for the GPU, so it suits an animation. With "neumann" it solves for `f` less its mean.
  */
 export function poissonCycle(f: Stream, options: PoissonGrid = {}): Floats {
   const grid = gridOf("poissonCycle", f, checkOptions("poissonCycle", options, GRID_KINDS));
@@ -87,39 +103,57 @@ export async function poisson(
   f: Stream,
   options: PoissonOptions = {},
 ): Promise<{ u: Floats; cycles: number; change: number }> {
-  const kinds = { ...GRID_KINDS, tolerance: "number", maxCycles: "number", ...PROGRESS_KINDS } as const;
-  const { tolerance = 1e-6, maxCycles = 30 } = checkOptions("poisson", options, kinds);
+  const kinds = {
+    ...GRID_KINDS,
+    tolerance: "number",
+    maxCycles: "number",
+    dropMean: "boolean",
+    ...PROGRESS_KINDS,
+  } as const;
+  const { tolerance = 1e-6, maxCycles = 30, dropMean } = checkOptions("poisson", options, kinds);
   const grid = gridOf("poisson", f, options);
-  demandPositive("poisson", "tolerance", tolerance);
+  demandReachable("poisson", "tolerance", tolerance);
   demandWhole("poisson", "maxCycles", maxCycles);
   const report = progressReporter("poisson", options);
   const gpu = f.device;
-  return withState(
-    gpu,
-    () => start("poisson", f, grid, options),
-    async ({ u, r }) => {
-      for (let cycles = 1, scale = 0; ; cycles++) {
-        const [moved, size] = await readScalars(gpu, () => {
-          // The residual is updated and not recomputed, since one computed from the rounded u is mostly rounding error.
-          store(r, centred(r, grid));
-          const correction = centred(vCycle(r, grid), grid);
-          store(r, residualOf(correction, r, grid));
-          store(u, centred(u.add(correction), grid));
-          return [correction.abs().max(), u.abs().max()];
+  const { border, initial } = options;
+  // The inputs are kept, since the caller may write to them or free them before the job ends.
+  const make = (): Record<"u" | "r" | "side", Floats> & { ring: Stream } => ({
+    ...start("poisson", f, grid, options),
+    side: asFloat32("poisson", "f", f),
+    ring: border ? cloneHandle(border) : gpu.zeros([]),
+  });
+  return withState(gpu, make, async ({ u, r, side, ring }) => {
+    if (grid.isNeumann && !dropMean) await requireBalance(side);
+    for (let cycles = 1, largest = 0; ; cycles++) {
+      const [moved, size] = await readScalars(gpu, () => {
+        // The residual is updated and not recomputed, since one computed from the rounded u is mostly rounding error.
+        store(r, centred(r, grid));
+        const correction = centred(vCycle(r, grid), grid);
+        store(r, residualOf(correction, r, grid));
+        store(u, centred(u.add(correction), grid));
+        return [correction.abs().max(), u.abs().max()];
+      });
+      if (!Number.isFinite(size))
+        throw new ArgumentError("poisson: an input, or the solution, holds NaN or an infinity");
+      const change = moved && moved / size;
+      const isDone = change <= tolerance;
+      report({ fraction: isDone ? 1 : convergenceFraction(change, tolerance), iterations: cycles, residual: change });
+      if (isDone) return { u: cloneHandle(u), cycles, change };
+      if (cycles === maxCycles)
+        throw new ConvergenceError(
+          `poisson did not converge: cycle ${cycles} still changed u by ${change.toPrecision(2)}`,
+        );
+      largest = Math.max(largest, size);
+      // A guess far larger than the solution is worse than none, and would never shrink to a solution of 0.
+      const guess = size < largest * ROUGH_CHANGE ? undefined : u;
+      if (initial && change > ROUGH_CHANGE)
+        gpu.scope(() => {
+          const fresh = start("poisson", side, grid, { border: border && ring, initial: guess });
+          store(r, fresh.r);
+          store(u, fresh.u);
         });
-        if (!Number.isFinite(size))
-          throw new ArgumentError("poisson: an input, or the solution, holds NaN or an infinity");
-        // If the solution is 0, a change relative to u never gets small. So the largest u so far sets a floor.
-        scale = Math.max(scale, size);
-        const change = moved && moved / Math.max(size, tolerance * scale);
-        const isDone = change <= tolerance;
-        report({ fraction: isDone ? 1 : convergenceFraction(change, tolerance), iterations: cycles, residual: change });
-        if (isDone) return { u: cloneHandle(u), cycles, change };
-        if (cycles === maxCycles)
-          throw new ConvergenceError(
-            `poisson did not converge: cycle ${cycles} still changed u by ${change.toPrecision(2)}`,
-          );
-      }
-    },
-  );
+      if (!guess) largest = 0;
+    }
+  });
 }

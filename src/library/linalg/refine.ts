@@ -49,7 +49,12 @@ const SUSPECT_ITERATIONS = 64;
  * Sets `r` to the solution's residual, and `weights` for the next run. Unless the residual itself is what counts, each
  * row is divided by its diagonal entry, so that rows of a large scale do not hide the others.
  */
-async function measure(a: Matrix, state: State & SystemStreams, length: number, isWeighted: boolean): Promise<Measures> {
+async function measure(
+  a: Matrix,
+  state: State & SystemStreams,
+  length: number,
+  isWeighted: boolean,
+): Promise<Measures> {
   const { side, solution: pairs, diagonal, weights, x, r } = state;
   const gpu = side.device;
   const [residual, unrounded, size, correction, solution, rounding] = await readScalars(gpu, () => {
@@ -95,7 +100,15 @@ export async function refine(
       report({ fraction: 1, iterations: 0, residual: 0 });
       return { x: gpu.zeros([n]), residual: 0, error: 0, iterations: 0 };
     }
-    if (initial) gpu.scope(() => store(solution, norm(times(a, solution.take(0, 1))).le(MAX_START).where(solution, 0)));
+    if (initial)
+      gpu.scope(() =>
+        store(
+          solution,
+          norm(times(a, solution.take(0, 1)))
+            .le(MAX_START)
+            .where(solution, 0),
+        ),
+      );
 
     let isUntested = method.needsSymmetry;
     async function requireSymmetry(): Promise<void> {
@@ -135,7 +148,11 @@ export async function refine(
       if (!(now.size < 1.1 * left * (history.at(-2)?.size ?? 0))) gpu.scope(() => store(p, gpu.zeros([n])));
       const watch = async (share: number, done: number): Promise<void> => {
         const estimate = share * unrounded;
-        report({ fraction: convergenceFraction(estimate, tolerance ?? NEGLIGIBLE), iterations: done, residual: estimate });
+        report({
+          fraction: convergenceFraction(estimate, tolerance ?? NEGLIGIBLE),
+          iterations: done,
+          residual: estimate,
+        });
         if (share > 1 && done >= SUSPECT_ITERATIONS) await requireSymmetry();
       };
       goal = nextGoal(history, tolerance);

@@ -3,7 +3,7 @@ import { asFloat32, checkOptions, demandWhole } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
 import { PROGRESS_KINDS, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
-import { type Derivative, type OdeOptions, systemOf, weightedSum } from "./ode-system.js";
+import { addCompensated, type Derivative, EARLY, LATE, type OdeOptions, systemOf, weightedSum } from "./ode-system.js";
 
 export interface Rk4Options extends OdeOptions {
   readonly steps: number;
@@ -11,12 +11,14 @@ export interface Rk4Options extends OdeOptions {
 
 /** Steps between two checks that the state is still finite. */
 const BATCH = 32;
+/** The share of the state by which rounding the time may move it. */
+const TIME_ERROR = 1e-5;
 
 /** Integrates many systems with the classical Runge–Kutta method, in equal steps. It gives their last state. */
 export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promise<Stream<"float32">> {
   const kinds = { from: "number", to: "number", steps: "number", args: "any", ...PROGRESS_KINDS } as const;
   const { from = 0, to, steps } = checkOptions("rk4", options, kinds);
-  const { slope } = systemOf("rk4", f, y0, options);
+  const { slope, requireResolvedTime } = systemOf("rk4", f, y0, options);
   demandWhole("rk4", "steps", steps);
   const report = progressReporter("rk4", options);
   const gpu = y0.device;
@@ -29,14 +31,11 @@ export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promi
     function advance(t: number): void {
       const slopes = [slope(t, y)];
       for (const ahead of [h / 2, h / 2, h]) slopes.push(slope(t + ahead, y.add(slopes[slopes.length - 1].mul(ahead))));
-      // Kahan summation: what rounding drops from a step is carried to the next, so that small steps do not drift.
-      const change = weightedSum(slopes, [h / 6, h / 3, h / 3, h / 6])
-        .add(lost)
-        .compute();
-      const next = y.add(change).compute();
-      store(lost, change.sub(next.sub(y)));
+      const [next, dropped] = addCompensated(y, lost, weightedSum(slopes, [h / 6, h / 3, h / 3, h / 6]));
+      store(lost, dropped);
       store(y, next);
     }
+    await requireResolvedTime(y, EARLY, TIME_ERROR, 0);
     for (let done = 0; done < steps; ) {
       for (const end = Math.min(steps, done + BATCH); done < end && h !== 0; done++)
         gpu.scope(() => advance(from + done * h));
@@ -48,6 +47,7 @@ export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promi
         );
       report({ fraction: done / steps, iterations: done });
     }
+    await requireResolvedTime(y, LATE, TIME_ERROR, 0);
     return cloneHandle(y);
   });
 }

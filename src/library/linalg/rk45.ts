@@ -4,10 +4,11 @@ import { ConvergenceError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { PROGRESS_KINDS, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
-import { type Derivative, type OdeOptions, systemOf, weightedSum } from "./ode-system.js";
+import { addCompensated, type Derivative, EARLY, LATE, type OdeOptions, systemOf, weightedSum } from "./ode-system.js";
+import { demandReachable } from "./tolerance.js";
 
 export interface Rk45Options extends OdeOptions {
-  /** A step's error may be `atol + rtol × |y|`. The defaults are 1e-7 and 1e-5. */
+  /** A step's error may be `atol + rtol × |y|`. The defaults are 1e-7 and 1e-5, and `rtol` is at least 1e-7. */
   readonly rtol?: number;
   readonly atol?: number;
   /** The most attempts for any one system, 10,000 by default. */
@@ -53,37 +54,41 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
   const numbers = { from: "number", to: "number", rtol: "number", atol: "number", maxSteps: "number" } as const;
   const given = checkOptions("rk45", options, { ...numbers, args: "any", ...PROGRESS_KINDS });
   const { from = 0, to, rtol = 1e-5, atol = 1e-7, maxSteps = 10_000 } = given;
-  const { slope, each, hasOneTime } = systemOf("rk45", f, y0, options);
+  const { slope, each, hasOneTime, requireResolvedTime } = systemOf("rk45", f, y0, options);
   if (hasOneTime) throw new ArgumentError("rk45: each system has its own time, so declare it as a stream: float t<>");
-  demandPositive("rk45", "rtol", rtol);
+  demandReachable("rk45", "rtol", rtol);
   demandPositive("rk45", "atol", atol);
   demandWhole("rk45", "maxSteps", maxSteps);
   const report = progressReporter("rk45", options);
   const gpu = y0.device;
   const span = to - from;
-  const make = (): Record<"y" | "first" | "done" | "step" | "steps", Stream> => {
+  const make = (): Record<"y" | "lost" | "first" | "done" | "step" | "steps", Stream> => {
     const y = asFloat32("rk45", "y", y0);
     const [done, step] = [gpu.zeros(each), gpu.full(each, FIRST_STEP)];
-    return { y, first: slope(from, y), done, step, steps: gpu.zeros(each, "int32") };
+    return { y, lost: gpu.zeros(y.shape), first: slope(from, y), done, step, steps: gpu.zeros(each, "int32") };
   };
-  return withState(gpu, make, async ({ y, first, done, step, steps }) => {
+  return withState(gpu, make, async ({ y, lost, first, done, step, steps }) => {
     function attempt(): void {
       const h = step.mul(span);
       const slopes = [first];
-      let next = y;
+      let [next, dropped] = [y, lost];
       for (const [i, weights] of STAGES.entries()) {
-        next = y.add(weightedSum(slopes, weights).mul(h)).compute();
+        const change = weightedSum(slopes, weights).mul(h);
+        if (i < STAGES.length - 1) next = y.add(change).compute();
+        else [next, dropped] = addCompensated(y, lost, change);
         slopes.push(slope(done.add(step.mul(NODES[i])).mul(span).add(from), next));
       }
       const allowed = y.abs().maximum(next.abs()).mul(rtol).add(atol);
       const shares = next.isfinite().where(weightedSum(slopes, ERROR).mul(h).div(allowed).abs(), Infinity);
       const error = shares.reshape([each[0], -1]).max(1).reshape(each).compute();
       const isTaken = error.le(1).and(step.gt(0));
+      store(lost, isTaken.where(dropped, lost));
       store(y, isTaken.where(next, y));
       store(first, isTaken.where(slopes[6], first));
       store(steps, steps.add(isTaken));
       kernelsOf(gpu, CONTROL).control(done, step, error, done, step);
     }
+    await requireResolvedTime(y, EARLY, rtol, atol);
     for (let attempts = 0; ; ) {
       for (const end = Math.min(maxSteps, attempts + BATCH); attempts < end; attempts++) gpu.scope(attempt);
       const [least, slowest, isStuck, stuck] = await readScalars(gpu, () => {
@@ -96,6 +101,7 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
           "its steps are too short for float32, as where a solution blows up or 'f' gives NaN; if 'f' jumps there, raise 'atol'";
         throw new ConvergenceError(`rk45: system ${stuck} cannot pass t = ${t.toPrecision(6)}: ${cause}`);
       }
+      if (least === 1) await requireResolvedTime(y, LATE, rtol, atol);
       report({ fraction: least, iterations: attempts });
       if (least === 1) return { y: cloneHandle(y), steps: steps.reshape([each[0]]) } as Rk45Result;
       if (attempts === maxSteps) {

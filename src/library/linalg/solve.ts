@@ -22,7 +22,7 @@ const REFINED = 1e-5;
 type Solver = (b: Stream) => Floats;
 
 /** An upper triangle with both axes reversed is a lower one. */
-function triangleSolver(a: Stream, isLower: boolean, isUnit: boolean): Solver {
+export function triangleSolver(a: Stream, isLower: boolean, isUnit: boolean): Solver {
   const gpu = a.device;
   const l = packSquare(isLower ? a : a.flip());
   return (b) =>
@@ -36,7 +36,7 @@ function triangleSolver(a: Stream, isLower: boolean, isUnit: boolean): Solver {
 
 function solverOf({ lu, permutation }: Factors): Solver {
   const [forward, backward] = [triangleSolver(lu, true, true), triangleSolver(lu, false, false)];
-  return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0) : b)));
+  return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0, { mode: "clip" }) : b)));
 }
 
 /** Checks `b`, and returns it as a matrix with a column for each right-hand side. */

@@ -88,6 +88,10 @@ export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
     throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(x.shape)}`);
   return x.device.scope(() => {
     const factors = asFloat32("spmv", "x", x).compute();
-    return segmentedReduce(a.values.size > 0 ? a.values.mul(factors.take(a.columns, 0, { mode: "clip" })) : a.values, a, SUM);
+    return segmentedReduce(
+      a.values.size > 0 ? a.values.mul(factors.take(a.columns, 0, { mode: "clip" })) : a.values,
+      a,
+      SUM,
+    );
   });
 }
