@@ -36,7 +36,7 @@ const MIN_TIMES = 2 ** 16;
 /** Roundings of the time mostly cancel. Their mean is about this share of the gap between floats. */
 const MEAN_SHIFT = 1 / 16;
 /** Where to test the first state and the last. They are not round shares, at which a slope is often flat or jumps. */
-export const [EARLY, LATE] = [0.382, 0.707];
+export const [EARLY, LATE] = [0.382, 0.854];
 
 export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to, args = [] }: OdeOptions): System {
   demand(typeof f === "function", name, "f", "a kernel or a function", f);

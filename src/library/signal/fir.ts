@@ -24,7 +24,10 @@ export interface FirOptions {
 
 const NAME = "firwin";
 
-/** Designs the taps of a linear-phase filter by the window method, as SciPy's `firwin` does. */
+/**
+ * Designs the taps of a linear-phase filter by the window method. For the same `type` they are SciPy's, but two cutoffs
+ * pass their band by default, where SciPy's `firwin` stops it.
+ */
 export function firwin(
   gpu: Device,
   count: number,

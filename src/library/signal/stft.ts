@@ -52,7 +52,10 @@ function framing(
   return { size, hop, window: asFloat32(name, "window", window) };
 }
 
-/** The spectra of overlapping frames of real signals: `[…, n]` gives `[…, ⌈n / hop⌉ + 1, ⌊size / 2⌋ + 1, 2]`. */
+/**
+ * The spectra of overlapping frames of real signals: `[…, n]` gives `[…, ⌈n / hop⌉ + 1, ⌊size / 2⌋ + 1, 2]`. Each is
+ * the plain `rfft` of its windowed frame; SciPy's `stft` also divides by the window's sum.
+ */
 export function stft(x: Stream, options: StftOptions = {}): Floats {
   checkStreams("stft", { x });
   const [outer, n] = [x.shape.slice(0, -1), x.shape.at(-1)];

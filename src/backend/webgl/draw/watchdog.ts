@@ -52,8 +52,7 @@ export function marked(backend: Backend<Texture>, dtype: DType, length: number):
       ),
     ];
   });
-  return backend.run({ kernel: fill, shape: [length], count: length, operands: [shapeOperand(rawOf(dtype))] })
-    .outputs[0];
+  return backend.run({ kernel: fill, shape: [length], count: length, operands: [shapeOperand(rawOf(dtype))] }).outputs[0];
 }
 
 /** A status that reports a dropped draw wherever `buffer` still holds the pattern. */
