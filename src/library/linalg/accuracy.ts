@@ -21,7 +21,7 @@ export const NEGLIGIBLE = 2 ** -25;
 /** A run in float32 gains little by aiming lower than the first, and one that aims higher than the second tells little. */
 const [LOWEST_GOAL, HIGHEST_GOAL] = [5e-6, 1e-2];
 /** A run aims this much lower than seems enough, which is cheaper than one run more. */
-const MARGIN = 8;
+const MARGIN = 16;
 
 /** The relative error of the solution in pairs, as the largest gain bounds it. */
 function errorBound(history: readonly Measures[]): number {

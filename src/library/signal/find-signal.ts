@@ -133,7 +133,9 @@ export async function findSignal(signal: Stream, pulse: Stream, options: SearchO
     const least = threshold ?? 10 * Math.log10(tail * Math.log(cells * SEARCHES_PER_FALSE_ALARM));
     // An echo counts in the mean, so its power is at most `cells` times that.
     if (threshold === undefined && least > 10 * Math.log10(cells))
-      throw new ArgumentError(`${NAME}: ${cells} delays and shifts are too few to tell an echo from noise; give a 'threshold'`);
+      throw new ArgumentError(
+        `${NAME}: ${cells} delays and shifts are too few to tell an echo from noise; give a 'threshold'`,
+      );
     return found
       .sort((a, b) => b.power - a.power)
       .slice(0, count)

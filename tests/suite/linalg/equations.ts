@@ -78,6 +78,36 @@ it("a solution that blows up, or takes too long, is an error", async (gpu) => {
   );
 });
 
+group("linalg, equations")("rk45 refuses an rtol that float32 cannot meet", ["smoke"], async (gpu) => {
+  const decay = (_, y) => y.neg();
+  await failure(() => rk45(decay, gpu.ones([1]), { to: 1, rtol: 1e-12 }), ArgumentError, /'rtol' must be .* 1e-7/);
+});
+
+it("rk45 meets its least rtol, and loses no step that is small beside the state", async (gpu) => {
+  close((await rk45((_, y) => y.neg(), gpu.ones([1]), { to: 1, rtol: 1e-7, atol: 1e-12 })).y, [Math.exp(-1)], 2e-7);
+  // The spring keeps the steps short, so each adds less to the third number than rounding drops.
+  const { drift } = gpu.compile(
+    "kernel void drift(float t<>, float3 y<>, out float3 r<>) { r = float3(y.y, -y.x, 1e-3); }",
+  );
+  const { y } = await rk45(drift, gpu.stream([1, 0, 1e4], [1, 3]), { to: 20 });
+  close(y.take(2, 1), [10000.02], 1e-7);
+});
+
+it("a span that float32 cannot resolve is an error, unless the slope ignores the time", async (gpu) => {
+  const [wave, decay] = [(t, y) => y.mul(t.cos()), (_, y) => y.neg()];
+  const integrators = [
+    (...args) => rk45(...args).then(({ y }) => y),
+    (f, y, span) => rk4(f, y, { ...span, steps: 20 }),
+  ];
+  for (const integrate of integrators) {
+    const from = (time, f) => integrate(f, gpu.ones([1]), { from: time, to: time + 1 });
+    for (const time of [1e6, -1.7e9]) await failure(() => from(time, wave), ArgumentError, /depends on the time/);
+    close(await from(1.7e9, decay), [Math.exp(-1)], 1e-5);
+    close(await from(500, wave), [Math.exp(Math.sin(501) - Math.sin(500))], 2e-5);
+    await failure(() => from(1e50, decay), ArgumentError, /'from' must be/);
+  }
+});
+
 /** The five-point Laplacian of `u`, in float64. */
 function laplacian(u, [height, width], [dy, dx], isNeumann) {
   return u.map((own, i) => {
@@ -137,16 +167,29 @@ for (const boundary of ["dirichlet", "neumann"]) {
   });
 }
 
+it("poisson meets its tolerance from any first guess, and refuses what it cannot meet", async (gpu) => {
+  const shape = [20, 20];
+  const arch = (i) => Math.sin((Math.PI * (i + 1)) / 21);
+  const hill = range(400, (i) => arch(i % 20) * arch(Math.floor(i / 20)));
+  const f = gpu.stream(laplacian(hill, shape, [1, 1], false), shape);
+  const rough = gpu.stream(uniform(shape, 5), shape);
+  for (const size of [1e2, 1e6, 1e15]) close((await poisson(f, { initial: rough.mul(size) })).u, hill, 0, 1e-6);
+  same((await poisson(gpu.zeros(shape), { initial: rough })).u.abs().max(), [0]);
+  await failure(() => poisson(f, { tolerance: 1e-12 }), ArgumentError, /'tolerance' must be .* 1e-7/);
+});
+
+it("poisson refuses sources that walls cannot balance, unless it may drop their mean", async (gpu) => {
+  const [f, boundary] = [gpu.stream([3, 1], [1, 2]), "neumann"];
+  await failure(() => poisson(f, { boundary }), ArgumentError, /mean of 'f' is 0, but it is 2.0; .* dropMean/);
+  close((await poisson(f, { boundary, dropMean: true })).u, [-0.5, 0.5], 1e-6);
+});
+
 it("poisson takes fixed values on the border, and names bad input", async (gpu) => {
   const saddle = (x, y) => x * x - y * y;
   const border = gpu.stream(range(7, (y) => range(11, (x) => (x % 10 && y % 6 ? NaN : saddle(x, y)))));
-  const { u } = await poisson(gpu.zeros([5, 9]), { border });
-  close(
-    u,
-    range(45, (i) => saddle((i % 9) + 1, Math.floor(i / 9) + 1)),
-    0,
-    1e-4,
-  );
+  const expected = range(45, (i) => saddle((i % 9) + 1, Math.floor(i / 9) + 1));
+  for (const initial of [undefined, gpu.full([5, 9], 1e9)])
+    close((await poisson(gpu.zeros([5, 9]), { border, initial })).u, expected, 0, 1e-4);
   assert.isNaN(border.readSync()[12]);
   same(
     (await poisson(gpu.zeros([3, 3]))).u,

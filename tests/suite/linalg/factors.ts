@@ -138,6 +138,15 @@ it("cholesky refuses what is not symmetric and positive definite", async (gpu) =
   await refuse(gram(45, 40, -0.01), 45, /not positive definite/);
 });
 
+it("cholesky refuses a semidefinite matrix whose pivots rounding has raised, but not one just above it", async (gpu) => {
+  for (const n of [3, 5, 8, 13, 21, 30, 37]) {
+    await failure(() => cholesky(gpu.stream(gram(n, n - 1, 0), [n, n])), NotPositiveDefiniteError, /not positive/);
+    const a = gram(n, n - 1, 1e-6 * n);
+    const l = cholesky(gpu.stream(a, [n, n])).readSync();
+    close(product(l, transposed(l, n, n), n, n, n), a, 0, 5e-7 * largest(a));
+  }
+});
+
 it("no singular matrix passes by the luck of its rounding", async (gpu) => {
   for (const seed of [42, 90]) {
     const a = gpu.stream(uniform([8, 7], seed), [8, 7]).take([0, 1, 2, 3, 4, 5, 6, 2], 1);

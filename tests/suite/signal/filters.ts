@@ -35,7 +35,77 @@ it("convolve and correlate agree with the sum of products, by either method and 
   same(correlate(gpu.ones([9001]), gpu.ones([9000]), { mode: "valid", method: "direct" }), [9000, 9000]);
 });
 
-it("windows and filter designs are SciPy's", async (gpu) => {
+group("signal")("one NaN spoils only the results whose sums it is in", ["smoke"], (gpu) => {
+  const [x, taps] = [uniform([5000], 1).with(4990, NaN), uniform([201], 2)];
+  const [streams, expected] = [[gpu.stream(x), gpu.stream(taps)], fullConvolution(x, taps)];
+  assert.equal(
+    firFilter(...streams)
+      .readSync()
+      .filter(Number.isNaN).length,
+    10,
+  );
+  close(firFilter(...streams), expected.slice(0, 5000), 0, 2e-5);
+  close(convolve(...streams), expected, 0, 2e-5);
+  close(correlate(...streams), fullConvolution(x, taps.toReversed()), 0, 2e-5);
+});
+
+it("a transform spreads neither a NaN nor an infinity", ["smoke"], (gpu) => {
+  const [x, taps] = [uniform([200], 1).with(50, NaN).with(120, -Infinity), [1, 0, -2, 3]];
+  close(convolve(gpu.stream(x), gpu.stream(taps), { method: "fft" }), fullConvolution(x, taps), 0, 2e-6);
+});
+
+it("transforms give the direct sum's NaN and infinities, from signals or taps, in each row alone", (gpu) => {
+  const next = seeded(14);
+  function spoilt(n) {
+    const values = uniform([n], next.int(0, 999)).map(next.pick([(x) => x, Math.abs, (x) => Math.max(x, 0)]));
+    for (let runs = next.pick([0, 0, 1, 1, 3]); runs > 0; runs--) {
+      const at = next.int(0, n - 1);
+      values.fill(next.pick([NaN, Infinity, -Infinity, -Infinity]), at, at + next.pick([1, 1, 40]));
+    }
+    return values;
+  }
+  for (let round = 0; round < 40; round++) {
+    const [n, m] = next.pick([
+      [1, 1],
+      [37, 300],
+      [900, 20],
+      [1300, 330],
+    ]);
+    const [rows, taps] = [[spoilt(n), spoilt(n)], spoilt(m)];
+    const [mode, start, end] = next.pick([
+      ["full", 0, n + m - 1],
+      ["valid", Math.min(n, m) - 1, Math.max(n, m)],
+    ]);
+    const x = gpu.stream(
+      rows.flatMap((row) => [...row]),
+      [2, n],
+    );
+    const expected = rows.flatMap((row) => [...fullConvolution(row, taps).slice(start, end)]);
+    close(convolve(x, gpu.stream(taps), { mode, method: "fft" }), expected, 1e-6, 1e-7 * (m + 9), `round ${round}`);
+  }
+});
+
+it("a long filter carries an infinity in its history, and no further", (gpu) => {
+  const [x, taps] = [uniform([12000], 3).with(5900, -Infinity), uniform([301], 4)];
+  const history = gpu.zeros([300]);
+  const blocks = [0, 6000].map((at) => firFilter(gpu.stream(x.slice(at, at + 6000)), gpu.stream(taps), { history }));
+  close(gpu.concatenate(blocks), fullConvolution(x, taps).slice(0, 12000), 0, 3e-5);
+});
+
+it("a NaN stays in the frames of stft that hold it, and istft spreads it no further", (gpu) => {
+  const options = { size: 16, hop: 8 };
+  const spectra = stft(gpu.stream(uniform([2, 64], 5).with(20, NaN), [2, 64]), options);
+  same(
+    spectra.isnan().any([2, 3]),
+    range(18, (frame) => frame === 2 || frame === 3),
+  );
+  same(
+    istft(spectra, options).isnan(),
+    range(128, (i) => i >= 8 && i < 32),
+  );
+});
+
+it("windows and filter designs are SciPy's, for the same type", async (gpu) => {
   for (const [name, [periodic, symmetric]] of Object.entries(WINDOWS)) {
     close(getWindow(gpu, name, 6, { beta: 5 }), periodic, 0, 1e-7, name);
     close(getWindow(gpu, name, 5, { beta: 5, symmetric: true }), symmetric, 0, 1e-7, name);
@@ -126,6 +196,7 @@ it("findSignal finds a coded pulse 20 dB under the noise, and nothing in noise a
 it("findSignal takes the smallest input, and names a bad one", async (gpu) => {
   const [peak] = await findSignal(gpu.stream([6e20]), gpu.stream([2]), { threshold: -1 });
   close(Object.values(peak), [0, 0, 3e20, 0], 1e-6, 1e-6);
+  await failure(() => findSignal(gpu.stream([0, 1, 0]), gpu.ones([1])), ArgumentError, /too few .* 'threshold'/);
   await failure(() => findSignal(gpu.ones([2]), gpu.ones([3])), ShapeError, /longer than/);
   await failure(() => findSignal(gpu.stream([NaN]), gpu.ones([1])), ArgumentError, /NaN/);
   await failure(() => findSignal(gpu.ones([9]), gpu.ones([3]), { maxDoppler: 50 }), ArgumentError, /from 0 to 0.5/);
