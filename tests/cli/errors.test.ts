@@ -47,7 +47,7 @@ describe.concurrent("a failure is one line, and changes no file", () => {
     ["int.br x=1.5 r=old.npy", /1.5 is not a whole number/],
     ["k.br x=none.png r=old.npy", /cannot use none.png for 'float x<>': no such file/],
     ["k.br x=cut.png r=old.npy", /cannot use cut.png for 'float x<>': \w/],
-    ["k.br x=text.jpg r=old.npy", /cannot use text.jpg .*not a PNG, JPEG or WebP image/],
+    ["k.br x=text.jpg r=old.npy", /cannot use text.jpg .*not a PNG, JPEG, WebP or TIFF image/],
     ["k.br x=cut.npy r=old.npy", /needs 3 numbers, but it holds 2/],
     ["k.br x=text.npy r=old.npy", /is not a .npy file/],
     ["k.br x=record.npy r=old.npy", /is not a .npy file of numbers/],

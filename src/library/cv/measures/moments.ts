@@ -1,5 +1,5 @@
 import { checkImage, type Image } from "../image.js";
-import { imageKernels, pixelsOf } from "../kernels.js";
+import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 
 /**
  * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner.
@@ -42,21 +42,36 @@ function translatedMoment(
   return sum;
 }
 
+/** Wider integers are cut into bytes, from the lowest, so that their sums are exact too. The highest has the sign. */
+function partsOf(image: Image): Image[] {
+  const count = { uint16: 2, int16: 2, int32: 4 }[image.dtype as string];
+  if (!count) return [image];
+  const parts = Array.from({ length: count }, (_, k) => image.astype("int32").rightShift(8 * k));
+  return parts.map((part, k) => (k < count - 1 ? part.and(255) : part));
+}
+
 /** The moments of an image up to the third order. With `binaryImage`, any pixel but 0 counts as 1. It waits for the GPU. */
 export function moments(src: Image, binaryImage = false): Moments {
   const { width, height } = checkImage("moments", "src", src, { channels: [1] });
   const [rows, columns] = [height, width].map((size) => Math.ceil(size / 32));
   const sums = src.device.scope(() => {
-    const image = pixelsOf(binaryImage ? src.ne(0) : src);
-    const { blocks } = imageKernels(image, SOURCE, { V: image.dtype === "uint8" ? "int4" : "float4" });
-    return blocks
-      .over([rows, columns])(image)
-      .map((stream) => stream.readSync());
+    const parts = partsOf(pixelsOf(binaryImage ? src.ne(0) : src));
+    const { blocks } = imageKernels(parts[0], SOURCE, { V: `${scalarOf(parts[0].dtype)}4` });
+    return parts.map((part) =>
+      blocks
+        .over([rows, columns])(part)
+        .map((stream) => stream.readSync()),
+    );
   });
   const total = (p: number, q: number): number => {
     let sum = 0;
     for (let block = 0; block < rows * columns; block++) {
-      const own = (i: number, j: number): number => sums[Math.min(j, 2)][4 * block + (j === 3 ? 2 : i)];
+      const own = (i: number, j: number): number => {
+        let moment = 0;
+        for (let k = sums.length - 1; k >= 0; k--)
+          moment = 256 * moment + sums[k][Math.min(j, 2)][4 * block + (j === 3 ? 2 : i)];
+        return moment;
+      };
       sum += translatedMoment(own, p, q, 32 * (block % columns), 32 * Math.floor(block / columns));
     }
     return sum;
