@@ -29,7 +29,8 @@ const CG: Method = {
   name: "cg",
   mayRestart: false,
   needsSymmetry: true,
-  unitOf: ({ r, diagonal }) => norm(r.mul(diagonal.abs().rsqrt())),
+  // ρ starts at 2⁴⁰, since it has much further to fall than to rise.
+  unitOf: ({ r, diagonal }) => norm(r.mul(diagonal.abs().rsqrt())).mul(2 ** -20),
   start(state) {
     store(state.rho, innerProduct(state.r, precondition(state, state.r)));
   },

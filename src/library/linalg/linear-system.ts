@@ -3,7 +3,7 @@
 import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import { asFloat32, checkStreams } from "../shared/checks.js";
 import { SUM, segmentedReduce, segmentIdsOf } from "../shared/segments.js";
-import { readScalars, store } from "../shared/state.js";
+import { cloneHandle, readScalars, store } from "../shared/state.js";
 import { diagonalOf } from "./blocks.js";
 import { matmul } from "./matmul.js";
 import { isSparse, type SparseMatrix, spmv } from "./sparse.js";
@@ -40,31 +40,48 @@ export function streamsOf(name: string, a: Matrix, b: Stream, initial?: Stream):
   return { side, entries, diagonal: diagonal.eq(0).where(1, diagonal).compute(), solution };
 }
 
+/** Multiplies by 2 to a power, in two steps, since float32 may not hold the whole factor. It changes no digit. */
+const shifted = (x: Stream, power: number): Stream => x.mul(2 ** (power >> 1)).mul(2 ** (power - (power >> 1)));
+
+/** A matrix whose entries centre within this many powers of two from 1 is not worth a scaled copy. */
+const NEAR_ONE = 20;
+
 /**
- * Divides b and the first guess by a power of two near b's length, which changes no digit, so that products stay in
- * range. It gives that `scale`, and the `length` that b then has.
+ * Scales the system by powers of two, so that the lower halves of products neither overflow nor vanish. It gives the
+ * `length` that b then has, and the `power` of two by which the solution must be multiplied.
  */
 export async function normalise(
   name: string,
-  { entries, side, solution }: SystemStreams,
-): Promise<{ scale: number; length: number }> {
+  { entries, diagonal, side, solution }: SystemStreams,
+): Promise<{ power: number; length: number }> {
+  const gpu = side.device;
   const inputs = Object.entries({ a: entries, b: side, initial: solution });
-  const [length, ...areFinite] = await readScalars(side.device, () => [
+  if (side.size === 0) return { power: 0, length: 0 };
+  const [length, least, most, ...areFinite] = await readScalars(gpu, () => [
     norm(side),
+    diagonal.abs().min(),
+    norm(entries.flatten(), { ord: Infinity }),
     ...inputs.map(([, s]) => s.isfinite().all()),
   ]);
   if (areFinite.includes(0))
     throw new ArgumentError(`${name}: '${inputs[areFinite.indexOf(0)][0]}' holds NaN or an infinity`);
   if (length === Infinity) throw new ArgumentError(`${name}: 'b' is too large for float32`);
-  const scale = 2 ** Math.min(Math.max(Math.floor(Math.log2(length)), -126), 126);
-  side.device.scope(() => void [side, solution].map((stream) => store(stream, stream.mul(1 / scale))));
-  return { scale, length: length / scale };
+  if (length === 0) return { power: 0, length };
+  const centre = Math.round(Math.log2(least * most || 1) / 2);
+  const [aPower, bPower] = [Math.abs(centre) > NEAR_ONE ? centre : 0, Math.floor(Math.log2(length))];
+  gpu.scope(() => {
+    if (aPower !== 0) for (const stream of [entries, diagonal]) store(stream, shifted(stream, -aPower));
+    store(side, shifted(side, -bPower));
+    store(solution, shifted(solution, aPower - bPower));
+  });
+  return { power: bPower - aPower, length: length / 2 ** bPower };
 }
 
 /** Undoes `normalise`, or throws if float32 cannot hold the result. */
-export async function rescale(name: string, x: Stream, scale: number): Promise<Stream<"float32">> {
-  const [lost, length] = await readScalars(x.device, () => [norm(x.mul(scale).div(scale).sub(x)), norm(x)]);
-  if (lost <= length * 2 ** -24) return x.device.scope(() => x.mul(scale).compute() as Stream<"float32">);
+export async function rescale(name: string, x: Stream, power: number): Promise<Stream<"float32">> {
+  using result = x.device.scope(() => shifted(x, power).compute() as Stream<"float32">);
+  const [lost, length] = await readScalars(x.device, () => [norm(shifted(result, -power).sub(x)), norm(x)]);
+  if (lost <= length * 2 ** -24) return cloneHandle(result);
   throw new ArgumentError(`${name}: the solution is too ${Number.isFinite(lost) ? "small" : "large"} for float32`);
 }
 

@@ -94,8 +94,8 @@ export async function refine(
   });
   return withState(gpu, make, async (state) => {
     const { solution, diagonal, x, p } = state;
-    const a = isSparse(matrix) ? matrix : state.entries;
-    const { scale, length } = await normalise(name, state);
+    const a = isSparse(matrix) ? { ...matrix, values: state.entries as Stream<"float32"> } : state.entries;
+    const { power, length } = await normalise(name, state);
     if (length === 0) {
       report({ fraction: 1, iterations: 0, residual: 0 });
       return { x: gpu.zeros([n]), residual: 0, error: 0, iterations: 0 };
@@ -127,7 +127,7 @@ export async function refine(
       if (tolerance === undefined ? error !== undefined : residual <= tolerance) {
         using high = solution.take(0, 1);
         report({ fraction: 1, iterations, residual });
-        return { x: await rescale(name, high, scale), residual, error, iterations };
+        return { x: await rescale(name, high, power), residual, error, iterations };
       }
 
       const failed = `${name} did not converge: the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;

@@ -76,6 +76,15 @@ it("a small residual is not taken for a small error, at any scale", async (gpu) 
   }
 });
 
+it("a system near either end of float32's range is solved as well, and is left as it was", async (gpu) => {
+  for (const weight of [1.05e-35, 1.05e35])
+    for (const solver of [cg, bicgstab]) {
+      const [a, b] = [line(7, weight), uniform([7], 2).map((value) => value * weight)];
+      const [matrix, side] = [sparse(gpu, a), gpu.stream(b)];
+      for (const _ of range(2)) checkResult(await solver(matrix, side), a, b);
+    }
+});
+
 it("a tolerance is met by the true residual, or is refused", async (gpu) => {
   const [a, b] = [line(30, 1.05), range(30, () => 1)];
   const least = distance(product(a, eliminate(a, b, 30).x.map(Math.fround), 30, 30, 1), b);
