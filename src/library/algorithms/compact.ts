@@ -1,5 +1,5 @@
 import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
+import { checkArity, checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 
@@ -10,6 +10,7 @@ const NONZERO = `kernel void nonzero(T x<>, vout[1] int index<>) {
 
 /** The row-major positions of the elements that are not 0. It waits for the GPU, to learn their number. */
 export function flatnonzero(x: Stream): Stream<"int32"> {
+  checkArity("flatnonzero", arguments, 1);
   checkStreams("flatnonzero", { x });
   return x.device.scope(() => kernelsOf(x.device, NONZERO, { T: BROOK_TYPES[x.dtype] }).nonzero(x.reshape([x.size])));
 }
@@ -23,6 +24,7 @@ export function compact<D extends DType>(
   keep: Stream = x,
   options: { readonly axis?: number } | number = {},
 ): Stream<D> {
+  checkArity("compact", arguments, 3);
   checkStreams("compact", { x, keep });
   const { axis: given } = checkOptions("compact", options, { axis: "number" });
   const axis = given === undefined ? 0 : checkAxis("compact", given, x.shape);

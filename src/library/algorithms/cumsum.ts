@@ -1,5 +1,5 @@
 import { type DType, formatShape, type ScanOptions, ShapeError, type Stream, sameShape } from "brooklet";
-import { checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
+import { checkArity, checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
 import { canOverflow, inDType, magnitudeOf, type Wide, widen, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 
@@ -51,6 +51,7 @@ export function cumsum<D extends DType, To extends DType = Wide<D>>(
   x: Stream<D>,
   options: CumsumOptions<To> | number = {},
 ): Stream<NoInfer<To>> {
+  checkArity("cumsum", arguments, 2);
   const kinds = { axis: "number", exclusive: "boolean", segments: "any", dtype: "string" } as const;
   const { axis: given, exclusive, segments: starts, dtype } = checkOptions("cumsum", options, kinds);
   checkStreams("cumsum", starts === undefined ? { x } : { x, segments: starts });

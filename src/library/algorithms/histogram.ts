@@ -1,5 +1,5 @@
 import { ArgumentError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { checkSortable, sortKeys } from "./dtypes.js";
 import { MAX_RECORD, mergeSort } from "./merge-sort.js";
 import { searchPieces } from "./searchsorted.js";
@@ -62,6 +62,7 @@ export function histogram(
   bins: number | ArrayLike<number> = 10,
   options: { readonly range?: readonly [low: number, high: number] } = {},
 ): Histogram {
+  checkArity("histogram", arguments, 3);
   checkStreams("histogram", { x });
   checkSortable("histogram", x);
   const { range } = checkOptions("histogram", options, { range: "any" });

@@ -1,5 +1,5 @@
 import type { Device, Stream } from "brooklet";
-import { checkOptions, demand } from "../shared/checks.js";
+import { checkArity, checkOptions, demand } from "../shared/checks.js";
 import { inDType } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import source from "./random.br";
@@ -65,6 +65,7 @@ export function random<D extends RandomDType = "float32">(
   shape: readonly number[],
   options: RandomOptions<D> = {},
 ): Stream<D> {
+  checkArity("random", arguments, 3);
   demand(typeof gpu?.compile === "function", "random", "gpu", "a device", gpu);
   const isNormal = options?.distribution === "normal";
   const own = isNormal ? { mean: "number", std: "number" } : { low: "number", high: "number" };

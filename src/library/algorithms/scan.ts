@@ -1,5 +1,5 @@
 import { ArgumentError, type Kernel, type KernelArgument, type ScanOptions, type Stream } from "brooklet";
-import { checkOptions, demand } from "../shared/checks.js";
+import { checkArity, checkOptions, demand } from "../shared/checks.js";
 
 interface Options extends ScanOptions {
   /** The kernel's constants and gathers, by name. */
@@ -12,6 +12,7 @@ export function scan<X extends Stream | Readonly<Record<string, KernelArgument>>
   x: X,
   options: Options | number = {},
 ): X {
+  checkArity("scan", arguments, 3);
   demand(reducer?.isReduce === true, "scan", "reducer", "a reduce kernel", reducer);
   const { constants = {}, ...rest } = checkOptions("scan", options, {
     axis: "number",

@@ -1,5 +1,5 @@
 import { ArgumentError, type DType, formatShape, type HostArray, ShapeError, Stream, sameShape } from "brooklet";
-import { checkOptions, checkStreams, demand, demandOneOf } from "../shared/checks.js";
+import { checkArity, checkOptions, checkStreams, demand, demandOneOf } from "../shared/checks.js";
 import { CLIP, canOverflow, inDType, isFloat, type Wide, widen, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
@@ -77,6 +77,7 @@ export function scatterAdd<D extends DType>(
   values: Stream<D | Wide<D> | "bool">,
   options: ScatterAddOptions = {},
 ): Stream<D> {
+  checkArity("scatterAdd", arguments, 4);
   checkStreams(NAME, indices instanceof Stream ? { target, indices, values } : { target, values });
   demand(
     indices instanceof Stream || typeof (indices?.[0] ?? 0) === "number",

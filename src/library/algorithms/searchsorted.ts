@@ -1,5 +1,5 @@
 import { ArgumentError, type DType, formatShape, promoteTypes, ShapeError, type Stream } from "brooklet";
-import { checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { inDType, isFloat } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./search.br";
@@ -20,6 +20,7 @@ export function searchsorted<D extends DType>(
   values: Stream<D>,
   options: { readonly side?: "left" | "right" } = {},
 ): Stream<"int32"> {
+  checkArity("searchsorted", arguments, 3);
   checkStreams("searchsorted", { sorted, values });
   const { side = "left" } = checkOptions("searchsorted", options, { side: "string" });
   demand(side === "left" || side === "right", "searchsorted", "side", '"left" or "right"', side);

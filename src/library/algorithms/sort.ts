@@ -1,5 +1,5 @@
 import { type DType, formatShape, ShapeError, type Stream, sizeOf } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
+import { checkArity, checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { checkSortable } from "./dtypes.js";
@@ -27,12 +27,14 @@ export function checkSort(name: string, streams: Record<string, Stream>, options
 }
 
 export function sort<D extends DType>(x: Stream<D>, options: SortOptions | number = {}): Stream<D> {
+  checkArity("sort", arguments, 2);
   const job = checkSort("sort", { x }, options);
   return x.device.scope(() => mergeSort(x, job).values());
 }
 
 /** The indices along the axis that would sort it. Equal elements keep their order. */
 export function argsort(x: Stream, options: SortOptions | number = {}): Stream<"int32"> {
+  checkArity("argsort", arguments, 2);
   const job = checkSort("argsort", { x }, options);
   return x.device.scope(() => mergeSort(x, { ...job, hasIndices: true }).indices());
 }
@@ -43,6 +45,7 @@ export function sortByKey<K extends DType, V extends DType>(
   values: Stream<V>,
   options: SortOptions | number = {},
 ): { keys: Stream<K>; values: Stream<V> } {
+  checkArity("sortByKey", arguments, 3);
   const job = checkSort("sortByKey", { keys, values }, options);
   const { shape, size, device } = keys;
   if (!startsWith(values.shape, shape))

@@ -1,5 +1,5 @@
 import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
-import { checkOptions, demand } from "../shared/checks.js";
+import { checkArity, checkOptions, demand } from "../shared/checks.js";
 import { mergeSort } from "./merge-sort.js";
 import { checkSort } from "./sort.js";
 
@@ -16,6 +16,7 @@ export function topk<D extends DType>(
   k: number,
   options: Options | number = {},
 ): { values: Stream<D>; indices: Stream<"int32"> } {
+  checkArity("topk", arguments, 3);
   const { axis, largest = true } = checkOptions("topk", options, { axis: "number", largest: "boolean" });
   const job = checkSort("topk", { x }, { axis, descending: largest });
   demand(Number.isInteger(k) && k >= 0, "topk", "k", "a whole number from 0 up", k);

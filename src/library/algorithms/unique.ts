@@ -1,5 +1,5 @@
 import type { DType, Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
+import { checkArity, checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
@@ -53,6 +53,7 @@ function groupsOf<D extends DType>(name: string, x: Stream<D>, options: Options)
 
 /** The distinct elements in order, with at most one NaN. It waits for the GPU, to learn their number. */
 export function unique<D extends DType>(x: Stream<D>, options: Options = {}): Stream<D> {
+  checkArity("unique", arguments, 2);
   checkStreams("unique", { x });
   return x.device.scope(() => groupsOf("unique", x, options)[0].compute());
 }
@@ -62,6 +63,7 @@ export function uniqueCounts<D extends DType>(
   x: Stream<D>,
   options: Options = {},
 ): { values: Stream<D>; counts: Stream<"int32"> } {
+  checkArity("uniqueCounts", arguments, 2);
   checkStreams("uniqueCounts", { x });
   return x.device.scope(() => {
     const [values, starts, end] = groupsOf("uniqueCounts", x, options);

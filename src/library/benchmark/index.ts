@@ -1,5 +1,5 @@
 import { CheckError, type Device, Stream } from "brooklet";
-import { checkDevice, checkOptions } from "../shared/checks.js";
+import { checkArity, checkDevice, checkOptions } from "../shared/checks.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { JOBS, type Workload } from "./jobs.js";
 
@@ -70,6 +70,7 @@ async function time(gpu: Device, name: string, job: Workload, afterRound: () => 
 
 /** Times five jobs on a device and in plain JavaScript. Results that differ are a `CheckError`. */
 export async function benchmark(gpu: Device, options: BenchmarkOptions = {}): Promise<Timing[]> {
+  checkArity("benchmark", arguments, 2);
   checkDevice("benchmark", gpu);
   const { quick } = checkOptions("benchmark", options, { quick: "boolean", ...PROGRESS_KINDS });
   const report = progressReporter("benchmark", options);

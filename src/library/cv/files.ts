@@ -1,6 +1,6 @@
 import type { Device } from "brooklet";
 import { readImage, writeImage } from "#image-files";
-import { checkDevice, demand } from "../shared/checks.js";
+import { checkArity, checkDevice, demand } from "../shared/checks.js";
 import {
   IMREAD_ANYCOLOR,
   IMREAD_ANYDEPTH,
@@ -21,6 +21,7 @@ export async function imread<Flags extends number = typeof IMREAD_COLOR>(
   filename: string,
   flags: Flags = IMREAD_COLOR as Flags,
 ): Promise<Flags extends ByteFlags ? Image<"uint8"> : Image> {
+  checkArity("imread", arguments, 3);
   checkDevice("imread", gpu);
   demand(typeof filename === "string", "imread", "filename", "a path", filename);
   const isKnown = flags === IMREAD_UNCHANGED || flags === (flags & (IMREAD_COLOR | IMREAD_ANYDEPTH | IMREAD_ANYCOLOR));
@@ -39,6 +40,7 @@ export async function imread<Flags extends number = typeof IMREAD_COLOR>(
  * Otherwise int16 and floats saturate to bytes, as in OpenCV, and int32 must fit them.
  */
 export async function imwrite(filename: string, img: Image): Promise<void> {
+  checkArity("imwrite", arguments, 2);
   demand(typeof filename === "string", "imwrite", "filename", "a path", filename);
   checkImage("imwrite", "img", img, { channels: [1, 3, 4] });
   await writeImage(filename, await img.read(), img.shape);

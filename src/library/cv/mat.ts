@@ -1,7 +1,7 @@
 // Conversions between streams and OpenCV.js's Mats.
 
 import { ArgumentError, type Device, type DType, type Stream } from "brooklet";
-import { checkStreams, demand } from "../shared/checks.js";
+import { checkArity, checkStreams, demand } from "../shared/checks.js";
 import { CV_8U, CV_16S, CV_16U, CV_32F, CV_32S, CV_64F } from "./constants.js";
 import { checkImage, type Image, numericOf, shapeOf } from "./image.js";
 
@@ -30,6 +30,7 @@ const ARRAYS = [Uint8Array, Int8Array, Uint16Array, Int16Array, Int32Array, Floa
  * CV_8S becomes int32.
  */
 export function fromMat(gpu: Device, mat: Mat): Image {
+  checkArity("fromMat", arguments, 2);
   demand(typeof gpu?.stream === "function", "fromMat", "gpu", "a device", gpu);
   demand(typeof mat?.isContinuous === "function", "fromMat", "mat", "a Mat of OpenCV.js", mat);
   const layout = { height: mat.rows, width: mat.cols, channels: mat.channels() };
@@ -47,6 +48,7 @@ export function fromMat(gpu: Device, mat: Mat): Image {
 
 /** A new Mat with the stream's numbers, for the caller to delete. It waits for the GPU. One axis makes a column. */
 export function toMat<M extends Mat>(stream: Stream, cv: OpenCV<M>): M {
+  checkArity("toMat", arguments, 2);
   checkStreams("toMat", { stream });
   demand(typeof cv?.Mat === "function", "toMat", "cv", "OpenCV.js, once it has loaded", cv);
   const depths: Partial<Record<DType, number>> = {

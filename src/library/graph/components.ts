@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
 import { cumsum } from "brooklet/algorithms";
-import { checkOptions } from "../shared/checks.js";
+import { checkArity, checkOptions } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, withState } from "../shared/state.js";
@@ -17,6 +17,7 @@ export interface Components {
  * The connected components, ignoring the edges' directions. It takes about log n rounds, whatever the graph's diameter.
  */
 export async function components(graph: Graph, options: ProgressOptions = {}): Promise<Components> {
+  checkArity("components", arguments, 2);
   const gpu = checkGraph("components", graph);
   const report = progressReporter("components", checkOptions("components", options, PROGRESS_KINDS));
   const { vertices, edges, isVertex } = graph;

@@ -1,5 +1,5 @@
 import type { Device } from "brooklet";
-import { checkDevice, checkOptions, demand } from "../shared/checks.js";
+import { checkArity, checkDevice, checkOptions, demand } from "../shared/checks.js";
 import { FormatError } from "../shared/errors.js";
 import { type Fault, faultAt, numberOf, quote, textOf } from "../shared/lines.js";
 import { columnsOf } from "./columns.js";
@@ -74,6 +74,7 @@ function widthCheck({ names, body }: Header, delimiter: string): (row: Row, faul
 
 /** Reads the text or bytes of a file with a row for each edge: its two ends, and perhaps a weight and further columns. */
 export function readEdgeList(gpu: Device, file: string | Uint8Array, options: EdgeListOptions = {}): Graph {
+  checkArity("readEdgeList", arguments, 3);
   checkDevice(NAME, gpu);
   check(options);
   const text = textOf(NAME, file);

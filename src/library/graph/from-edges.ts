@@ -1,5 +1,13 @@
 import { ArgumentError, type Device, formatShape, type HostArray, ShapeError, Stream, sameShape } from "brooklet";
-import { asFloat32, checkDevice, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
+import {
+  asFloat32,
+  checkArity,
+  checkDevice,
+  checkOptions,
+  checkStreams,
+  demand,
+  demandWhole,
+} from "../shared/checks.js";
 import { checkFloat32Range, requireExactIndex } from "../shared/float32.js";
 import { buildGraph, type Graph, requireVertices } from "./graph.js";
 import { type Id, numberVertices, vertexError } from "./ids.js";
@@ -110,6 +118,7 @@ export function fromEdges(
     | readonly (readonly (number | string | bigint)[])[],
   options: GraphOptions = {},
 ): Graph {
+  checkArity("fromEdges", arguments, 3);
   checkDevice(NAME, gpu);
   const { vertices, weights, names, directed = true } = checkOptions(NAME, options, { ...GRAPH_KINDS, weights: "any" });
   checkVertexCount(NAME, vertices);

@@ -1,7 +1,7 @@
 import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
 import { isSparse, type SparseMatrix } from "../linalg/sparse.js";
-import { asFloat32, checkOptions, demand } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, demand } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { graphOfIds } from "./from-edges.js";
 import { type Graph, requireVertices } from "./graph.js";
@@ -64,6 +64,7 @@ function edgesOf({ cells, values }: Entries, size: number, directed: boolean): {
  * edge, and each entry of a stream but 0. It waits for the GPU.
  */
 export function fromMatrix(matrix: SparseMatrix | Stream, options: { readonly directed?: boolean } = {}): Graph {
+  checkArity("fromMatrix", arguments, 2);
   demand(matrix instanceof Stream || isSparse(matrix), NAME, "matrix", "a sparse matrix or a stream", matrix);
   const { directed = true } = checkOptions(NAME, options, { directed: "boolean" });
   const [vertices, width] = matrix.shape;

@@ -1,6 +1,6 @@
 import { type Device, LimitError, type Stream } from "brooklet";
 import { compact, flatnonzero, random, unique } from "brooklet/algorithms";
-import { checkDevice, checkOptions, demand, demandWhole } from "../shared/checks.js";
+import { checkArity, checkDevice, checkOptions, demand, demandWhole } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { buildGraph, type Graph, requireVertices } from "./graph.js";
 
@@ -26,6 +26,7 @@ function requireEdges(name: string, gpu: Device, count: number): void {
 
 /** An undirected lattice. The vertex in row `y` and column `x` is `y × columns + x`. */
 export function grid(gpu: Device, rows: number, columns: number): Graph {
+  checkArity("grid", arguments, 3);
   checkDevice("grid", gpu);
   demandWhole("grid", "rows", rows);
   demandWhole("grid", "columns", columns);
@@ -51,6 +52,7 @@ export function erdosRenyi(
   probability: number,
   options: RandomGraphOptions = {},
 ): Graph {
+  checkArity("erdosRenyi", arguments, 4);
   const name = "erdosRenyi";
   checkDevice(name, gpu);
   const { seed, directed = false } = checkOptions(name, options, { seed: "number", directed: "boolean" });
@@ -96,6 +98,7 @@ export interface RmatOptions extends RandomGraphOptions {
 
 /** A graph of 2^scale vertices with a few hubs, as in a social network. It is directed by default, and edges may repeat. */
 export function rmat(gpu: Device, scale: number, options: RmatOptions = {}): Graph {
+  checkArity("rmat", arguments, 3);
   checkDevice("rmat", gpu);
   const kinds = { seed: "number", directed: "boolean", edgeFactor: "number", probabilities: "any" } as const;
   const {

@@ -1,6 +1,6 @@
 import { ArgumentError, type Stream } from "brooklet";
 import { scatterAdd } from "brooklet/algorithms";
-import { checkOptions, demand, demandPositive, demandWhole } from "../shared/checks.js";
+import { checkArity, checkOptions, demand, demandPositive, demandWhole } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { ConvergenceError } from "../shared/errors.js";
 import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
@@ -26,6 +26,7 @@ export async function pageRank(
   graph: Graph,
   options: PageRankOptions = {},
 ): Promise<{ ranks: Stream<"float32">; iterations: number }> {
+  checkArity("pageRank", arguments, 2);
   const gpu = checkGraph(NAME, graph);
   const kinds = { damping: "number", tolerance: "number", maxIterations: "number", ...PROGRESS_KINDS } as const;
   const { damping = 0.85, tolerance = 1e-6, maxIterations = 2000 } = checkOptions(NAME, options, kinds);

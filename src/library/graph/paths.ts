@@ -1,5 +1,5 @@
 import type { Stream } from "brooklet";
-import { checkOptions } from "../shared/checks.js";
+import { checkArity, checkOptions } from "../shared/checks.js";
 import { NegativeCycleError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
@@ -81,6 +81,7 @@ export async function bfs(
   source: number | string,
   options: ProgressOptions = {},
 ): Promise<Paths<"int32">> {
+  checkArity("bfs", arguments, 3);
   const { distances, predecessors } = await bellmanFord("bfs", graph, source, false, options);
   const hops = distances.device.scope(() => distances.isfinite().where(distances, -1).astype("int32").compute());
   distances.dispose();
@@ -100,6 +101,7 @@ export function shortestPaths(
   source?: number | string | ProgressOptions,
   options: ProgressOptions = {},
 ): Promise<object> {
+  checkArity("shortestPaths", arguments, 3);
   if (source === undefined) return allPairs(graph, options);
   return typeof source === "object"
     ? allPairs(graph, source)

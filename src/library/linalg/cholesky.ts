@@ -1,5 +1,5 @@
 import type { Stream } from "brooklet";
-import { checkStreams } from "../shared/checks.js";
+import { checkArity, checkStreams } from "../shared/checks.js";
 import { NotPositiveDefiniteError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { BLOCK, blockKernels, checkSquare, diagonalOf, packSquare, requireFinite, UP_TO } from "./blocks.js";
@@ -75,6 +75,7 @@ function isSemidefinite(a: Stream, l: Stream): boolean {
 
 /** The lower triangle `L` for which `L Lᵀ = a`. It waits for the GPU, to learn whether there is one. */
 export function cholesky(a: Stream): Stream<"float32"> {
+  checkArity("cholesky", arguments, 1);
   checkStreams("cholesky", { a });
   const gpu = a.device;
   return gpu.scope(() => {

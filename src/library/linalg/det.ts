@@ -1,5 +1,5 @@
 import type { Stream } from "brooklet";
-import { checkStreams } from "../shared/checks.js";
+import { checkArity, checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { checkSquare, diagonalOf } from "./blocks.js";
 import { factor, luKernels } from "./factor.js";
@@ -29,6 +29,7 @@ function determinant(name: string, a: Stream): Floats[] {
 
 /** The determinant, as a stream of one number. That of a singular matrix is 0, up to rounding. */
 export function det(a: Stream): Floats {
+  checkArity("det", arguments, 1);
   checkStreams("det", { a });
   return a.device.scope(() => determinant("det", a)[0]);
 }
@@ -38,6 +39,7 @@ export function det(a: Stream): Floats {
  * which fits float32 even where the determinant does not.
  */
 export function slogdet(a: Stream): { sign: Floats; logabsdet: Floats } {
+  checkArity("slogdet", arguments, 1);
   checkStreams("slogdet", { a });
   return a.device.scope(() => {
     const [, sign, logabsdet] = determinant("slogdet", a);

@@ -2,6 +2,7 @@
 // After a solver ends, a mask makes its steps 0.
 
 import type { Stream } from "brooklet";
+import { checkArity } from "../shared/checks.js";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
 import { store } from "../shared/state.js";
 import type { Method, State } from "./krylov.js";
@@ -98,10 +99,22 @@ const BICGSTAB: Method = {
     ),
 };
 
-type Solver = (a: SparseMatrix | Stream, b: Stream, options?: IterativeOptions) => Promise<IterativeResult>;
-
 /** Conjugate gradients, for a symmetric and positive definite matrix. */
-export const cg: Solver = (a, b, options = {}) => refine(CG, a, b, options);
+export async function cg(
+  a: SparseMatrix | Stream,
+  b: Stream,
+  options: IterativeOptions = {},
+): Promise<IterativeResult> {
+  checkArity("cg", arguments, 3);
+  return refine(CG, a, b, options);
+}
 
 /** Stabilised biconjugate gradients, for any square matrix. */
-export const bicgstab: Solver = (a, b, options = {}) => refine(BICGSTAB, a, b, options);
+export async function bicgstab(
+  a: SparseMatrix | Stream,
+  b: Stream,
+  options: IterativeOptions = {},
+): Promise<IterativeResult> {
+  checkArity("bicgstab", arguments, 3);
+  return refine(BICGSTAB, a, b, options);
+}

@@ -9,7 +9,7 @@ import {
   type Stream,
   sizeOf,
 } from "brooklet";
-import { checkOptions, checkStreams } from "../shared/checks.js";
+import { checkArity, checkOptions, checkStreams } from "../shared/checks.js";
 import { canOverflow, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./matmul.br";
@@ -85,6 +85,7 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
 export function matmul(a: Stream<"float32">, b: Stream<"float32">, options?: MatmulOptions): Stream<"float32">;
 export function matmul(a: Stream, b: Stream, options?: MatmulOptions): Stream;
 export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Stream {
+  checkArity("matmul", arguments, 3);
   checkStreams("matmul", { a, b });
   const given = checkOptions("matmul", options, { transposeA: "boolean", transposeB: "boolean" });
   const [isRow, isColumn] = [a, b].map(({ shape }) => shape.length === 1);

@@ -1,5 +1,5 @@
 import type { Device, Stream } from "brooklet";
-import { checkDevice, checkOptions } from "../shared/checks.js";
+import { checkArity, checkDevice, checkOptions } from "../shared/checks.js";
 import { FormatError } from "../shared/errors.js";
 import { checkFloat32Range } from "../shared/float32.js";
 import { float32Of, type Line, linesOf } from "../shared/lines.js";
@@ -68,6 +68,7 @@ export function readMatrixMarket(
   file: string | Uint8Array,
   options: MatrixMarketOptions = {},
 ): SparseMatrix | Stream<"float32"> {
+  checkArity("readMatrixMarket", arguments, 3);
   checkDevice(NAME, gpu);
   const { dense, flushToZero } = checkOptions(NAME, options, { dense: "boolean", flushToZero: "boolean" });
   const all = linesOf(NAME, file);

@@ -1,6 +1,7 @@
 import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import {
   asFloat32,
+  checkArity,
   checkOptions,
   checkStreams,
   demand,
@@ -91,6 +92,7 @@ function start(name: string, f: Stream, grid: Grid, { border, initial }: Poisson
  * It never waits for the GPU, so it suits an animation. With "neumann" it solves for `f` less its mean.
  */
 export function poissonCycle(f: Stream, options: PoissonGrid = {}): Floats {
+  checkArity("poissonCycle", arguments, 2);
   const grid = gridOf("poissonCycle", f, checkOptions("poissonCycle", options, GRID_KINDS));
   return f.device.scope(() => {
     const { u, r } = start("poissonCycle", f, grid, options);
@@ -103,6 +105,7 @@ export async function poisson(
   f: Stream,
   options: PoissonOptions = {},
 ): Promise<{ u: Floats; cycles: number; change: number }> {
+  checkArity("poisson", arguments, 2);
   const kinds = {
     ...GRID_KINDS,
     tolerance: "number",

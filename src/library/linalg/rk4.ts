@@ -1,5 +1,5 @@
 import type { Stream } from "brooklet";
-import { asFloat32, checkOptions, demandWhole } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, demandWhole } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
 import { PROGRESS_KINDS, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
@@ -16,6 +16,7 @@ const TIME_ERROR = 1e-5;
 
 /** Integrates many systems with the classical Runge–Kutta method, in equal steps. It gives their last state. */
 export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promise<Stream<"float32">> {
+  checkArity("rk4", arguments, 3);
   const kinds = { from: "number", to: "number", steps: "number", args: "any", ...PROGRESS_KINDS } as const;
   const { from = 0, to, steps } = checkOptions("rk4", options, kinds);
   const { slope, requireResolvedTime } = systemOf("rk4", f, y0, options);

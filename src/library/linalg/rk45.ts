@@ -1,5 +1,5 @@
 import { ArgumentError, type Stream } from "brooklet";
-import { asFloat32, checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { PROGRESS_KINDS, progressReporter } from "../shared/progress.js";
@@ -51,6 +51,7 @@ const CONTROL = `
 
 /** Integrates many systems, each with its own adaptive steps. */
 export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Promise<Rk45Result> {
+  checkArity("rk45", arguments, 3);
   const numbers = { from: "number", to: "number", rtol: "number", atol: "number", maxSteps: "number" } as const;
   const given = checkOptions("rk45", options, { ...numbers, args: "any", ...PROGRESS_KINDS });
   const { from = 0, to, rtol = 1e-5, atol = 1e-7, maxSteps = 10_000 } = given;

@@ -1,5 +1,5 @@
 import { formatShape, ShapeError, Stream } from "brooklet";
-import { asFloat32, checkOptions, checkStreams } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, checkStreams } from "../shared/checks.js";
 import { SingularMatrixError } from "../shared/errors.js";
 import { checkSquare, diagonalOf, packSquare, requireFinite, solveLower } from "./blocks.js";
 import { type Factors, factor } from "./factor.js";
@@ -83,6 +83,7 @@ export interface LU extends Factors {
 
 /** Factors a square matrix, with partial pivoting. It waits for the GPU, to learn whether the matrix is singular. */
 export function lu(a: Stream): LU {
+  checkArity("lu", arguments, 1);
   checkStreams("lu", { a });
   const gpu = a.device;
   return gpu.scope(() => {
@@ -97,6 +98,7 @@ export function lu(a: Stream): LU {
  * The `x` for which `a x = b`. `b` is a vector, or has a column for each right-hand side. `a` may be what `lu` gave.
  */
 export function solve(a: Stream | Factors, b: Stream): Floats {
+  checkArity("solve", arguments, 2);
   const factors = !(a instanceof Stream) && a?.lu instanceof Stream ? a : undefined;
   const matrix = factors?.lu ?? (a as Stream);
   checkStreams("solve", { a: matrix, b });
@@ -112,12 +114,14 @@ export function solve(a: Stream | Factors, b: Stream): Floats {
 
 /** The inverse. To solve a system, `solve` is faster and more accurate. */
 export function inv(a: Stream): Floats {
+  checkArity("inv", arguments, 1);
   checkStreams("inv", { a });
   return a.device.scope(() => solveChecked("inv", checkSquare("inv", a), a.device.eye(a.shape[0])).x);
 }
 
 /** `solve` for the upper triangle of `a`, or with `lower` the lower. The other half is not read. */
 export function solveTriangular(a: Stream, b: Stream, options: { readonly lower?: boolean } = {}): Floats {
+  checkArity("solveTriangular", arguments, 3);
   const name = "solveTriangular";
   checkStreams(name, { a, b });
   const { lower = false } = checkOptions(name, options, { lower: "boolean" });

@@ -1,5 +1,5 @@
 import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
-import { asFloat32, checkDevice, checkStreams, demand } from "../shared/checks.js";
+import { asFloat32, checkArity, checkDevice, checkStreams, demand } from "../shared/checks.js";
 import { checkFloat32Range, requireExactIndex } from "../shared/float32.js";
 import { type Ranges, SUM, segmentedReduce } from "../shared/segments.js";
 
@@ -49,6 +49,7 @@ function compress(height: number, rows: ArrayLike<number>): { starts: Int32Array
 
 /** Puts a sparse matrix on a device. */
 export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix {
+  checkArity("sparseMatrix", arguments, 2);
   checkDevice(NAME, gpu);
   const { shape, columns, values } = entries ?? {};
   const isShape = Array.isArray(shape) && shape.length === 2 && shape.every((n) => Number.isInteger(n) && n >= 0);
@@ -82,6 +83,7 @@ export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix 
 
 /** The product of a sparse matrix and a vector. */
 export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
+  checkArity("spmv", arguments, 2);
   demand(isSparse(a), "spmv", "a", "a sparse matrix, such as sparseMatrix() makes", a);
   checkStreams("spmv", { a: a.values, x });
   if (x.shape.length !== 1 || x.size !== a.shape[1])

@@ -1,5 +1,5 @@
 import { formatShape, promoteTypes, ShapeError, type Stream } from "brooklet";
-import { checkAxis, checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { checkArity, checkAxis, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { canOverflow, inDType, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { matmul } from "./matmul.js";
 import { isNear, overflowOf } from "./overflow.js";
@@ -16,6 +16,7 @@ function products(name: string, a: Stream, b: Stream): Stream {
 export function dot(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
 export function dot(a: Stream, b: Stream): Stream;
 export function dot(a: Stream, b: Stream): Stream {
+  checkArity("dot", arguments, 2);
   checkStreams("dot", { a, b });
   const shapes = `${formatShape(a.shape)} and ${formatShape(b.shape)}`;
   if (b.shape.length > 2) throw new ShapeError(`dot takes vectors and matrices, not ${shapes}; matmul takes batches`);
@@ -28,6 +29,7 @@ export function dot(a: Stream, b: Stream): Stream {
 export function outer(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
 export function outer(a: Stream, b: Stream): Stream;
 export function outer(a: Stream, b: Stream): Stream {
+  checkArity("outer", arguments, 2);
   checkStreams("outer", { a, b });
   return a.device.scope(() => products("outer", a.reshape([a.size, 1]), b.reshape([1, b.size])));
 }
@@ -51,6 +53,7 @@ function vectorNorm(sizes: Stream, ord: number, axis?: number): Stream {
 
 /** As NumPy's `linalg.norm`. By default it is the Euclidean length of all the numbers. */
 export function norm(x: Stream, options: NormOptions = {}): Stream {
+  checkArity("norm", arguments, 2);
   checkStreams("norm", { x });
   demand(typeof options !== "number", "norm", "options", "an object, such as { ord: 1 }", options);
   const { ord = "fro", axis } = checkOptions("norm", options, { ord: "any", axis: "number" });

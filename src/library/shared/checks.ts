@@ -16,11 +16,20 @@ export function demand(isRight: boolean, name: string, what: string, wanted: str
   if (!isRight) throw new ArgumentError(`${name}: '${what}' must be ${wanted}, but is ${describe(value)}`);
 }
 
+/** Throws if a function is given more than the `most` arguments that it takes. Those that are `undefined` do not count. */
+export function checkArity(name: string, args: ArrayLike<unknown>, most: number): void {
+  const given = Array.from(args).findLastIndex((arg) => arg !== undefined) + 1;
+  if (given > most) throw new ArgumentError(`${name}() takes at most ${most} argument(s), but is given ${given}`);
+}
+
 /** Throws unless every value is a stream, and all are on one device. */
 export function checkStreams(name: string, streams: Record<string, unknown>): void {
   const [first] = Object.values(streams) as Stream[];
   for (const [what, stream] of Object.entries(streams)) {
-    demand(stream instanceof Stream, name, what, "a stream, such as gpu.stream(data) makes", stream);
+    const maker = (stream as { starts?: unknown })?.starts
+      ? "readMatrixMarket(gpu, file, { dense: true })"
+      : "gpu.stream(data)";
+    demand(stream instanceof Stream, name, what, `a stream, such as ${maker} makes`, stream);
     if (stream.device !== first.device) throw new ArgumentError(`${name}: '${what}' belongs to another device`);
   }
 }

@@ -1,5 +1,5 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
-import { asFloat32, checkStreams } from "../shared/checks.js";
+import { asFloat32, checkArity, checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import type { Floats } from "./transform.js";
 
@@ -19,6 +19,7 @@ export function asComplex(name: string, z: Stream, axes = 0): Floats {
 
 /** Complex numbers from their parts, which broadcast. */
 export function complex(real: Stream, imaginary?: Stream): Floats {
+  checkArity("complex", arguments, 2);
   checkStreams("complex", imaginary === undefined ? { real } : { real, imaginary });
   const gpu = real.device;
   return gpu.scope(() => {
@@ -43,7 +44,13 @@ function part(name: "magnitude" | "phase", z: Stream): Floats {
 }
 
 /** The absolute value of each complex number. */
-export const magnitude = (z: Stream): Floats => part("magnitude", z);
+export function magnitude(z: Stream): Floats {
+  checkArity("magnitude", arguments, 1);
+  return part("magnitude", z);
+}
 
 /** The angle of each complex number, from −π to π. */
-export const phase = (z: Stream): Floats => part("phase", z);
+export function phase(z: Stream): Floats {
+  checkArity("phase", arguments, 1);
+  return part("phase", z);
+}

@@ -1,5 +1,5 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
-import { asFloat32, checkOptions, checkStreams, demandOneOf } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, checkStreams, demandOneOf } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { irfft, rfft } from "./fft.js";
 import { restoreNonFinite } from "./non-finite.js";
@@ -106,9 +106,13 @@ function filter(name: string, x: Stream, taps: Stream, options: ConvolveOptions)
 }
 
 /** Convolves each real signal along the last axis of `x` with `taps`, as SciPy does. */
-export const convolve = (x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats =>
-  filter("convolve", x, taps, options);
+export function convolve(x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats {
+  checkArity("convolve", arguments, 3);
+  return filter("convolve", x, taps, options);
+}
 
 /** The cross-correlation, as in SciPy: `convolve` with the taps reversed. */
-export const correlate = (x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats =>
-  filter("correlate", x, taps, options);
+export function correlate(x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats {
+  checkArity("correlate", arguments, 3);
+  return filter("correlate", x, taps, options);
+}

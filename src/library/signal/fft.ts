@@ -1,6 +1,7 @@
 import { formatShape, ShapeError, type Stream, sizeOf } from "brooklet";
 import {
   asFloat32,
+  checkArity,
   checkAxis,
   checkOptions,
   checkStreams,
@@ -70,10 +71,16 @@ function complexTransform(name: string, sign: number, x: Stream, options: FftOpt
 }
 
 /** The discrete Fourier transform of complex numbers, along one axis, in O(n log n) at every length. */
-export const fft = (x: Stream, options: FftOptions = {}): Floats => complexTransform("fft", FORWARD, x, options);
+export function fft(x: Stream, options: FftOptions = {}): Floats {
+  checkArity("fft", arguments, 2);
+  return complexTransform("fft", FORWARD, x, options);
+}
 
 /** The inverse of `fft`. */
-export const ifft = (x: Stream, options: FftOptions = {}): Floats => complexTransform("ifft", INVERSE, x, options);
+export function ifft(x: Stream, options: FftOptions = {}): Floats {
+  checkArity("ifft", arguments, 2);
+  return complexTransform("ifft", INVERSE, x, options);
+}
 
 function transform2d(name: string, sign: number, x: Stream, options: Pick<FftOptions, "norm">): Floats {
   checkStreams(name, { x });
@@ -84,12 +91,16 @@ function transform2d(name: string, sign: number, x: Stream, options: Pick<FftOpt
 }
 
 /** `fft` along the last two axes of `[…, height, width, 2]`. */
-export const fft2 = (x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats =>
-  transform2d("fft2", FORWARD, x, options);
+export function fft2(x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats {
+  checkArity("fft2", arguments, 2);
+  return transform2d("fft2", FORWARD, x, options);
+}
 
 /** The inverse of `fft2`. */
-export const ifft2 = (x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats =>
-  transform2d("ifft2", INVERSE, x, options);
+export function ifft2(x: Stream, options: Pick<FftOptions, "norm"> = {}): Floats {
+  checkArity("ifft2", arguments, 2);
+  return transform2d("ifft2", INVERSE, x, options);
+}
 
 function swapAxes(x: Stream, a: number, b: number): Floats {
   return (a === b ? x : x.transpose(x.shape.map((_, i) => (i === a ? b : i === b ? a : i)))) as Floats;
@@ -97,6 +108,7 @@ function swapAxes(x: Stream, a: number, b: number): Floats {
 
 /** The first `⌊n / 2⌋ + 1` bins of the transform of real numbers. The rest are their mirror image. */
 export function rfft(x: Stream, options: FftOptions = {}): Floats {
+  checkArity("rfft", arguments, 2);
   checkStreams("rfft", { x });
   const { axis, n, scale } = planOf("rfft", x.shape, options);
   const [last, bins] = [x.shape.length - 1, (n >> 1) + 1];
@@ -114,6 +126,7 @@ export function rfft(x: Stream, options: FftOptions = {}): Floats {
 
 /** The inverse of `rfft`. Without `n`, the length is taken to be even. */
 export function irfft(x: Stream, options: FftOptions = {}): Floats {
+  checkArity("irfft", arguments, 2);
   checkStreams("irfft", { x });
   return x.device.scope(() => {
     const z = asComplex("irfft", x, 1);

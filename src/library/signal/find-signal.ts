@@ -1,6 +1,14 @@
 import { ArgumentError, formatShape, ShapeError, type Stream } from "brooklet";
 import { topk } from "brooklet/algorithms";
-import { asFloat32, checkOptions, checkStreams, demand, demandPositive, demandWhole } from "../shared/checks.js";
+import {
+  asFloat32,
+  checkArity,
+  checkOptions,
+  checkStreams,
+  demand,
+  demandPositive,
+  demandWhole,
+} from "../shared/checks.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { readScalars, store, withState } from "../shared/state.js";
 import { complex } from "./complex.js";
@@ -64,6 +72,7 @@ function shiftsOf({ sampleRate = 1, maxDoppler, dopplers }: SearchOptions, pulse
 
 /** Looks for echoes of a pulse, with a matched filter at each delay and Doppler shift. The strongest come first. */
 export async function findSignal(signal: Stream, pulse: Stream, options: SearchOptions = {}): Promise<Peak[]> {
+  checkArity("findSignal", arguments, 3);
   checkStreams(NAME, { signal, pulse });
   const numbers = { sampleRate: "number", maxDoppler: "number", count: "number", threshold: "number" } as const;
   const {

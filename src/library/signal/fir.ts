@@ -1,5 +1,6 @@
 import { ArgumentError, type Device, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
 import {
+  checkArity,
   checkDevice,
   checkOptions,
   checkStreams,
@@ -34,6 +35,7 @@ export function firwin(
   cutoff: number | readonly number[],
   options: FirOptions = {},
 ): Floats {
+  checkArity("firwin", arguments, 4);
   checkDevice(NAME, gpu);
   const kinds = { type: "string", sampleRate: "number", window: "string", beta: "number" } as const;
   const { sampleRate = 2, window = "hamming", beta, type: given } = checkOptions(NAME, options, kinds);
@@ -69,6 +71,7 @@ export function firwin(
  * one `history` to each call: zeros of the shape `[…, taps.size - 1]` at first, which the call overwrites.
  */
 export function firFilter(x: Stream, taps: Stream, options: { readonly history?: Stream } = {}): Floats {
+  checkArity("firFilter", arguments, 3);
   const name = "firFilter";
   const { history } = checkOptions(name, options, { history: "any" });
   checkStreams(name, history === undefined ? { x, taps } : { x, taps, history });

@@ -1,5 +1,5 @@
 import { ArgumentError, formatShape, ShapeError, Stream, sameShape, sizeOf } from "brooklet";
-import { asFloat32, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { asComplex } from "./complex.js";
 import { irfft, rfft } from "./fft.js";
@@ -57,6 +57,7 @@ function framing(
  * the plain `rfft` of its windowed frame; SciPy's `stft` also divides by the window's sum.
  */
 export function stft(x: Stream, options: StftOptions = {}): Floats {
+  checkArity("stft", arguments, 2);
   checkStreams("stft", { x });
   const [outer, n] = [x.shape.slice(0, -1), x.shape.at(-1)];
   if (!n) throw new ShapeError(`stft: 'x' has the shape ${formatShape(x.shape)}, so no samples on its last axis`);
@@ -74,6 +75,7 @@ export function stft(x: Stream, options: StftOptions = {}): Floats {
  * hops. It waits for the GPU, to learn whether the frames cover every sample.
  */
 export function istft(spectra: Stream, options: StftOptions & { readonly length?: number } = {}): Floats {
+  checkArity("istft", arguments, 2);
   checkStreams("istft", { spectra });
   const given = checkOptions("istft", options, { ...KINDS, length: "number" });
   const gpu = spectra.device;

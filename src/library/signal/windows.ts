@@ -1,5 +1,5 @@
 import type { Device } from "brooklet";
-import { checkDevice, checkOptions, demand, demandOneOf, demandWhole } from "../shared/checks.js";
+import { checkArity, checkDevice, checkOptions, demand, demandOneOf, demandWhole } from "../shared/checks.js";
 import type { Floats } from "./transform.js";
 
 function besselI0(x: number): number {
@@ -51,6 +51,7 @@ export function windowOf(
 
 /** A window of `n` points, as SciPy's `get_window` gives it. */
 export function getWindow(gpu: Device, window: WindowName, n: number, options: WindowOptions = {}): Floats {
+  checkArity("getWindow", arguments, 4);
   checkDevice("getWindow", gpu);
   demandWhole("getWindow", "n", n);
   const given = checkOptions("getWindow", options, { symmetric: "boolean", beta: "number" });

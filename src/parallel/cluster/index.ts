@@ -1,4 +1,4 @@
-import { checkOptions, demandWhole } from "../../library/shared/checks.js";
+import { checkArity, checkOptions, demandWhole } from "../../library/shared/checks.js";
 import { createClient, type Pool } from "../scheduler/client.js";
 import { ClusterScheduler } from "./scheduler.js";
 import { acceptBareUrl, type ServerOptions, Store } from "./store.js";
@@ -16,6 +16,7 @@ export interface ClusterOptions extends ServerOptions {
 
 /** A pool whose workers are the machines that have joined a Redis or Valkey server. */
 export async function createCluster(options: ClusterOptions): Promise<Pool> {
+  checkArity("createCluster", arguments, 1);
   const kinds = { redis: "any", name: "string", patienceMs: "number", expiryMs: "number" } as const;
   const {
     redis,

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename } from "node:path";
 import { ArgumentError } from "brooklet";
-import { checkOptions, demand } from "../../library/shared/checks.js";
+import { checkArity, checkOptions, demand } from "../../library/shared/checks.js";
 import { WorkerError } from "../../library/shared/errors.js";
 import { type PoolOptions, workerKindsOf } from "../pool/options.js";
 import { PoolScheduler } from "../pool/scheduler.js";
@@ -31,6 +31,7 @@ const SWEEP_MS = 1000;
 
 /** Makes this machine a worker of a cluster, as `brooklet worker` does. */
 export async function joinCluster(options: JoinOptions): Promise<Member> {
+  checkArity("joinCluster", arguments, 1);
   const kinds = { redis: "any", name: "string", modules: "any", gpus: "number", cpuThreads: "number" } as const;
   const {
     redis,

@@ -1,3 +1,4 @@
+import { checkArity } from "../../library/shared/checks.js";
 import { createClient, type Pool } from "../scheduler/client.js";
 import { type PoolOptions, workerKindsOf } from "./options.js";
 import { PoolScheduler } from "./scheduler.js";
@@ -10,6 +11,7 @@ export type { PoolOptions };
 
 /** Starts workers on this machine's GPUs and CPU cores. */
 export async function createPool(options: PoolOptions = {}): Promise<Pool> {
+  checkArity("createPool", arguments, 1);
   const kinds = workerKindsOf("createPool", options);
   return createClient(() => new PoolScheduler().open(kinds));
 }

@@ -11,7 +11,7 @@ import {
   type ParameterInfo,
   type Shape,
 } from "brooklet";
-import { checkOptions, demand } from "../../library/shared/checks.js";
+import { checkArity, checkOptions, demand } from "../../library/shared/checks.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../../library/shared/progress.js";
 import type { KernelCall } from "./arguments.js";
 import { jobOf } from "./kernel-job.js";
@@ -78,8 +78,8 @@ function bind(scheduler: Scheduler, call: KernelCall): PoolKernel {
     await scheduler.run(job, (done) => report({ fraction: done / job.rows, iterations: done }), options.signal);
     return result();
   }
-  const over = (shape: Shape): PoolKernel =>
-    bind(scheduler, { ...call, kernel: call.kernel.over(shape), over: [...shape] });
+  const over = (...args: [Shape]): PoolKernel =>
+    bind(scheduler, { ...call, kernel: call.kernel.over(...args), over: [...args[0]] });
   return Object.assign(Object.defineProperty(run as PoolKernel, "name", { value: name }), {
     over,
     isReduce,
@@ -141,6 +141,7 @@ export async function createClient(open: () => Promise<Scheduler>): Promise<Pool
   const scheduler = await open();
   const ids = new Map<string, string>();
   function compile(given: string | KernelModule<unknown>, options: CompileOptions = {}): Record<string, PoolKernel> {
+    checkArity("compile", arguments, 2);
     const includes: Record<string, { file: string; text: string }> = {};
     const include: CompileOptions["include"] = (name, from) => {
       const found = options.include?.(name, from);
@@ -157,7 +158,10 @@ export async function createClient(open: () => Promise<Scheduler>): Promise<Pool
   }
   return {
     compile: compile as Pool["compile"],
-    map: (module, items, options = {}) => map(scheduler, module, items, options) as AsyncGenerator<never, void>,
+    map(module, items, options = {}) {
+      checkArity("map", arguments, 3);
+      return map(scheduler, module, items, options) as AsyncGenerator<never, void>;
+    },
     stats: () => ({ workers: scheduler.stats() }),
     dispose: () => scheduler.dispose(),
     [Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose")]: () => scheduler.dispose(),

@@ -5,7 +5,7 @@ import type { DType } from "../../base/dtype.js";
 import { formatShape, type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import { ArgumentError, BackendError, DisposedError, LimitError, ShapeError } from "../../errors.js";
 import { checkDType, checkShape } from "../host/data.js";
-import { check, whole } from "../host/options.js";
+import { check, limitArities, whole } from "../host/options.js";
 import type { Runtime, Stream } from "../stream.js";
 import { checkedStream, fromTexels, interopFor, toTexels } from "./texels.js";
 
@@ -77,7 +77,7 @@ export function toTexture<D extends DType>(
     dispose();
     throw error;
   }
-  return { texture: external.texture, width, height, shape, dtype, update, dispose };
+  return limitArities({ texture: external.texture, width, height, shape, dtype, update, dispose }, { update: 1 });
 }
 
 /** @internal */

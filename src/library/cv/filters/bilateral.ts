@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { checkBorder, wrapsAtMostOnce } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import { checkImage, checkNumbers, cvRound, type Image, type Numeric, numericOf } from "../image.js";
@@ -35,6 +35,7 @@ export function bilateralFilter<D extends DType>(
   sigmaSpace: number,
   borderType: number = BORDER_DEFAULT,
 ): Image<Numeric<D>> {
+  checkArity("bilateralFilter", arguments, 5);
   const name = "bilateralFilter";
   const layout = checkImage(name, "src", src, { channels: [1, 3] });
   checkNumbers(name, { d, sigmaColor, sigmaSpace });

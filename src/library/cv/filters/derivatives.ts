@@ -1,4 +1,4 @@
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT, FILTER_SCHARR } from "../constants.js";
 import type { Image } from "../image.js";
 import { checkConversion, correlate, separable } from "./linear.js";
@@ -45,7 +45,7 @@ function derivative(
 }
 
 /** The derivative of the orders `dx` and `dy`. */
-export const Sobel = (
+export function Sobel(
   src: Image,
   ddepth: number,
   dx: number,
@@ -54,10 +54,13 @@ export const Sobel = (
   scale = 1,
   delta = 0,
   borderType: number = BORDER_DEFAULT,
-): Image => derivative("Sobel", src, ddepth, dx, dy, ksize, scale, delta, borderType);
+): Image {
+  checkArity("Sobel", arguments, 8);
+  return derivative("Sobel", src, ddepth, dx, dy, ksize, scale, delta, borderType);
+}
 
 /** A first derivative that depends less on direction than Sobel's. */
-export const Scharr = (
+export function Scharr(
   src: Image,
   ddepth: number,
   dx: number,
@@ -65,7 +68,10 @@ export const Scharr = (
   scale = 1,
   delta = 0,
   borderType: number = BORDER_DEFAULT,
-): Image => derivative("Scharr", src, ddepth, dx, dy, FILTER_SCHARR, scale, delta, borderType);
+): Image {
+  checkArity("Scharr", arguments, 7);
+  return derivative("Scharr", src, ddepth, dx, dy, FILTER_SCHARR, scale, delta, borderType);
+}
 
 /** The sum of the two second derivatives. */
 export function Laplacian(
@@ -76,6 +82,7 @@ export function Laplacian(
   delta = 0,
   borderType: number = BORDER_DEFAULT,
 ): Image {
+  checkArity("Laplacian", arguments, 6);
   const finish = checkConversion("Laplacian", src, ddepth, scale, delta);
   checkAperture("Laplacian", ksize);
   const [bend, smooth] = [sobelWeights(2, ksize), ksize === 1 ? [0, 1, 0] : sobelWeights(0, ksize)];

@@ -1,4 +1,4 @@
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import {
@@ -112,6 +112,7 @@ export function filter2D(
   delta = 0,
   borderType: number = BORDER_DEFAULT,
 ): Image {
+  checkArity("filter2D", arguments, 6);
   const finish = checkConversion("filter2D", src, ddepth, 1, delta);
   const { values, columns } = checkMatrix("filter2D", "kernel", kernel);
   return correlate("filter2D", src, values, columns, anchor, borderType, finish);
@@ -127,6 +128,7 @@ export function sepFilter2D(
   delta = 0,
   borderType: number = BORDER_DEFAULT,
 ): Image {
+  checkArity("sepFilter2D", arguments, 7);
   const name = "sepFilter2D";
   const finish = checkConversion(name, src, ddepth, 1, delta);
   const [across, down] = Object.entries({ kernelX, kernelY }).map(([what, kernel]) => {

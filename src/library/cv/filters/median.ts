@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { BORDER_REPLICATE } from "../constants.js";
 import { checkImage, depthOf, type Image } from "../image.js";
 import { applyStencil } from "./stencil.js";
@@ -46,6 +46,7 @@ const MAX_SIZES = { uint8: 85, uint16: 59, int16: 59, int32: 5, float32: 5 };
 
 /** The median of each window, with the edges repeated. */
 export function medianBlur<D extends DType>(src: Image<D>, ksize: number): Image<D> {
+  checkArity("medianBlur", arguments, 2);
   checkImage("medianBlur", "src", src);
   const { dtype, low, high } = depthOf(src);
   const most = MAX_SIZES[dtype];

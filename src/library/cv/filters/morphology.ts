@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand, demandWhole } from "../../shared/checks.js";
+import { checkArity, demand, demandWhole } from "../../shared/checks.js";
 import { cloneHandle } from "../../shared/state.js";
 import { checkBorder } from "../border.js";
 import { checkChoice, MORPH_OPERATIONS, MORPH_SHAPES } from "../choices.js";
@@ -34,6 +34,7 @@ const SOURCE = `
 
 /** A kernel for the operators below, as rows of 0 and 1. */
 export function getStructuringElement(shape: number, ksize: Size, anchor: Point = [-1, -1]): number[][] {
+  checkArity("getStructuringElement", arguments, 3);
   const name = "getStructuringElement";
   checkChoice(name, "shape", shape, MORPH_SHAPES);
   const [width, height] = checkSize(name, "ksize", ksize);
@@ -47,7 +48,10 @@ export function getStructuringElement(shape: number, ksize: Size, anchor: Point 
 }
 
 /** As a `borderValue`, this makes the operator ignore what lies outside the image. */
-export const morphologyDefaultBorderValue = (): number[] => Array(4).fill(Number.MAX_VALUE);
+export function morphologyDefaultBorderValue(): number[] {
+  checkArity("morphologyDefaultBorderValue", arguments, 0);
+  return Array(4).fill(Number.MAX_VALUE);
+}
 
 /** With no kernel it is a 3 × 3 square. By default, what lies outside the image does not count. */
 type Options = [kernel?: Matrix | null, anchor?: Point, iterations?: number, borderType?: number, borderValue?: Scalar];
@@ -99,12 +103,16 @@ function morph(name: string, isErosion: boolean, src: Image, options: Options): 
 }
 
 /** The least of each pixel's neighbours under the kernel. */
-export const erode = <D extends DType>(src: Image<D>, ...options: Options): Image<D> =>
-  morph("erode", true, src, options) as Image<D>;
+export function erode<D extends DType>(src: Image<D>, ...options: Options): Image<D> {
+  checkArity("erode", arguments, 6);
+  return morph("erode", true, src, options) as Image<D>;
+}
 
 /** The greatest of each pixel's neighbours under the kernel. */
-export const dilate = <D extends DType>(src: Image<D>, ...options: Options): Image<D> =>
-  morph("dilate", false, src, options) as Image<D>;
+export function dilate<D extends DType>(src: Image<D>, ...options: Options): Image<D> {
+  checkArity("dilate", arguments, 6);
+  return morph("dilate", false, src, options) as Image<D>;
+}
 
 function hitOrMiss(src: Image, [kernel, ...rest]: Options): Image {
   const name = "morphologyEx";
@@ -125,6 +133,7 @@ function hitOrMiss(src: Image, [kernel, ...rest]: Options): Image {
 /** Opening, closing, and the other operators that are made of `erode` and `dilate`. */
 export function morphologyEx<D extends DType>(src: Image<D>, op: number, ...options: Options): Image<D> {
   const name = "morphologyEx";
+  checkArity(name, arguments, 7);
   checkImage(name, "src", src);
   checkChoice(name, "op", op, MORPH_OPERATIONS);
   const [least, most] = [true, false].map((isErosion) => (image: Image) => morph(name, isErosion, image, options));

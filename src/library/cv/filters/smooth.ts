@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { BORDER_DEFAULT } from "../constants.js";
 import {
   checkNumbers,
@@ -31,22 +31,28 @@ function box(
 }
 
 /** The mean of each window. */
-export const blur = <D extends DType>(
+export function blur<D extends DType>(
   src: Image<D>,
   ksize: Size,
   anchor: Point = [-1, -1],
   borderType: number = BORDER_DEFAULT,
-): Image<Numeric<D>> => box("blur", src, SAME_DEPTH, ksize, anchor, true, borderType) as Image<Numeric<D>>;
+): Image<Numeric<D>> {
+  checkArity("blur", arguments, 4);
+  return box("blur", src, SAME_DEPTH, ksize, anchor, true, borderType) as Image<Numeric<D>>;
+}
 
 /** The mean of each window, or without `normalize` its sum. */
-export const boxFilter = (
+export function boxFilter(
   src: Image,
   ddepth: number,
   ksize: Size,
   anchor: Point = [-1, -1],
   normalize = true,
   borderType: number = BORDER_DEFAULT,
-): Image => box("boxFilter", src, ddepth, ksize, anchor, normalize, borderType);
+): Image {
+  checkArity("boxFilter", arguments, 6);
+  return box("boxFilter", src, ddepth, ksize, anchor, normalize, borderType);
+}
 
 /** The fixed weights that OpenCV uses when no sigma is given, by radius. */
 const DEFAULT_GAUSSIANS = [
@@ -84,6 +90,7 @@ export function GaussianBlur<D extends DType>(
   sigmaY = 0,
   borderType: number = BORDER_DEFAULT,
 ): Image<Numeric<D>> {
+  checkArity("GaussianBlur", arguments, 5);
   const name = "GaussianBlur";
   const finish = checkConversion(name, src, SAME_DEPTH, 1, 0);
   checkNumbers(name, { sigmaX, sigmaY });

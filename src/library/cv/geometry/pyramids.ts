@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { borderInterpolate, checkBorder } from "../border.js";
 import { BORDER_DEFAULT, BORDER_REFLECT, BORDER_REPLICATE, BORDER_WRAP } from "../constants.js";
 import { checkImage, checkSize, type Image, type Numeric, type Size } from "../image.js";
@@ -13,6 +13,7 @@ export function pyrDown<D extends DType>(
   dstsize: Size | null = null,
   borderType: number = BORDER_DEFAULT,
 ): Image<Numeric<D>> {
+  checkArity("pyrDown", arguments, 3);
   const { width, height } = checkImage("pyrDown", "src", src);
   const mode = checkBorder("pyrDown", "borderType", borderType, [
     BORDER_REPLICATE,
@@ -38,6 +39,7 @@ export function pyrUp<D extends DType>(
   dstsize: Size | null = null,
   borderType: number = BORDER_DEFAULT,
 ): Image<Numeric<D>> {
+  checkArity("pyrUp", arguments, 3);
   const { width, height } = checkImage("pyrUp", "src", src);
   checkBorder("pyrUp", "borderType", borderType, [BORDER_DEFAULT]);
   const given = checkSize("pyrUp", "dstsize", dstsize ?? [0, 0], 0);

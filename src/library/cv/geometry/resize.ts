@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import { INTER_AREA, INTER_CUBIC, INTER_LINEAR, INTER_NEAREST } from "../constants.js";
 import {
@@ -54,6 +54,7 @@ export function resize<D extends DType>(
   fy = 0,
   interpolation: number = INTER_LINEAR,
 ): Image<Numeric<D>> {
+  checkArity("resize", arguments, 5);
   const name = "resize";
   const { width, height } = checkImage(name, "src", src);
   checkNumbers(name, { fx, fy });
@@ -88,6 +89,7 @@ export function resize<D extends DType>(
 
 /** A `flipCode` of 0 turns the image upside down, one above 0 mirrors it, and one below does both. It is lazy. */
 export function flip<D extends DType>(src: Image<D>, flipCode: number): Image<D> {
+  checkArity("flip", arguments, 2);
   checkImage("flip", "src", src);
   checkNumbers("flip", { flipCode });
   return src.flip(flipCode === 0 ? 0 : flipCode > 0 ? 1 : [0, 1]);

@@ -1,5 +1,5 @@
 import type { DType, Stream } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { checkBorder } from "../border.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import * as cv from "../constants.js";
@@ -71,12 +71,9 @@ type Warp = <D extends DType>(
   borderValue?: Scalar,
 ) => Image<Numeric<D>>;
 
-function warp(
-  name: string,
-  rows: number,
-  place: CoordinateTables,
-  ...[src, M, dsize, flags = cv.INTER_LINEAR, borderMode = cv.BORDER_CONSTANT, borderValue = 0]: Parameters<Warp>
-): Image {
+function warp(name: string, rows: number, place: CoordinateTables, ...args: Parameters<Warp>): Image {
+  checkArity(name, args, 6);
+  const [src, M, dsize, flags = cv.INTER_LINEAR, borderMode = cv.BORDER_CONSTANT, borderValue = 0] = args;
   const interpolation = Number.isInteger(flags) ? flags & ~(cv.WARP_INVERSE_MAP | cv.WARP_FILL_OUTLIERS) : flags;
   const sample = samplerOf(name, src, interpolation, borderMode, borderValue);
   const { values, columns } = checkMatrix(name, "M", M);
@@ -108,6 +105,7 @@ export function remap<D extends DType>(
   borderMode: number = cv.BORDER_CONSTANT,
   borderValue: Scalar = 0,
 ): Image<Numeric<D>> {
+  checkArity("remap", arguments, 6);
   const sample = samplerOf("remap", src, interpolation, borderMode, borderValue);
   const { width, height } = checkImage("remap", "map1", map1, { dtypes: ["float32"], channels: [map2 ? 1 : 2] });
   if (map2) {
@@ -121,6 +119,7 @@ export function remap<D extends DType>(
 
 /** The matrix for `warpAffine` that turns by `angle` degrees, anticlockwise, about `center`. */
 export function getRotationMatrix2D(center: Point, angle: number, scale: number): number[][] {
+  checkArity("getRotationMatrix2D", arguments, 3);
   const [x, y] = pairOf(center, ["x", "y"]);
   checkNumbers("getRotationMatrix2D", { "center.x": x, "center.y": y, angle, scale });
   const [cos, sin] = [Math.cos, Math.sin].map((part) => scale * part((angle * Math.PI) / 180));

@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
 import { argsort, cumsum, flatnonzero, searchsorted } from "brooklet/algorithms";
-import { demandOneOf } from "../../shared/checks.js";
+import { checkArity, demandOneOf } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { SUM, segmentedReduce } from "../../shared/segments.js";
 import { hookRoots, unmergedPairs } from "../../shared/union-find.js";
@@ -42,8 +42,10 @@ function label(name: string, image: Image, connectivity: number, ltype: number):
 }
 
 /** Numbers the connected regions of pixels that are not 0. It waits for the GPU. */
-export const connectedComponents = (image: Image, connectivity = 8, ltype: number = CV_32S): Labelling =>
-  label("connectedComponents", image, connectivity, ltype);
+export function connectedComponents(image: Image, connectivity = 8, ltype: number = CV_32S): Labelling {
+  checkArity("connectedComponents", arguments, 3);
+  return label("connectedComponents", image, connectivity, ltype);
+}
 
 const INT_SUM = { ...SUM, T: "int" };
 const INT4_MINIMUM = { T: "int4", "MERGE(a, b)": "min(a, b)", NONE: "2147483647" };
@@ -57,6 +59,7 @@ export function connectedComponentsWithStats(
   connectivity = 8,
   ltype: number = CV_32S,
 ): Labelling & { stats: Ints; centroids: Stream<"float32"> } {
+  checkArity("connectedComponentsWithStats", arguments, 3);
   const { retval, labels } = label("connectedComponentsWithStats", image, connectivity, ltype);
   const [gpu, [, width]] = [image.device, labels.shape];
   return gpu.scope(() => {

@@ -1,6 +1,6 @@
 import { Stream, sizeOf } from "brooklet";
 import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { checkImage, checkMask, checkSameSize, type Image, numericOf } from "../image.js";
 import { imageKernels, LARGE_IMAGE_SIZE, UNCHECKED } from "../kernels.js";
@@ -74,6 +74,7 @@ export function calcHist(
   ranges: readonly number[] | readonly (readonly number[])[],
   accumulate = false,
 ): Stream<"float32"> {
+  checkArity("calcHist", arguments, 6);
   const name = "calcHist";
   const list = images instanceof Stream ? [images] : images;
   demand(Array.isArray(list) && list.length > 0, name, "images", "an array of images", images);
@@ -119,6 +120,7 @@ export function calcHist(
 
 /** Spreads the grey levels so that their histogram is flat. */
 export function equalizeHist(src: Image): Image<"uint8"> {
+  checkArity("equalizeHist", arguments, 1);
   checkImage("equalizeHist", "src", src, { dtypes: ["uint8"], channels: [1] });
   return src.device.scope(() => {
     const counts = countBins(src, 256);

@@ -1,4 +1,5 @@
 import { cumsum } from "brooklet/algorithms";
+import { checkArity } from "../../shared/checks.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32F, CV_32S, CV_64F } from "../constants.js";
 import { checkImage, depthOf, type Image } from "../image.js";
@@ -12,6 +13,7 @@ const MAX_TOTAL = 2 ** 31 * (1 - 1e-5);
  * and the rest float64; but WebGL1, which has no doubles, gives int32 or float32. Sums that do not fit are an error at the read.
  */
 export function integral(src: Image, sdepth = -1): Image {
+  checkArity("integral", arguments, 2);
   const { width, height } = checkImage("integral", "src", src);
   const { dtype: own, low, high } = depthOf(src);
   const [isWhole, hasDoubles] = [own !== "float32", src.device.backend !== "webgl1"];

@@ -1,3 +1,4 @@
+import { checkArity } from "../../shared/checks.js";
 import { checkImage, type Image } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 
@@ -52,6 +53,7 @@ function partsOf(image: Image): Image[] {
 
 /** The moments of an image up to the third order. With `binaryImage`, any pixel but 0 counts as 1. It waits for the GPU. */
 export function moments(src: Image, binaryImage = false): Moments {
+  checkArity("moments", arguments, 2);
   const { width, height } = checkImage("moments", "src", src, { channels: [1] });
   const [rows, columns] = [height, width].map((size) => Math.ceil(size / 32));
   const sums = src.device.scope(() => {

@@ -1,6 +1,7 @@
 // These give numbers, and so wait for the GPU.
 
 import type { Stream } from "brooklet";
+import { checkArity } from "../../shared/checks.js";
 import { checkImage, checkMask, depthOf, type Image, numericOf, offsetsFrom } from "../image.js";
 import { pixelsOf, UNCHECKED } from "../kernels.js";
 import type { Mask } from "../pixels/arithmetic.js";
@@ -13,6 +14,7 @@ const countOf = (image: Image): Stream => image.ne(0).sum(undefined, UNCHECKED);
 
 /** How many pixels are not 0. */
 export function countNonZero(src: Image): number {
+  checkArity("countNonZero", arguments, 1);
   checkImage("countNonZero", "src", src, { channels: [1] });
   return src.device.scope(() => numberOf(countOf(src)));
 }
@@ -26,6 +28,7 @@ export interface Extremes {
 
 /** The least and greatest pixel, and where each first occurs. NaN is passed over. With no pixels, they are 0 at (-1, -1). */
 export function minMaxLoc(src: Image, mask?: Mask): Extremes {
+  checkArity("minMaxLoc", arguments, 2);
   const { width } = checkImage("minMaxLoc", "src", src, { channels: [1] });
   return src.device.scope(() => {
     const values = pixelsOf(src).astype(numericOf(src)).compute();
@@ -51,6 +54,7 @@ export function minMaxLoc(src: Image, mask?: Mask): Extremes {
 
 /** The mean and standard deviation of each channel. */
 export function meanStdDev(src: Image, mask?: Mask): { mean: number[]; stddev: number[] } {
+  checkArity("meanStdDev", arguments, 2);
   checkImage("meanStdDev", "src", src);
   return src.device.scope(() => {
     const keep = checkMask("meanStdDev", mask, src);

@@ -1,7 +1,7 @@
 // Element-wise arithmetic. Every operator returns a lazy stream, so a chain of them is one draw.
 
 import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
-import { checkStreams } from "../../shared/checks.js";
+import { checkArity, checkStreams } from "../../shared/checks.js";
 import { CV_8U } from "../constants.js";
 import {
   checkDepth,
@@ -80,25 +80,33 @@ function combine(
 }
 
 /** The saturating sum. */
-export const add = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
-  combine("add", src1, src2, dtype, "sum", (a, b) => a.add(b), mask);
+export function add(src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image {
+  checkArity("add", arguments, 4);
+  return combine("add", src1, src2, dtype, "sum", (a, b) => a.add(b), mask);
+}
 
 /** The saturating difference. */
-export const subtract = (src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image =>
-  combine("subtract", src1, src2, dtype, "sum", (a, b) => a.sub(b), mask);
+export function subtract(src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image {
+  checkArity("subtract", arguments, 4);
+  return combine("subtract", src1, src2, dtype, "sum", (a, b) => a.sub(b), mask);
+}
 
 /** The absolute difference. */
-export const absdiff = (src1: Image, src2: Image | Scalar): Image =>
-  combine("absdiff", src1, src2, SAME_DEPTH, "sum", (a, b) => a.sub(b).abs());
+export function absdiff(src1: Image, src2: Image | Scalar): Image {
+  checkArity("absdiff", arguments, 2);
+  return combine("absdiff", src1, src2, SAME_DEPTH, "sum", (a, b) => a.sub(b).abs());
+}
 
 /** The saturating product, times `scale`. */
 export function multiply(src1: Image, src2: Image | Scalar, scale = 1, dtype = -1): Image {
+  checkArity("multiply", arguments, 4);
   checkNumbers("multiply", { scale });
   return combine("multiply", src1, src2, dtype, scale === 1 ? "product" : "scaled", (a, b) => a.mul(scale).mul(b));
 }
 
 /** `src1 × alpha + src2 × beta + gamma`, saturated. */
 export function addWeighted(src1: Image, alpha: number, src2: Image, beta: number, gamma: number, dtype = -1): Image {
+  checkArity("addWeighted", arguments, 6);
   checkStreams("addWeighted", { src1, src2 });
   checkNumbers("addWeighted", { alpha, beta, gamma });
   return combine("addWeighted", src1, src2, dtype, "scaled", (a, b) =>
@@ -111,6 +119,7 @@ export function addWeighted(src1: Image, alpha: number, src2: Image, beta: numbe
 
 /** `|src × alpha + beta|`, as bytes. */
 export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8"> {
+  checkArity("convertScaleAbs", arguments, 3);
   checkImage("convertScaleAbs", "src", src);
   checkNumbers("convertScaleAbs", { alpha, beta });
   const depth = checkDepth("convertScaleAbs", "dtype", CV_8U, src);
@@ -119,6 +128,7 @@ export function convertScaleAbs(src: Image, alpha = 1, beta = 0): Image<"uint8">
 
 /** `src × alpha + beta`, saturated to another depth, as a Mat's method of this name. */
 export function convertTo(src: Image, rtype: number, alpha = 1, beta = 0): Image {
+  checkArity("convertTo", arguments, 4);
   checkImage("convertTo", "src", src);
   checkNumbers("convertTo", { alpha, beta });
   const depth = checkDepth("convertTo", "rtype", rtype, src);

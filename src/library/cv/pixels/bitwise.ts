@@ -1,5 +1,5 @@
 import { type DType, Stream } from "brooklet";
-import { checkStreams } from "../../shared/checks.js";
+import { checkArity, checkStreams } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { checkSameDepth, depthOf, type Image, type Scalar, saturateNumber } from "../image.js";
 import { type Mask, masked, operandOf } from "./arithmetic.js";
@@ -34,13 +34,26 @@ function bitwise<D extends DType>(
   });
 }
 
-type Bitwise = <D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask) => Image<D>;
-
 /** The bitwise AND. */
-export const bitwise_and: Bitwise = (src1, src2, mask) => bitwise("and", src1, src2, mask);
+export function bitwise_and<D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask): Image<D> {
+  checkArity("bitwise_and", arguments, 3);
+  return bitwise("and", src1, src2, mask);
+}
+
 /** The bitwise OR. */
-export const bitwise_or: Bitwise = (src1, src2, mask) => bitwise("or", src1, src2, mask);
+export function bitwise_or<D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask): Image<D> {
+  checkArity("bitwise_or", arguments, 3);
+  return bitwise("or", src1, src2, mask);
+}
+
 /** The bitwise exclusive OR. */
-export const bitwise_xor: Bitwise = (src1, src2, mask) => bitwise("xor", src1, src2, mask);
+export function bitwise_xor<D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask): Image<D> {
+  checkArity("bitwise_xor", arguments, 3);
+  return bitwise("xor", src1, src2, mask);
+}
+
 /** Inverts every bit. */
-export const bitwise_not = <D extends DType>(src: Image<D>, mask?: Mask): Image<D> => bitwise("not", src, src, mask);
+export function bitwise_not<D extends DType>(src: Image<D>, mask?: Mask): Image<D> {
+  checkArity("bitwise_not", arguments, 2);
+  return bitwise("not", src, src, mask);
+}

@@ -1,5 +1,5 @@
 import { type DType, formatShape, type HostArray, ShapeError, Stream } from "brooklet";
-import { checkStreams, demand } from "../../shared/checks.js";
+import { checkArity, checkStreams, demand } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import {
@@ -21,6 +21,7 @@ const PICK = `
 
 /** Each channel as an image of its own. */
 export function split<D extends DType>(src: Image<D>): Image<D>[] {
+  checkArity("split", arguments, 1);
   const { channels } = checkImage("split", "src", src);
   const pick = (WHICH: string): Image<D> =>
     imageKernels(src, PICK, { WHICH }).pick.lazy()(pixelsOf(src)).astype(src.dtype);
@@ -29,6 +30,7 @@ export function split<D extends DType>(src: Image<D>): Image<D>[] {
 
 /** One image with the channels of them all. */
 export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
+  checkArity("merge", arguments, 1);
   demand(Array.isArray(mv) && mv.length > 0, "merge", "mv", "an array of images", mv);
   for (const [i, image] of mv.entries()) {
     checkImage("merge", `mv[${i}]`, image);
@@ -51,6 +53,7 @@ export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
 
 /** 255 where every channel is within its bounds, and 0 elsewhere. */
 export function inRange(src: Image, lowerb: Image | Scalar, upperb: Image | Scalar): Image<"uint8"> {
+  checkArity("inRange", arguments, 3);
   checkImage("inRange", "src", src);
   return src.device.scope(() => {
     const [low, high] = Object.entries({ lowerb, upperb }).map(([what, bound]) => {
@@ -66,6 +69,7 @@ export function inRange(src: Image, lowerb: Image | Scalar, upperb: Image | Scal
 
 /** Looks each byte up in 256 entries, of one channel or of the image's. A plain array holds bytes. */
 export function LUT(src: Image, lut: Stream | HostArray): Image {
+  checkArity("LUT", arguments, 2);
   const layout = checkImage("LUT", "src", src, { dtypes: ["uint8"] });
   const gpu = src.device;
   return gpu.scope(() => {

@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import * as cv from "../constants.js";
 import { checkImage, depthOf, type Image, type Numeric, numericOf } from "../image.js";
 import { imageKernels, pixelsOf } from "../kernels.js";
@@ -60,6 +60,7 @@ const CONVERT = `
 
 /** Converts between colour spaces. A `dstCn` of 4 adds alpha when converting from HSV, YCrCb or Lab. */
 export function cvtColor<D extends DType>(src: Image<D>, code: number, dstCn = 0): Image<Numeric<D>> {
+  checkArity("cvtColor", arguments, 3);
   const wanted = "a supported COLOR_ code: between RGB or BGR and grey, alpha, HSV, YCrCb or Lab";
   demand(typeof code === "number" && code in CONVERSIONS, "cvtColor", "code", wanted, code);
   const [conversion, take, usual, byteHues = 180] = CONVERSIONS[code];

@@ -1,5 +1,6 @@
 import type { Stream } from "brooklet";
 import { norm } from "brooklet/linalg";
+import { checkArity } from "../../shared/checks.js";
 import { checkChoice, NORMS } from "../choices.js";
 import { NORM_INF, NORM_L1, NORM_L2, NORM_MINMAX } from "../constants.js";
 import {
@@ -19,6 +20,7 @@ const ORDERS = { [NORM_INF]: Infinity, [NORM_L1]: 1, [NORM_L2]: 2 } as Readonly<
 
 /** Scales the image's norm to `alpha`, or with NORM_MINMAX its range to that from `alpha` to `beta`. */
 export function normalize(src: Image, alpha = 1, beta = 0, normType: number = NORM_L2, dtype = -1, mask?: Mask): Image {
+  checkArity("normalize", arguments, 6);
   const name = "normalize";
   checkImage(name, "src", src);
   checkNumbers(name, { alpha, beta });

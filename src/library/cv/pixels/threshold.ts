@@ -1,5 +1,5 @@
 import type { DType } from "brooklet";
-import { demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { ADAPTIVE_METHODS, checkChoice, THRESHOLDS } from "../choices.js";
 import * as cv from "../constants.js";
 import { blur, GaussianBlur } from "../filters/smooth.js";
@@ -43,6 +43,7 @@ export function threshold<D extends DType>(
   maxval: number,
   type: number,
 ): { dst: Image<Numeric<D>>; retval: number } {
+  checkArity("threshold", arguments, 4);
   const name = "threshold";
   checkNumbers(name, { thresh, maxval });
   const search = Number.isInteger(type) ? type & (cv.THRESH_OTSU | cv.THRESH_TRIANGLE) : 0;
@@ -95,6 +96,7 @@ export function adaptiveThreshold(
   blockSize: number,
   C: number,
 ): Image<"uint8"> {
+  checkArity("adaptiveThreshold", arguments, 6);
   const name = "adaptiveThreshold";
   checkImage(name, "src", src, { dtypes: ["uint8"], channels: [1] });
   checkNumbers(name, { maxValue, C });

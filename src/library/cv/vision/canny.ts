@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
 import { compact, searchsorted, sort } from "brooklet/algorithms";
-import { demandOneOf } from "../../shared/checks.js";
+import { checkArity, demandOneOf } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { cloneHandle } from "../../shared/state.js";
@@ -51,6 +51,7 @@ export function Canny(
   apertureSize = 3,
   L2gradient = false,
 ): Image<"uint8"> {
+  checkArity("Canny", arguments, 5);
   checkImage("Canny", "image", image, { dtypes: ["uint8"] });
   checkNumbers("Canny", { threshold1, threshold2 });
   demandOneOf("Canny", "apertureSize", apertureSize, [3, 5, 7]);

@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
-import { demand, demandPositive, demandWhole } from "../../shared/checks.js";
+import { checkArity, demand, demandPositive, demandWhole } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { checkBorder } from "../border.js";
 import { BORDER_DEFAULT, CV_32F, FILTER_SCHARR } from "../constants.js";
@@ -41,17 +41,21 @@ export function cornerHarris(
   k: number,
   borderType: number = BORDER_DEFAULT,
 ): Floats {
+  checkArity("cornerHarris", arguments, 5);
   checkNumbers("cornerHarris", { k });
   return response("cornerHarris", src, blockSize, ksize, borderType, k);
 }
 
 /** How much each pixel is a corner, by Shi and Tomasi's measure: the lesser eigenvalue of the gradients' covariance. */
-export const cornerMinEigenVal = (
+export function cornerMinEigenVal(
   src: Image,
   blockSize: number,
   ksize = 3,
   borderType: number = BORDER_DEFAULT,
-): Floats => response("cornerMinEigenVal", src, blockSize, ksize, borderType);
+): Floats {
+  checkArity("cornerMinEigenVal", arguments, 4);
+  return response("cornerMinEigenVal", src, blockSize, ksize, borderType);
+}
 
 /**
  * Takes up to `most` pixels in order, skipping any within `distance` of one already taken, and returns their x and y.
@@ -85,6 +89,7 @@ export function goodFeaturesToTrack(
   useHarrisDetector = false,
   k = 0.04,
 ): Floats {
+  checkArity("goodFeaturesToTrack", arguments, 8);
   const name = "goodFeaturesToTrack";
   const { width, height } = checkImage(name, "image", image, { channels: [1] });
   demandWhole(name, "maxCorners", maxCorners, 0);

@@ -1,5 +1,5 @@
 import { formatShape, type HostArray, ShapeError, Stream } from "brooklet";
-import { checkStreams, demand, demandWhole } from "../../shared/checks.js";
+import { checkArity, checkStreams, demand, demandWhole } from "../../shared/checks.js";
 import {
   BORDER_REFLECT_101,
   OPTFLOW_LK_GET_MIN_EIGENVALS,
@@ -51,6 +51,7 @@ export function calcOpticalFlowPyrLK(
   flags = 0,
   minEigThreshold = 1e-4,
 ): Tracks {
+  checkArity("calcOpticalFlowPyrLK", arguments, 9);
   const { channels } = checkImage(NAME, "prevImg", prevImg, { dtypes: ["uint8"] });
   checkImage(NAME, "nextImg", nextImg, { dtypes: ["uint8"], channels: [channels] });
   checkSameSize(NAME, "nextImg", nextImg, prevImg);

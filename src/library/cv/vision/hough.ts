@@ -1,6 +1,6 @@
 import { LimitError, type Stream } from "brooklet";
 import { flatnonzero } from "brooklet/algorithms";
-import { demand, demandPositive } from "../../shared/checks.js";
+import { checkArity, demand, demandPositive } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { checkImage, checkNumbers, cvRound, type Image, ONE_INTEGER } from "../image.js";
 import { imageKernels } from "../kernels.js";
@@ -35,6 +35,7 @@ export function HoughLines(
   minTheta = 0,
   maxTheta = Math.PI,
 ): Stream<"float32"> {
+  checkArity("HoughLines", arguments, 8);
   const { width, height } = checkImage(NAME, "image", image, ONE_INTEGER);
   demandPositive(NAME, "rho", rho);
   demandPositive(NAME, "theta", theta);

@@ -1,6 +1,6 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
 import { complex, fft2, ifft2 } from "brooklet/signal";
-import { checkStreams, demand } from "../../shared/checks.js";
+import { checkArity, checkStreams, demand } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import { checkChoice, MATCH_METHODS } from "../choices.js";
 import { TM_CCOEFF, TM_CCOEFF_NORMED, TM_CCORR, TM_SQDIFF_NORMED } from "../constants.js";
@@ -56,6 +56,7 @@ function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
 
 /** How well the template matches at each place where it fits, by one of the six TM_ methods. */
 export function matchTemplate(image: Image, templ: Image, method: number, mask?: null): Image<"float32"> {
+  checkArity("matchTemplate", arguments, 4);
   const { channels, width, height } = checkImage(NAME, "image", image);
   const small = checkImage(NAME, "templ", templ, { channels: [channels] });
   checkStreams(NAME, { image, templ });

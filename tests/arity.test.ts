@@ -1,0 +1,53 @@
+// No function ignores a surplus argument. How many each takes is read from its declaration in the reference.
+import { readFileSync } from "node:fs";
+import { createDevice, Stream, t } from "brooklet";
+import { parseAst } from "vite";
+import { expect, test } from "vitest";
+
+const SURPLUS = /takes (at most|no|one|two|\d)|needs \d to 3/;
+/** These have a type that spells out their parameters. */
+const DECLARED_APART = { erode: 6, dilate: 6, morphologyEx: 7, warpAffine: 6, warpPerspective: 6 };
+
+function aritiesOf(entry) {
+  const [, code] = /```ts\n(.*?)```/s.exec(readFileSync(`docs/reference/${entry}.md`, "utf8"));
+  const arities = {};
+  for (const { type, id, params } of parseAst(code, { lang: "dts" }).body)
+    if (type === "TSDeclareFunction") arities[id.name] = Math.max(arities[id.name] ?? 0, params.length);
+  return { ...arities, ...DECLARED_APART };
+}
+
+test.each(["algorithms", "linalg", "signal", "graph", "cv", "benchmark", "parallel", "cluster"])(
+  "each function of %s takes just the arguments that it declares",
+  async (entry) => {
+    const arities = aritiesOf(entry);
+    for (const [name, value] of Object.entries(await import(/* @vite-ignore */ `brooklet/${entry}`))) {
+      if (typeof value !== "function" || name.endsWith("Error")) continue;
+      const call = async () => value(...Array(arities[name] + 1).fill(1));
+      await expect(call, name).rejects.toThrow(`${name}() takes at most ${arities[name]} argument`);
+    }
+  },
+);
+
+test("so does each method of a device, a stream and a kernel", async () => {
+  await expect(createDevice({}, 1)).rejects.toThrow(SURPLUS);
+  using gpu = await createDevice({ backend: "cpu" });
+  const x = gpu.ones([1], "int32");
+  const kernel = gpu.traceReduce((a, b) => a.add(b));
+  const internal = ["constructor", "textureOf", "check", "overlaps", "overwritten", "valueOf"];
+  for (const [owner, methods] of [
+    [gpu, Object.getPrototypeOf(gpu)],
+    [x, Stream.prototype],
+    [kernel, kernel],
+  ]) {
+    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(methods))) {
+      if (typeof value !== "function" || internal.includes(name)) continue;
+      expect(() => owner[name](1, 1, 1, 1, 1), name).toThrow(name.startsWith("trace") ? /needs a function/ : SURPLUS);
+    }
+  }
+  expect(() => x.sum(0, true, 1)).toThrow(SURPLUS);
+  expect(() => gpu.ones([1], "int32", 1)).toThrow(SURPLUS);
+  expect(() => x.pad(1, "edge", 7)).toThrow(/value only in the mode "constant"/);
+  expect(x.sum(0, true, undefined).shape).toEqual([1]);
+  for (const surplus of [(a) => t.select(a.gt(0), 1, 2, 3), (a) => t.var(a, 1), () => t.position(0).x])
+    expect(() => gpu.trace(surplus)(x)).toThrow(SURPLUS);
+});
