@@ -1,6 +1,7 @@
 // No function ignores a surplus argument. How many each takes is read from its declaration in the reference.
 import { readFileSync } from "node:fs";
 import { createDevice, Stream, t } from "brooklet";
+import { magnitude } from "brooklet/signal";
 import { parseAst } from "vite";
 import { expect, test } from "vitest";
 
@@ -28,7 +29,12 @@ test.each(["algorithms", "linalg", "signal", "graph", "cv", "benchmark", "parall
   },
 );
 
-test("so does each method of a device, a stream and a kernel", async () => {
+test("a function of one argument can be given to map", async () => {
+  using gpu = await createDevice({ backend: "cpu" });
+  expect(await [gpu.stream([3, 4])].map(magnitude)[0].item()).toBe(5);
+});
+
+test("each method of a device, a stream and a kernel refuses a surplus argument", async () => {
   await expect(createDevice({}, 1)).rejects.toThrow(SURPLUS);
   using gpu = await createDevice({ backend: "cpu" });
   const x = gpu.ones([1], "int32");

@@ -18,6 +18,8 @@ export function demand(isRight: boolean, name: string, what: string, wanted: str
 
 /** Throws if a function is given more than the `most` arguments that it takes. Those that are `undefined` do not count. */
 export function checkArity(name: string, args: ArrayLike<unknown>, most: number): void {
+  // As in `list.map(magnitude)`, where the index and the list are not meant for the function.
+  if (most === 1 && args.length === 3 && Array.isArray(args[2]) && args[2][args[1] as number] === args[0]) return;
   const given = Array.from(args).findLastIndex((arg) => arg !== undefined) + 1;
   if (given > most) throw new ArgumentError(`${name}() takes at most ${most} argument(s), but is given ${given}`);
 }
