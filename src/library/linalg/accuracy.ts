@@ -10,6 +10,9 @@ export interface Measures {
   readonly unrounded: number;
   /** The second, in the weights by which runs measure it. */
   readonly size: number;
+  /** In those weights too: b, and what rounding the solution to float32 adds to the residual. */
+  readonly side: number;
+  readonly noise: number;
   /** The lengths of the last correction, of the solution, and of what rounding that to float32 drops. */
   readonly correction: number;
   readonly solution: number;
@@ -51,6 +54,24 @@ export function isStalled(history: readonly Measures[]): boolean {
   const [before, now] = history.slice(-2);
   return now !== undefined && !(now.size < before.size / 2 || now.correction < before.correction / 2);
 }
+
+/**
+ * A singular system is seldom quite consistent in float32. Rounding can leave this share of b with no solution, as where
+ * b is data less their mean.
+ */
+export const INCONSISTENCY = 1e-5;
+/** A solution whose rounding alone leaves a residual above this is mostly a null vector. */
+const MAX_RESIDUAL = 0.1;
+
+/** Whether the residual is no more than rounding the solution and b to float32 would leave. */
+export const isAtRounding = ({ size, side, noise }: Measures): boolean => size <= noise / 2 + NEGLIGIBLE * side;
+
+/** Whether the solution shows the system to be consistent. The noise is no excuse, since it grows as a run diverges. */
+export const isConsistent = ({ residual, size, side }: Measures): boolean =>
+  size <= INCONSISTENCY * side && residual <= MAX_RESIDUAL;
+
+/** Whether one solution leaves less of a residual than another, once both are rounded. */
+export const isBetter = (one: Measures, other: Measures): boolean => one.size + one.noise < other.size + other.noise;
 
 /** The share of the residual that the next run should leave. */
 export function nextGoal(history: readonly Measures[], tolerance?: number): number {

@@ -55,9 +55,6 @@ const CG: Method = {
     ),
 };
 
-/** If ρ is less than this share of its terms' length, it is mostly rounding error, and BiCGSTAB must start afresh. */
-const MIN_RHO = 1e-4;
-
 /** Its inner products are all in the weights, so that the scale of a row does not matter. */
 const BICGSTAB: Method = {
   name: "bicgstab",
@@ -87,9 +84,7 @@ const BICGSTAB: Method = {
     store(x, x.add(y.mul(alpha)).add(isRunning.where(z.mul(omega), 0)));
     store(r, isRunning.where(s.sub(t.mul(omega)), s));
     const next = innerProduct(shadow, r);
-    const noise = r.mul(shadow).square().sum().sqrt().mul(MIN_RHO);
-    const goesOn = squaredSize(state, r).gt(goal).and(next.abs().ge(noise));
-    const beta = whileRunning(state, next.div(rho).mul(alpha.div(omega)), goesOn);
+    const beta = whileRunning(state, next.div(rho).mul(alpha.div(omega)), squaredSize(state, r).gt(goal));
     store(p, r.add(p.sub(v.mul(omega)).mul(beta)));
     store(rho, next);
   },

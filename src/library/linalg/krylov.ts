@@ -29,6 +29,8 @@ export interface Method {
 export interface Run {
   /** The share of the residual's size to cut it to. */
   readonly goal: number;
+  /** Once it has been down to this share, a run that no longer gains is given up. */
+  readonly fair: number;
   /** The iterations of earlier runs, and the most of all together. */
   readonly iterations: number;
   readonly maxIterations: number;
@@ -40,16 +42,18 @@ export interface Run {
 const [FIRST_BATCH, MAX_BATCH] = [6, 16];
 /** A residual that has grown this much has drowned the solution in its rounding errors. */
 const MAX_GROWTH = 1e7;
+/** A run no longer gains if it has had no new low for this many iterations more than all that came before its last. */
+const PATIENCE = 64;
 
 /**
  * Solves `a x = r`, until the method's own residual, which drifts from the true one, meets the goal; or until the method
- * breaks down or runs out of iterations. It gives the share of the residual that is `left`.
+ * breaks down, is given up or runs out of iterations. It gives the share of the residual that is `left`.
  */
 export async function runMethod(
   method: Method,
   a: Matrix,
   state: State,
-  { goal, iterations: earlier, maxIterations, watch }: Run,
+  { goal, fair, iterations: earlier, maxIterations, watch }: Run,
 ): Promise<{ left: number; iterations: number }> {
   const { x, r, p, weights, isRunning, steps } = state;
   const gpu = x.device;
@@ -65,6 +69,7 @@ export async function runMethod(
     start();
     return size;
   });
+  let lowest = { left: 1, iterations: earlier };
   for (let [iterations, started, batch] = [earlier, earlier, FIRST_BATCH]; ; ) {
     for (let i = Math.min(batch, maxIterations - iterations); i > 0; i--)
       gpu.scope(() => method.step(state, (v) => times(a, v), (0.99 * goal) ** 2));
@@ -72,8 +77,10 @@ export async function runMethod(
     const left = Math.sqrt(squared);
     iterations = done;
     await watch(left, iterations);
+    if (left < lowest.left) lowest = { left, iterations };
+    const isFutile = lowest.left <= fair && iterations > 2 * lowest.iterations + PATIENCE;
     const mayRestart = method.mayRestart && left > goal && left < MAX_GROWTH && iterations > started + 2;
-    if (iterations >= maxIterations || !(goesOn || mayRestart)) {
+    if (iterations >= maxIterations || isFutile || !(goesOn || mayRestart)) {
       gpu.scope(() => void [x, p].map((vector) => store(vector, vector.mul(unit))));
       return { left, iterations };
     }

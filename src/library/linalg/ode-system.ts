@@ -25,16 +25,16 @@ export interface System {
   readonly hasOneTime: boolean;
   slope(t: Stream | number, y: Stream): Stream;
   /**
-   * Throws if rounding the time to float32 would move the state by more than `atol + rtol × |y|`, to judge by the slope
-   * of `y` at a `share` of the span. That is harmless where `f` ignores the time, however late it is.
+   * Throws if rounding the time to float32 would spoil the state, to judge by the slope of `y` at a `share` of the span.
+   * That is harmless where `f` ignores the time, however late it is.
    */
-  requireResolvedTime(y: Stream, share: number, rtol: number, atol: number): Promise<void>;
+  requireResolvedTime(y: Stream, share: number): Promise<void>;
 }
 
 /** A span in which float32 has this many times is resolved, whatever `f` does. */
 const MIN_TIMES = 2 ** 16;
-/** Roundings of the time mostly cancel. Their mean is about this share of the gap between floats. */
-const MEAN_SHIFT = 1 / 16;
+/** The share of the state, or of its change, by which rounding the time may not move it. */
+const GROSS_ERROR = 0.005;
 /** Where to test the first state and the last. They are not round shares, at which a slope is often flat or jumps. */
 export const [EARLY, LATE] = [0.382, 0.854];
 
@@ -66,22 +66,16 @@ export function systemOf(name: string, f: Derivative, y0: Stream, { from = 0, to
   };
   const span = Math.abs(to - from);
   const gap = 2 ** (Math.floor(Math.log2(Math.max(Math.abs(from), Math.abs(to)))) - 23);
-  async function requireResolvedTime(y: Stream, share: number, rtol: number, atol: number): Promise<void> {
+  async function requireResolvedTime(y: Stream, share: number): Promise<void> {
     if (span === 0 || span >= MIN_TIMES * gap) return;
     const t = Math.fround(from + share * (to - from));
-    const [isLost] = await readScalars(gpu, () => {
-      const [now, next] = [slope(t, y), slope(t + gap, y)];
-      const allowed = y.abs().add(now.abs().mul(span)).max().mul(rtol).add(atol);
-      return [
-        next
-          .sub(now)
-          .abs()
-          .max()
-          .mul(span * MEAN_SHIFT)
-          .gt(allowed),
-      ];
+    const [jump, size] = await readScalars(gpu, () => {
+      const [before, after, first, last] = [t - gap, t + gap, from, to].map((time) => slope(time, y));
+      const rates = [before, first, last].reduce((most, rate) => most.maximum(rate.abs()), y.abs().div(span));
+      return [after.sub(before).abs().max().div(2), rates.max()];
     });
-    if (isLost)
+    // The roundings of many times mostly cancel.
+    if (jump / Math.sqrt(Math.max(span / gap, 1)) > GROSS_ERROR * size)
       throw new ArgumentError(
         `${name}: 'f' depends on the time, which float32 holds only in steps of ${gap.toPrecision(2)} from ${from} to ${to}; count time from the start`,
       );

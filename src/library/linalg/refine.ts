@@ -6,7 +6,7 @@ import { checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
 import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { readScalars, store, withState } from "../shared/state.js";
-import { finalError, isStalled, type Measures, NEGLIGIBLE, nextGoal } from "./accuracy.js";
+import { finalError, INCONSISTENCY, isAtRounding, isBetter, isConsistent, isStalled, type Measures, NEGLIGIBLE, nextGoal } from "./accuracy.js";
 import { type Method, runMethod, type State } from "./krylov.js";
 import {
   checkSystem,
@@ -35,7 +35,7 @@ export interface IterativeResult {
   readonly x: Stream<"float32">;
   /** ‖b − a x‖ / ‖b‖, computed afresh from `x` in higher precision. */
   readonly residual: number;
-  /** An estimate of ‖x − the true solution‖ / ‖x‖. A run that stops at a `tolerance` has none. */
+  /** An estimate of ‖x − the true solution‖ / ‖x‖. There is none if the run stopped at a `tolerance`, or if only the residual could be made small, as on a singular matrix. */
   readonly error?: number;
   readonly iterations: number;
 }
@@ -44,6 +44,8 @@ export interface IterativeResult {
 const MAX_START = 1e8;
 /** After this many iterations, a residual that is above its start is worth a test of the matrix's symmetry. */
 const SUSPECT_ITERATIONS = 64;
+/** The goal of a run that must not aim far below the least residual that the system has. */
+const SHORT_GOAL = 1 / 4;
 
 /**
  * Sets `r` to the solution's residual, and `weights` for the next run. Unless the residual itself is what counts, each
@@ -57,13 +59,16 @@ async function measure(
 ): Promise<Measures> {
   const { side, solution: pairs, diagonal, weights, x, r } = state;
   const gpu = side.device;
-  const [residual, unrounded, size, correction, solution, rounding] = await readScalars(gpu, () => {
+  const [residual, unrounded, size, b, noise, correction, solution, rounding] = await readScalars(gpu, () => {
     store(r, preciseResidual(a, side, pairs));
     store(weights, isWeighted ? diagonal.rdiv(1) : gpu.ones(r.shape));
     const [high, low] = [pairs.take(0, 1), pairs.take(1, 1).compute()];
-    return [r.add(times(a, low)), r, r.mul(weights), x, high, low].map((vector) => norm(vector.compute()));
+    const added = times(a, low);
+    const weighted = [r, side, added].map((vector) => vector.mul(weights));
+    return [r.add(added), r, ...weighted, x, high, low].map((vector) => norm(vector.compute()));
   });
-  return { residual: residual / length, unrounded: unrounded / length, size, correction, solution, rounding };
+  const shares = { residual: residual / length, unrounded: unrounded / length };
+  return { ...shares, size, side: b, noise, correction, solution, rounding };
 }
 
 export async function refine(
@@ -81,8 +86,9 @@ export async function refine(
   if (tolerance !== undefined) demandPositive(name, "tolerance", tolerance);
   demandWhole(name, "maxIterations", maxIterations);
   const report = progressReporter(name, options);
-  const make = (): State & SystemStreams => ({
+  const make = (): State & SystemStreams & { kept: Stream } => ({
     ...streamsOf(name, matrix, b, initial),
+    kept: gpu.zeros([n, 2]),
     x: gpu.zeros([n]),
     r: gpu.zeros([n]),
     p: gpu.zeros([n]),
@@ -93,7 +99,7 @@ export async function refine(
     steps: gpu.zeros([], "int32"),
   });
   return withState(gpu, make, async (state) => {
-    const { solution, diagonal, x, p } = state;
+    const { solution, kept, diagonal, x, p } = state;
     const a = isSparse(matrix) ? { ...matrix, values: state.entries as Stream<"float32"> } : state.entries;
     const { power, length } = await normalise(name, state);
     if (length === 0) {
@@ -117,47 +123,77 @@ export async function refine(
       isUntested = false;
     }
 
+    let iterations = 0;
+    /** Corrects the solution by a run, and gives the share of the residual that it left. */
+    async function improve({ unrounded, size, side }: Measures, goal: number, isAfresh: boolean): Promise<number> {
+      if (isAfresh) gpu.scope(() => store(p, gpu.zeros([n])));
+      const watch = async (share: number, done: number): Promise<void> => {
+        const residual = share * unrounded;
+        report({ fraction: convergenceFraction(residual, tolerance ?? NEGLIGIBLE), iterations: done, residual });
+        if (share > 1 && done >= SUSPECT_ITERATIONS) await requireSymmetry();
+      };
+      const fair = tolerance === undefined ? (INCONSISTENCY * side) / size : 0;
+      const run = await runMethod(method, a, state, { goal, fair, iterations, maxIterations, watch });
+      gpu.scope(() => store(solution, addToPairs(solution, x)));
+      iterations = run.iterations;
+      return run.left;
+    }
+
+    async function finish(pairs: Stream, { residual }: Measures, error?: number): Promise<IterativeResult> {
+      using high = pairs.take(0, 1);
+      report({ fraction: 1, iterations, residual });
+      return { x: await rescale(name, high, power), residual, error, iterations };
+    }
+
+    /** A run that aims below the least residual diverges. So this goes back to `kept`, and nears that in short runs. */
+    async function settle(): Promise<Measures> {
+      gpu.scope(() => store(solution, kept));
+      let best = await measure(a, state, length, true);
+      while (!(isAtRounding(best) && isConsistent(best)) && iterations < maxIterations) {
+        const left = await improve(best, SHORT_GOAL, true);
+        const now = await measure(a, state, length, true);
+        if (!(left <= SHORT_GOAL && isBetter(now, best))) break;
+        gpu.scope(() => store(kept, solution));
+        best = now;
+      }
+      return best;
+    }
+
     const history: Measures[] = [];
-    for (let [goal, left, iterations] = [1, 0, 0]; ; ) {
+    for (let [goal, left, best] = [1, 0, 0]; ; ) {
       const now = await measure(a, state, length, tolerance === undefined);
       history.push(now);
-      const { residual, unrounded } = now;
+      const { residual } = now;
       const isSolved = left <= goal;
       const error = finalError(history, isSolved);
-      if (tolerance === undefined ? error !== undefined : residual <= tolerance) {
-        using high = solution.take(0, 1);
-        report({ fraction: 1, iterations, residual });
-        return { x: await rescale(name, high, power), residual, error, iterations };
+      if (tolerance === undefined ? error !== undefined : residual <= tolerance) return finish(solution, now, error);
+      if (history.length === 1 || isBetter(now, history[best])) {
+        gpu.scope(() => store(kept, solution));
+        best = history.length - 1;
       }
 
       const failed = `${name} did not converge: the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
       if (error !== undefined) throw new ConvergenceError(`${failed}, and float32 allows no less`);
       const isStuck = isStalled(history) && (history.length > 2 || !isSolved);
-      if (iterations >= maxIterations || isStuck || !(isSolved || method.mayRestart)) {
+      const isOut = iterations >= maxIterations;
+      if (isOut || isStuck || !(isSolved || method.mayRestart)) {
         await requireSymmetry();
-        if (!isSolved && iterations < maxIterations) throw method.breakdown(iterations);
-        const cause = iterations < maxIterations ? ", as on a singular or ill-conditioned matrix" : "";
+        const cause = isOut ? "" : ", as on a singular or ill-conditioned matrix";
         const wanted =
           tolerance === undefined
             ? "; with no 'tolerance', x must be as accurate as float32 allows"
             : `, and the tolerance is ${tolerance}`;
-        throw new ConvergenceError(failed + cause + wanted);
+        const failure = isSolved || isOut ? new ConvergenceError(failed + cause + wanted) : method.breakdown(iterations);
+        // Where the caller's own limit cut the work short, a better solution may well exist.
+        if (tolerance !== undefined || (isOut && rest.maxIterations !== undefined)) throw failure;
+        const settled = await settle();
+        if (isConsistent(settled)) return finish(kept, settled);
+        throw failure;
       }
 
-      // The last run's direction is still of use if its own residual was near the true one.
-      if (!(now.size < 1.1 * left * (history.at(-2)?.size ?? 0))) gpu.scope(() => store(p, gpu.zeros([n])));
-      const watch = async (share: number, done: number): Promise<void> => {
-        const estimate = share * unrounded;
-        report({
-          fraction: convergenceFraction(estimate, tolerance ?? NEGLIGIBLE),
-          iterations: done,
-          residual: estimate,
-        });
-        if (share > 1 && done >= SUSPECT_ITERATIONS) await requireSymmetry();
-      };
       goal = nextGoal(history, tolerance);
-      ({ left, iterations } = await runMethod(method, a, state, { goal, iterations, maxIterations, watch }));
-      gpu.scope(() => store(solution, addToPairs(solution, x)));
+      // The last run's direction is still of use if its own residual was near the true one.
+      left = await improve(now, goal, !(now.size < 1.1 * left * (history.at(-2)?.size ?? 0)));
     }
   });
 }

@@ -11,8 +11,6 @@ export interface Rk4Options extends OdeOptions {
 
 /** Steps between two checks that the state is still finite. */
 const BATCH = 32;
-/** The share of the state by which rounding the time may move it. */
-const TIME_ERROR = 1e-5;
 
 /** Integrates many systems with the classical Runge–Kutta method, in equal steps. It gives their last state. */
 export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promise<Stream<"float32">> {
@@ -36,7 +34,7 @@ export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promi
       store(lost, dropped);
       store(y, next);
     }
-    await requireResolvedTime(y, EARLY, TIME_ERROR, 0);
+    await requireResolvedTime(y, EARLY);
     for (let done = 0; done < steps; ) {
       for (const end = Math.min(steps, done + BATCH); done < end && h !== 0; done++)
         gpu.scope(() => advance(from + done * h));
@@ -48,7 +46,7 @@ export async function rk4(f: Derivative, y0: Stream, options: Rk4Options): Promi
         );
       report({ fraction: done / steps, iterations: done });
     }
-    await requireResolvedTime(y, LATE, TIME_ERROR, 0);
+    await requireResolvedTime(y, LATE);
     return cloneHandle(y);
   });
 }

@@ -89,7 +89,7 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
       store(steps, steps.add(isTaken));
       kernelsOf(gpu, CONTROL).control(done, step, error, done, step);
     }
-    await requireResolvedTime(y, EARLY, rtol, atol);
+    await requireResolvedTime(y, EARLY);
     for (let attempts = 0; ; ) {
       for (const end = Math.min(maxSteps, attempts + BATCH); attempts < end; attempts++) gpu.scope(attempt);
       const [least, slowest, isStuck, stuck] = await readScalars(gpu, () => {
@@ -102,7 +102,7 @@ export async function rk45(f: Derivative, y0: Stream, options: Rk45Options): Pro
           "its steps are too short for float32, as where a solution blows up or 'f' gives NaN; if 'f' jumps there, raise 'atol'";
         throw new ConvergenceError(`rk45: system ${stuck} cannot pass t = ${t.toPrecision(6)}: ${cause}`);
       }
-      if (least === 1) await requireResolvedTime(y, LATE, rtol, atol);
+      if (least === 1) await requireResolvedTime(y, LATE);
       report({ fraction: least, iterations: attempts });
       if (least === 1) return { y: cloneHandle(y), steps: steps.reshape([each[0]]) } as Rk45Result;
       if (attempts === maxSteps) {

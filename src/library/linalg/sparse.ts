@@ -1,6 +1,6 @@
 import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
 import { asFloat32, checkArity, checkDevice, checkStreams, demand } from "../shared/checks.js";
-import { checkFloat32Range, requireExactIndex } from "../shared/float32.js";
+import { checkFloat32Range, FLOAT32_RANGE, requireExactIndex } from "../shared/float32.js";
 import { type Ranges, SUM, segmentedReduce } from "../shared/segments.js";
 
 /** A matrix in compressed sparse rows. Row `i` has the entries from `starts[i]` up to `starts[i + 1]`. */
@@ -47,6 +47,23 @@ function compress(height: number, rows: ArrayLike<number>): { starts: Int32Array
   return { starts, order };
 }
 
+/** Entries at one place add up, which can take them past float32. */
+function checkSums({ columns, values }: SparseEntries, starts: Int32Array, order: Int32Array): void {
+  for (let row = 0; row + 1 < starts.length; row++) {
+    let bound = 0;
+    for (let at = starts[row]; at < starts[row + 1]; at++) bound += Math.abs(values[order[at]]);
+    if (Math.fround(bound) !== Infinity || bound === Infinity) continue;
+    const sums = new Map<number, number>();
+    for (const i of order.subarray(starts[row], starts[row + 1]))
+      sums.set(columns[i], (sums.get(columns[i]) ?? 0) + values[i]);
+    for (const [column, sum] of sums)
+      if (Math.abs(Math.fround(sum)) === Infinity)
+        throw new ArgumentError(
+          `${NAME}: the values at [${row}, ${column}] add up to ${sum}, which is outside ${FLOAT32_RANGE}; scale the values`,
+        );
+  }
+}
+
 /** Puts a sparse matrix on a device. */
 export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix {
   checkArity("sparseMatrix", arguments, 2);
@@ -68,6 +85,7 @@ export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix 
   const lengths = starts.subarray(1).map((end, row) => end - starts[row]);
   if (starts[0] !== 0 || starts[height] !== count || lengths.some((length) => length < 0))
     throw new ArgumentError(`${NAME}: 'starts' must rise from 0 to ${count}, the number of values`);
+  checkSums(entries, starts, order);
   const streams = gpu.scope(() => ({
     starts: gpu.stream(starts),
     columns: gpu.stream(order.map((i) => columns[i])),

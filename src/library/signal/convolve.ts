@@ -2,7 +2,7 @@ import { formatShape, ShapeError, type Stream } from "brooklet";
 import { asFloat32, checkArity, checkOptions, checkStreams, demandOneOf } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { irfft, rfft } from "./fft.js";
-import { restoreNonFinite } from "./non-finite.js";
+import { outliersOf } from "./outliers.js";
 import { type Floats, fastLength, multiply } from "./transform.js";
 
 export interface ConvolveOptions {
@@ -44,11 +44,11 @@ function direct(x: Stream, taps: Stream, start: number, length: number): Floats 
 /** A long signal is cut into frames of about this many times its taps, which are quicker to transform. */
 const FRAME_TAPS = 8;
 
-/** A transform would spread one NaN or infinity over its whole frame, so they become 0 here. */
-const FINITE_FRAMES = `kernel void cut(float x[][], int first, int hop, out float r<>) {
+/** Cuts frames, with 0 for a number that is not finite or is above its frame's limit. */
+const CUT = `kernel void cut(float x[][], int first, int hop, float limits[][], out float r<>) {
   int at = first + hop * instance().y + instance().x;
   float own = x[instance().z][at];
-  r = at >= 0 && at < shapeof(x).x && isfinite(own) ? own : 0;
+  r = at >= 0 && at < shapeof(x).x && isfinite(own) && abs(own) <= limits[instance().z][instance().y] ? own : 0;
 }`;
 
 /** Overlap-save. A transform's convolution is circular, so each frame's first `lead` results are discarded. */
@@ -56,13 +56,15 @@ function convolveByFft(x: Stream, taps: Stream, start: number, length: number): 
   const [rows, n] = x.shape;
   const [whole, frame] = [Math.max(n + taps.size - 1 - start, start + length), FRAME_TAPS * taps.size].map(fastLength);
   const [size, lead] = whole > 2 * frame ? [frame, taps.size - 1] : [whole, start];
-  const hop = Math.min(size - lead, length);
-  const { cut } = kernelsOf(x.device, FINITE_FRAMES);
-  const inputs = [x.compute(), taps.expandDims(0).compute()];
-  const frames = cut.over([rows, Math.ceil(length / hop), size])(inputs[0], start - lead, hop);
-  const response = rfft(cut.over([1, 1, size])(inputs[1], 0, 0));
+  const hop = size - lead >= length ? length : (size - lead) & ~3;
+  const { cut } = kernelsOf(x.device, CUT);
+  const [signals, weights] = [x.compute(), taps.expandDims(0).compute()];
+  const [first, count] = [start - lead, Math.ceil(length / hop)];
+  const { limits, restore } = outliersOf(signals, weights, { first, hop, size, count });
+  const frames = cut.over([rows, count, size])(signals, first, hop, limits);
+  const response = rfft(cut.over([1, 1, size])(weights, 0, 0, x.device.full([1, 1], Infinity)));
   const results = irfft(multiply(rfft(frames), response), { n: size }).slice([0, 0, lead], [null, null, lead + hop]);
-  return restoreNonFinite(results.reshape([rows, -1]).slice(null, [rows, length]), inputs, start);
+  return restore(results.reshape([rows, -1]).slice(null, [rows, length]), start);
 }
 
 /** The results from `start` on, of the full convolution of each signal in `x` with `taps`. */
@@ -73,11 +75,9 @@ export function convolveRange(x: Floats, taps: Floats, start: number, length: nu
   const products = (x.size / n) * Math.max(length, taps.size) * taps.size;
   const isShort = Math.min(taps.size, n) <= MAX_DIRECT || products <= MAX_DIRECT_PRODUCTS;
   const isDirect = method === "auto" ? isShort : method === "direct";
-  const rows = x.reshape([-1, n]);
-  // Convolution commutes, so the loop may run over the shorter of the two.
-  if (isDirect && x.size === n && n < taps.size)
-    return direct(taps.expandDims(0), x.flatten(), start, length).reshape(shape);
-  return (isDirect ? direct : convolveByFft)(rows, taps, start, length).reshape(shape);
+  // Convolution commutes, so the shorter of the two may be the taps.
+  const [signals, weights] = x.size === n && n < taps.size ? [taps.expandDims(0), x.flatten()] : [x.reshape([-1, n]), taps];
+  return (isDirect ? direct : convolveByFft)(signals, weights, start, length).reshape(shape);
 }
 
 /** Checks signals along the last axis, and one row of taps. */
