@@ -55,6 +55,12 @@ const CG: Method = {
     ),
 };
 
+/**
+ * On an indefinite matrix ω can be near 0, which drowns ρ in rounding errors. So a negative ω is taken as if the cosine
+ * of its angle were at least this. To treat a positive one so would slow definite matrices down.
+ */
+const MIN_COSINE = 0.7;
+
 /** Its inner products are all in the weights, so that the scale of a row does not matter. */
 const BICGSTAB: Method = {
   name: "bicgstab",
@@ -80,7 +86,9 @@ const BICGSTAB: Method = {
     const z = precondition(state, s).compute();
     const t = times(z);
     const overlap = t.mul(weights).mul(s.mul(weights)).sum();
-    const omega = whileRunning(state, overlap.div(squaredSize(state, t)), squaredSize(state, s).gt(goal));
+    const [tSize, sSize] = [t, s].map((vector) => squaredSize(state, vector).compute());
+    const widened = overlap.lt(0).where(overlap.minimum(tSize.sqrt().mul(sSize.sqrt()).mul(-MIN_COSINE)), overlap);
+    const omega = whileRunning(state, widened.div(tSize), sSize.gt(goal));
     store(x, x.add(y.mul(alpha)).add(isRunning.where(z.mul(omega), 0)));
     store(r, isRunning.where(s.sub(t.mul(omega)), s));
     const next = innerProduct(shadow, r);

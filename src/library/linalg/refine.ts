@@ -6,7 +6,17 @@ import { checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
 import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { readScalars, store, withState } from "../shared/state.js";
-import { finalError, INCONSISTENCY, isAtRounding, isBetter, isConsistent, isStalled, type Measures, NEGLIGIBLE, nextGoal } from "./accuracy.js";
+import {
+  finalError,
+  INCONSISTENCY,
+  isAtRounding,
+  isBetter,
+  isConsistent,
+  isStalled,
+  type Measures,
+  NEGLIGIBLE,
+  nextGoal,
+} from "./accuracy.js";
 import { type Method, runMethod, type State } from "./krylov.js";
 import {
   checkSystem,
@@ -183,7 +193,8 @@ export async function refine(
           tolerance === undefined
             ? "; with no 'tolerance', x must be as accurate as float32 allows"
             : `, and the tolerance is ${tolerance}`;
-        const failure = isSolved || isOut ? new ConvergenceError(failed + cause + wanted) : method.breakdown(iterations);
+        const failure =
+          isSolved || isOut ? new ConvergenceError(failed + cause + wanted) : method.breakdown(iterations);
         // Where the caller's own limit cut the work short, a better solution may well exist.
         if (tolerance !== undefined || (isOut && rest.maxIterations !== undefined)) throw failure;
         const settled = await settle();

@@ -76,7 +76,8 @@ export function convolveRange(x: Floats, taps: Floats, start: number, length: nu
   const isShort = Math.min(taps.size, n) <= MAX_DIRECT || products <= MAX_DIRECT_PRODUCTS;
   const isDirect = method === "auto" ? isShort : method === "direct";
   // Convolution commutes, so the shorter of the two may be the taps.
-  const [signals, weights] = x.size === n && n < taps.size ? [taps.expandDims(0), x.flatten()] : [x.reshape([-1, n]), taps];
+  const [signals, weights] =
+    x.size === n && n < taps.size ? [taps.expandDims(0), x.flatten()] : [x.reshape([-1, n]), taps];
   return (isDirect ? direct : convolveByFft)(signals, weights, start, length).reshape(shape);
 }
 

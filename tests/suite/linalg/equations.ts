@@ -108,6 +108,21 @@ it("a span that float32 cannot resolve is an error, unless the slope ignores the
   }
 });
 
+it("a late span is integrated where rounding the time costs little", async (gpu) => {
+  for (const [rate, from, span, steps, error] of [
+    [6, 300, 1 / 60, 10, 1e-6],
+    [1, 5000, 10, 100, 5e-5],
+    [1, 135, 0.1, 2, 1e-6],
+    [1, 1000 * Math.PI, 0.1, 2, 1e-5],
+  ]) {
+    const [f, to] = [(t, y) => t.mul(rate).sin().sub(y), from + span];
+    const steady = (t) => (Math.sin(rate * t) - rate * Math.cos(rate * t)) / (1 + rate ** 2);
+    const expected = [steady(to) - steady(from) * Math.exp(-span)];
+    close(await rk4(f, gpu.zeros([1]), { from, to, steps }), expected, 0, error);
+    close((await rk45(f, gpu.zeros([1]), { from, to })).y, expected, 0, error);
+  }
+});
+
 /** The five-point Laplacian of `u`, in float64. */
 function laplacian(u, [height, width], [dy, dx], isNeumann) {
   return u.map((own, i) => {

@@ -30,6 +30,9 @@ it("entries that float32 would change past rounding are refused", ["smoke"], asy
     await failure(() => readMatrixMarket(gpu, array(`1 1\n${value}`)), FormatError, /line 3: .*within float32/);
   }
   same(readMatrixMarket(gpu, array("2 1\n1e-50\n3e38"), { dense: true, flushToZero: true }), [0, Math.fround(3e38)]);
+  const twice = { shape: [1, 2], rows: [0, 0], columns: [1, 1], values: [3e38, 3e38] };
+  await failure(() => sparseMatrix(gpu, twice), ArgumentError, /at \[0, 1\] add up to 6e\+38/);
+  same(sparseMatrix(gpu, { ...twice, columns: [0, 1] }).values, twice.values.map(Math.fround));
   await failure(() => sparseMatrix(gpu, single([null])), ArgumentError, /must be a number/);
 });
 

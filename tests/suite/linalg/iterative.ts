@@ -95,6 +95,65 @@ it("a tolerance is met by the true residual, or is refused", async (gpu) => {
   }
 });
 
+/** The Laplacian of a square grid with no fixed point, which is singular. */
+function grid(side, weight = () => 1) {
+  const n = side * side;
+  const a = new Float64Array(n * n);
+  for (let i = 0; i < n; i++)
+    for (const j of [(i + 1) % side ? i + 1 : n, i + side].filter((j) => j < n)) {
+      const link = weight();
+      for (const at of [i * n + i, j * n + j]) a[at] += link;
+      for (const at of [i * n + j, j * n + i]) a[at] -= link;
+    }
+  return Float32Array.from(a);
+}
+
+const centred = (values) => Array.from(values, (value) => value - values.reduce((a, b) => a + b) / values.length);
+
+it("a singular system that is consistent but for rounding is solved", ["smoke"], async (gpu) => {
+  const a = gpu.stream([1, -1, 0, -1, 2, -1, 0, -1, 1], [3, 3]);
+  const { x, residual } = await cg(a, gpu.stream([0.1, 0.2, -0.3]));
+  close(centred(x.readSync()), centred([0.4, 0.3, 0]), 0, 1e-7);
+  assert.isAtMost(residual, 2e-7);
+});
+
+it("so are Neumann grids and weighted graphs, in few iterations, but not inconsistent ones", ["slow"], async (gpu) => {
+  const next = seeded(8);
+  for (const [side, weight] of [[4], [12], [7, () => 0.5 + next()]]) {
+    const [n, a] = [side * side, grid(side, weight)];
+    const dipole = range(n, (i) => (i === 0) - (i === n - 1));
+    const b = Float32Array.from(weight ? dipole : centred(uniform([n], side)));
+    // To tie one point to the ground picks one of the solutions.
+    const expected = centred(eliminate(a.with(0, a[0] + 1), b, n).x);
+    for (const solver of [cg, bicgstab]) {
+      const { x, residual, iterations } = await solver(sparse(gpu, a), gpu.stream(b));
+      assert.isAtMost(distance(centred(x.readSync()), expected), 5e-6);
+      assert.isAtMost(residual, 2e-6);
+      assert.isAtMost(iterations, 500);
+      const error = solver === cg ? Error : ConvergenceError;
+      if (n < 50) await failure(() => solver(sparse(gpu, a), gpu.stream(b).add(0.01)), error, /definite|converge/);
+    }
+  }
+});
+
+it("a limit that cuts refinement short is an error, however small the residual", (gpu) =>
+  failure(
+    () => cg(sparse(gpu, line(24, 1.05)), gpu.ones([24]), { maxIterations: 14 }),
+    ConvergenceError,
+    /as accurate as float32 allows/,
+  ));
+
+it("bicgstab solves indefinite systems, which cg refuses", ["slow"], async (gpu) => {
+  const next = seeded(9);
+  for (const [n, diagonal] of [[50, 1.9], [100, 1.99], ...range(4, () => [next.int(10, 150), 2 - 0.3 * next()])]) {
+    const [a, b] = [line(n, 1).map((value) => (value === 2 ? diagonal : value)), range(n, () => 1)];
+    const result = await bicgstab(sparse(gpu, a), gpu.stream(b));
+    checkResult(result, a, b);
+    assert.isAtMost(result.iterations, 12 * n);
+    await failure(() => cg(sparse(gpu, a), gpu.stream(b)), NotPositiveDefiniteError, /not positive definite/);
+  }
+});
+
 it("what float32 cannot solve is an error that names the cause", async (gpu) => {
   const hilbert = Float32Array.from({ length: 100 }, (_, i) => 1 / (1 + (i % 10) + Math.floor(i / 10)));
   const side = Float32Array.from(product(hilbert, uniform([10], 1), 10, 10, 1));

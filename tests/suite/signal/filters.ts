@@ -85,6 +85,43 @@ it("transforms give the direct sum's NaN and infinities, from signals or taps, i
   }
 });
 
+/** Each result is as near to the true one as a sum of its own terms in float32 would be, or within `floor`. */
+function closeByTerms(actual, x, taps, floor) {
+  const [values, expected] = [actual.readSync(), fullConvolution(x, taps)];
+  const sizes = fullConvolution(x.map(Math.abs), taps.map(Math.abs));
+  const isRight = (value, i) =>
+    Number.isNaN(expected[i]) ? Number.isNaN(value) : Math.abs(value - expected[i]) <= floor + 2e-6 * sizes[i];
+  assert.equal(
+    values.findIndex((value, i) => !isRight(value, i)),
+    -1,
+  );
+}
+
+it("a huge sample spoils no result whose sum it is not in", ["smoke"], (gpu) => {
+  const [x, taps] = [uniform([200], 1).with(50, 1e20).with(120, -9.97e36), [1, 0, -2, 3]];
+  closeByTerms(convolve(gpu.stream(x), gpu.stream(taps), { method: "fft" }), x, taps, 2e-6);
+});
+
+it("nor does a run of fill values, beside NaN or silence, or under a long filter", ["slow"], (gpu) => {
+  const next = seeded(15);
+  for (const [n, m, fill, run, scale = 1] of [
+    [9000, 201, 1e20, 1],
+    [9001, 201, 9.97e36, 4000],
+    [9002, 202, -1e7, 300],
+    [9003, 201, 1e20, 5, 0],
+    [9000, 201, 1, 5, 1e-12],
+    [7000, 1100, 1e9, 3],
+    [7000, 1100, 1e20, 2500],
+  ]) {
+    const [at, taps] = [next.int(2000, n - run), firwin(gpu, m, 0.2)];
+    const x = uniform([n], m).map((value) => scale * value);
+    x.fill(fill, at, at + run)[at - 9] = n % 2 ? NaN : 0;
+    const check = (result) => closeByTerms(result, x, taps.readSync(), 1e-6 * scale);
+    check(firFilter(gpu.stream(x), taps));
+    check(convolve(taps, gpu.stream(x)));
+  }
+});
+
 it("a long filter carries an infinity in its history, and no further", (gpu) => {
   const [x, taps] = [uniform([12000], 3).with(5900, -Infinity), uniform([301], 4)];
   const history = gpu.zeros([300]);
