@@ -55,6 +55,8 @@ const CG: Method = {
     ),
 };
 
+/** If ρ is less than this share of its terms' length, it is mostly rounding error, and BiCGSTAB must start afresh. */
+const MIN_RHO = 1e-6;
 /**
  * On an indefinite matrix ω can be near 0, which drowns ρ in rounding errors. So a negative ω is taken as if the cosine
  * of its angle were at least this. To treat a positive one so would slow definite matrices down.
@@ -92,7 +94,9 @@ const BICGSTAB: Method = {
     store(x, x.add(y.mul(alpha)).add(isRunning.where(z.mul(omega), 0)));
     store(r, isRunning.where(s.sub(t.mul(omega)), s));
     const next = innerProduct(shadow, r);
-    const beta = whileRunning(state, next.div(rho).mul(alpha.div(omega)), squaredSize(state, r).gt(goal));
+    const noise = r.mul(shadow).square().sum().sqrt().mul(MIN_RHO);
+    const goesOn = squaredSize(state, r).gt(goal).and(next.abs().ge(noise));
+    const beta = whileRunning(state, next.div(rho).mul(alpha.div(omega)), goesOn);
     store(p, r.add(p.sub(v.mul(omega)).mul(beta)));
     store(rho, next);
   },

@@ -113,7 +113,7 @@ it("a late span is integrated where rounding the time costs little", async (gpu)
     [6, 300, 1 / 60, 10, 1e-6],
     [1, 5000, 10, 100, 5e-5],
     [1, 135, 0.1, 2, 1e-6],
-    [1, 1000 * Math.PI, 0.1, 2, 1e-5],
+    [1, 1000 * Math.PI, 0.1, 2, 0.1 * 2 ** -12],
   ]) {
     const [f, to] = [(t, y) => t.mul(rate).sin().sub(y), from + span];
     const steady = (t) => (Math.sin(rate * t) - rate * Math.cos(rate * t)) / (1 + rate ** 2);

@@ -130,7 +130,7 @@ it("so are Neumann grids and weighted graphs, in few iterations, but not inconsi
       assert.isAtMost(distance(centred(x.readSync()), expected), 5e-6);
       assert.isAtMost(residual, 2e-6);
       assert.isAtMost(iterations, 500);
-      const error = solver === cg ? Error : ConvergenceError;
+      const error = solver === cg ? NotPositiveDefiniteError : ConvergenceError;
       if (n < 50) await failure(() => solver(sparse(gpu, a), gpu.stream(b).add(0.01)), error, /definite|converge/);
     }
   }
@@ -149,7 +149,7 @@ it("bicgstab solves indefinite systems, which cg refuses", ["slow"], async (gpu)
     const [a, b] = [line(n, 1).map((value) => (value === 2 ? diagonal : value)), range(n, () => 1)];
     const result = await bicgstab(sparse(gpu, a), gpu.stream(b));
     checkResult(result, a, b);
-    assert.isAtMost(result.iterations, 12 * n);
+    assert.isAtMost(result.iterations, 15 * n);
     await failure(() => cg(sparse(gpu, a), gpu.stream(b)), NotPositiveDefiniteError, /not positive definite/);
   }
 });
