@@ -21,7 +21,7 @@ program
   .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
   .option("--shape <sizes>", "the outputs' shape, row-major, such as 480,640 (default: that of the first input file)")
   .addOption(
-    new Option("--depth <bits>", "the bits a sample of output images (default: the deepest input's)").choices([
+    new Option("--depth <bits>", "the bits a sample of output images (default: follows the inputs)").choices([
       "8",
       "16",
       "32",

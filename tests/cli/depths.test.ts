@@ -56,6 +56,12 @@ describe("imread", () => {
     await expect(read(tiff(values))).rejects.toThrow(/pass IMREAD_UNCHANGED/);
   });
 
+  test("gives uint32 as int32, which the operators take", async () => {
+    const image = await read(tiff(Uint32Array.of(1, 2 ** 31 - 1)), cv.IMREAD_UNCHANGED);
+    expect(readTiff(await written("a.tif", cv.flip(image, 1)))).toEqual(Int32Array.of(2 ** 31 - 1, 1));
+    await expect(read(tiff(Uint32Array.of(2 ** 31)), -1)).rejects.toThrow(/uint32 past what int32 holds/);
+  });
+
   test("names what it cannot hold", async () => {
     await expect(read(tiff(Float64Array.of(1)), -1)).rejects.toThrow(/more than 32 bits.*save it as float32/);
     await expect(read(tiff(new Uint16Array(5), 5), -1)).rejects.toThrow(/has 5 channels/);
@@ -79,11 +85,19 @@ describe("imwrite", () => {
       expect(readTiff(await written("a.tiff", gpu.stream(values, shape)))).toEqual(values);
   });
 
+  test("keeps int16 where the format can, and otherwise refuses it", async () => {
+    const int16 = (...values) => gpu.stream(Int16Array.from(values), [1, values.length]);
+    expect((await readImage(await written("a.png", int16(0, 1, 45, 3376)))).values).toEqual([0, 1, 45, 3376]);
+    expect((await readImage(await written("a.webp", int16(255)))).values).toEqual([255, 255, 255]);
+    await expect(written("a.png", int16(-1, 5))).rejects.toThrow(/outside 0-255; write a TIFF/);
+    await expect(written("a.webp", int16(256))).rejects.toThrow(/outside 0-255; write a TIFF/);
+  });
+
   test("writes a mask, and refuses what a format cannot hold", async () => {
     const mask = gpu.stream([[1, 2]]).gt(1);
     expect((await readImage(await written("a.png", mask))).values).toEqual([0, 1]);
     expect((await readImage(await written("a.png", mask.mul(255)))).values).toEqual([0, 255]);
-    await expect(written("a.png", gpu.full([1, 1], 256, "int32"))).rejects.toThrow(/int32 past 0-255; write a TIFF/);
+    await expect(written("a.png", gpu.full([1, 1], 256, "int32"))).rejects.toThrow(/outside 0-255; write a TIFF/);
     await expect(written("a.jpg", gpu.ones([1, 1], "uint16"))).rejects.toThrow(/JPEG has 8 bits.*convertTo/);
     await expect(written("a.tif", gpu.ones([1, 1, 4]))).rejects.toThrow(/use 1 or 3 channels/);
   });
@@ -100,13 +114,57 @@ describe.concurrent("the command line", () => {
     expect(readTiff(read("out/b.tif"))).toEqual(Int16Array.of(-32_767, 0, 1, 2, 3377, 32_767));
   });
 
+  test.each(["CV_16S", "CV_32F"])("brooklet cv does not saturate a deep image's %s gradient", async (depth) => {
+    const line = `cv cvtColor:COLOR_RGB2GRAY Sobel:${depth},1,0 -i in/a.png -o . --backend cpu`;
+    expect(await fails(line, { "in/a.png": png("grey", 3, [[3376, 45, 0]], { depth: 16 }) })).toMatch(
+      /outside 0-255.*convertTo/,
+    );
+  });
+
+  const greysOf = async (webp) => (await readImage(webp)).values.filter((_, i) => i % 3 === 0);
+
   test.each(["int", "uint", "float"])("a %s takes 16 bits in and out", async (type) => {
-    const source = `kernel void k(${type} x<>, out ${type} a<>, out ${type} b<>, out ${type} c<>) { a = b = c = x; }`;
-    const { read, stdout } = await run(source, "x=in.png a=a.png b=b.tif c=c.webp", { "in.png": DEEP });
+    const source = `kernel void k(${type} x<>, out ${type} a<>, out ${type} b<>) { a = b = x; }`;
+    const { read } = await run(source, "x=in.png a=a.png b=b.tif", { "in.png": DEEP });
     expect((await readImage(read("a.png"))).values).toEqual(LABELS);
     expect(readTiff(read("b.tif"))).toEqual(Uint16Array.from(LABELS));
-    expect((await readImage(read("c.webp"))).values.filter((_, i) => i % 3 === 0)).toEqual([0, 0, 0, 13, 1, 255]);
-    expect(stdout).toContain("c.webp [1, 6] (scaled to 8 bits)");
+  });
+
+  test("a float is scaled to a format of 8 bits, and an int only when that is asked for", async () => {
+    const files = { "in.png": DEEP, "k.br": copy("int") };
+    expect(await fails("run k.br x=in.png r=c.webp --backend cpu", files)).toMatch(/goes past 255.*--depth 16/);
+    for (const [type, flag] of Object.entries({ float: "", int: " --depth 16" })) {
+      const { read, stdout } = await run(copy(type), `x=in.png r=c.webp${flag}`, { "in.png": DEEP });
+      expect(await greysOf(read("c.webp"))).toEqual([0, 0, 0, 13, 1, 255]);
+      expect(stdout).toContain("c.webp [1, 6] (scaled to 8 bits)");
+    }
+  });
+
+  test("a photo that is masked by 16-bit labels keeps its bytes", async () => {
+    const source = "kernel void k(int x<>, int label<>, out int a<>, out int b<>) { a = b = label > 1 ? x : 0; }";
+    const files = { "in.png": png("grey", 6, [[9, 9, 50, 100, 200, 255]]), "labels.png": DEEP };
+    const { read } = await run(source, "x=in.png label=labels.png a=a.webp b=b.png", files);
+    expect(await greysOf(read("a.webp"))).toEqual([0, 0, 50, 100, 200, 255]);
+    const { values } = await readImage(read("b.png"));
+    expect([values, read("b.png")[24]]).toEqual([[0, 0, 50, 100, 200, 255], 8]);
+  });
+
+  test("an int16 .npy file keeps its values in an image", async () => {
+    const from = async (name, ...values) =>
+      (await run(copy("int"), `x=in.npy r=${name}`, { "in.npy": npy("<i2", [1, 2], Int16Array.from(values)) })).read(
+        name,
+      );
+    expect(await greysOf(await from("a.webp", 45, 200))).toEqual([45, 200]);
+    expect((await readImage(await from("a.png", 45, 3376))).values).toEqual([45, 3376]);
+    expect(readTiff(await from("a.tif", -1, 3376))).toEqual(Int32Array.of(-1, 3376));
+  });
+
+  test.each([
+    ["<f4", MEASURED.float32, "float"],
+    ["<i4", MEASURED.int32, "int"],
+  ])("a .npy file of %s keeps its values in a TIFF", async (descr, values, type) => {
+    const { read } = await run(copy(type), "x=in.npy r=a.tif", { "in.npy": npy(descr, [1, 6], values) });
+    expect(readTiff(read("a.tif"))).toEqual(values);
   });
 
   test("an int sees the samples themselves", async () => {

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type BackendName, createDevice, type Device } from "brooklet";
-import { IMREAD_ANYDEPTH, IMREAD_COLOR, imread, imwrite } from "brooklet/cv";
+import { CV_32S, convertTo, IMREAD_ANYDEPTH, IMREAD_COLOR, imread, imwrite } from "brooklet/cv";
 import { attempt } from "../../platform/files/failure.js";
-import { isImage } from "../../platform/files/images.js";
+import { formatOf, isImage } from "../../platform/files/images.js";
 import { checkTargets } from "../../platform/files/write.js";
 import { startBar } from "../bar.js";
 import { parseStep, runSteps, type Step } from "./steps.js";
@@ -24,7 +24,11 @@ async function processFile(
   using input = await imread(gpu, file, IMREAD_COLOR | IMREAD_ANYDEPTH);
   const { image, measures } = await attempt(file, () => gpu.scope(() => runSteps(steps, input)));
   using result = image;
-  if (target) await imwrite(target, result);
+  if (!target) return measures;
+  // imwrite saturates floats to bytes, which would wipe out what came from a deeper image. Integers it checks.
+  const isAtRisk = input.dtype !== "uint8" && result.dtype === "float32" && formatOf(target).depth < 32;
+  using rounded = isAtRisk ? convertTo(result, CV_32S) : undefined;
+  await imwrite(target, rounded ?? result);
   return measures;
 }
 

@@ -1,5 +1,5 @@
 import type { ArrayOf, ParameterInfo, Shape } from "brooklet";
-import type { SampleDepth } from "../../platform/files/images.js";
+import type { SampleDepth } from "../../platform/files/pixels.js";
 
 /** A parameter that is not a struct. */
 export type PlainParameter = Required<Omit<ParameterInfo, "fields">>;

@@ -2,7 +2,7 @@
 
 import type { Shape } from "brooklet";
 import { formatShape, TYPED_ARRAYS } from "brooklet";
-import { decodeImage, encodeImage, formatOf, type SampleDepth } from "../../platform/files/images.js";
+import { decodeImage, encodeImage, formatOf } from "../../platform/files/images.js";
 import { type ImageSize, isLevels, whiteOf, withChannels } from "../../platform/files/pixels.js";
 import type { Encoded } from "../../platform/files/write.js";
 import type { Data, PlainParameter } from "./data.js";
@@ -21,7 +21,7 @@ export function imageLayout(shape: Shape, parameter: PlainParameter): ImageSize 
   return { height, width, channels };
 }
 
-const isInteger = ({ scalar }: PlainParameter): boolean => scalar === "int" || scalar === "uint";
+export const isInteger = ({ scalar }: PlainParameter): boolean => scalar === "int" || scalar === "uint";
 
 /** What stands for full brightness in a parameter's stream. Integers have the image's own `white`. */
 const whiteIn = (parameter: PlainParameter, white: number): number =>
@@ -48,19 +48,6 @@ export async function decodeInput(bytes: Uint8Array, parameter: PlainParameter):
   return { values, shape, depth: full > 255 ? 16 : 8 };
 }
 
-/**
- * An output image is as deep as the deepest input. An integer's white depends on the depth, so for one only integer
- * inputs count.
- */
-export function outputDepth(
-  output: PlainParameter,
-  inputs: readonly (Data & { parameter: PlainParameter })[],
-): SampleDepth {
-  if (["fixed", "bool"].includes(kindOf(output))) return 8;
-  const models = inputs.filter(({ parameter }) => isInteger(parameter) || !isInteger(output));
-  return Math.max(8, ...models.map(({ depth = 8 }) => depth)) as SampleDepth;
-}
-
 export async function encodeOutput(
   { values, shape, depth = 8 }: Data,
   parameter: PlainParameter,
@@ -71,7 +58,7 @@ export async function encodeOutput(
   if (stored === 32) return { bytes: await encodeImage({ ...size, samples: values }, path), losses: [] };
   const samples = new (stored === 8 ? Uint8Array : Uint16Array)(values.length);
   const full = whiteOf(samples);
-  const factor = full / whiteIn(parameter, depth === 8 ? 255 : 65_535);
+  const factor = full / whiteIn(parameter, depth === 16 ? 65_535 : full);
   let [clipped, isTranslucent] = [0, false];
   for (let i = 0; i < values.length; i++) {
     const sample = Math.round(values[i] * factor);
@@ -82,7 +69,7 @@ export async function encodeOutput(
   const losses = [
     clipped > 0 && `${clipped} of ${values.length} values clipped`,
     clipped > 0 && isInteger(parameter) && stored < format.depth && `--depth ${2 * stored} holds more`,
-    stored === 8 && depth > 8 && "scaled to 8 bits",
+    stored === 8 && depth === 16 && "scaled to 8 bits",
     isTranslucent && !format.hasAlpha && "alpha left out",
   ].filter((loss) => loss !== false);
   return { bytes: await encodeImage({ ...size, samples }, path), losses };

@@ -63,7 +63,7 @@ function fromFortranOrder({ values, shape }: Data): Data {
 export function decodeNpy(bytes: Uint8Array, parameter: PlainParameter): Data {
   const { data, shape, dtype, fortranOrder } = parseChecked(bytes);
   const values = dtype === "u1" && kindOf(parameter) === "fixed" ? (data as Uint8Array) : convert(data, parameter);
-  const depth = dtype === "u2" ? 16 : dtype === "i2" ? 32 : 8;
+  const depth = /^[iu]2/.test(dtype) ? 16 : /^[bu]1/.test(dtype) ? 8 : 32;
   return { ...(fortranOrder ? fromFortranOrder({ values, shape }) : { values, shape }), depth };
 }
 

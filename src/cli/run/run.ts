@@ -7,12 +7,12 @@ import {
   type Shape,
   Stream,
 } from "brooklet";
-import type { SampleDepth } from "../../platform/files/images.js";
+import type { SampleDepth } from "../../platform/files/pixels.js";
 import { checkTargets } from "../../platform/files/write.js";
 import { includeFrom, readSource } from "../source.js";
 import { bind, chooseKernel } from "./bindings.js";
 import { type Data, isOutput, type PlainParameter } from "./data.js";
-import { outputDepth } from "./images.js";
+import { outputDepth } from "./depth.js";
 import { argumentsOf, type Input, loadInput } from "./inputs.js";
 import { checkFormat, saveOutputs, showResult } from "./outputs.js";
 import { outputShape, parseShape } from "./shape.js";
@@ -78,11 +78,10 @@ export async function run(file: string, words: readonly string[], options: RunOp
   gpu.dispose();
 
   const written = await saveOutputs(
-    outputs.map((output) => ({
-      ...output,
-      ...(results.get(output.parameter) as Data),
-      depth: options.depth ? (Number(options.depth) as SampleDepth) : outputDepth(output.parameter, inputs),
-    })),
+    outputs.map((binding) => {
+      const output = { ...binding, ...(results.get(binding.parameter) as Data) };
+      return { ...output, depth: options.depth ? (Number(options.depth) as SampleDepth) : outputDepth(output, inputs) };
+    }),
   );
   // A reduction is printed, unless it was made in blocks (--shape) and written to a file: that could be too long.
   const printed = kernel.isReduce && (!givenShape || outputs.length === 0) ? [...results] : [];

@@ -36,8 +36,8 @@ export async function imread<Flags extends number = typeof IMREAD_COLOR>(
 }
 
 /**
- * In Node: writes grey, RGB or RGBA, in the format that the name ends in. PNG keeps uint16, and TIFF every depth.
- * Otherwise int16 and floats saturate to bytes, as in OpenCV, and int32 must fit them.
+ * In Node: writes grey, RGB or RGBA, in the format that the name ends in. Integers keep their values, or are
+ * refused. Floats are kept in a TIFF, and otherwise saturate to bytes, as in OpenCV.
  */
 export async function imwrite(filename: string, img: Image): Promise<void> {
   checkArity("imwrite", arguments, 2);

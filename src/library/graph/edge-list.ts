@@ -5,20 +5,18 @@ import { type Fault, faultAt, numberOf, quote, textOf } from "../shared/lines.js
 import { columnsOf } from "./columns.js";
 import { checkVertexCount, GRAPH_KINDS, type GraphOptions, graphOfIds } from "./from-edges.js";
 import type { Graph } from "./graph.js";
-import { type ColumnOptions, checkFirstEdge, type Header, headerOf, isNumber, isRepeat, widthOf } from "./header.js";
+import { type ColumnOptions, checkFirstEdge, type Header, headerOf, isRepeat, widthOf } from "./header.js";
 import type { Id } from "./ids.js";
-import { type Row, tableOf } from "./table.js";
+import { type Comment, isNumber, type Row, type TableOptions, tableOf } from "./table.js";
 import { weightReader } from "./weights.js";
 
-export interface EdgeListOptions extends Omit<GraphOptions, "weights">, ColumnOptions {
-  /** One character, judged from the file by default. A space stands for any run of spaces and tabs. */
-  readonly delimiter?: string;
+export interface EdgeListOptions extends Omit<GraphOptions, "weights">, TableOptions, ColumnOptions {
   /** Reads weights too small for float32 as 0, instead of refusing them. */
   readonly flushToZero?: boolean;
 }
 
 const NAME = "readEdgeList";
-const COLUMN_KINDS = { header: "boolean", source: "any", target: "any", weight: "any" } as const;
+const COLUMN_KINDS = { header: "boolean", comments: "boolean", source: "any", target: "any", weight: "any" } as const;
 
 function check(options: EdgeListOptions): void {
   checkOptions(NAME, options, { ...GRAPH_KINDS, ...COLUMN_KINDS, delimiter: "string", flushToZero: "boolean" });
@@ -72,6 +70,14 @@ function widthCheck({ names, body }: Header, delimiter: string): (row: Row, faul
   };
 }
 
+/** Whether a comment's mark could be the start of a name, as in #python. */
+const isGlued = (comment: string): boolean => /^\s*[#%]+[^\s#%]/.test(comment);
+
+function refuseAsEdge(comment?: Comment): void {
+  const cure = "give { comments: true } or { comments: false }";
+  if (comment) throw faultAt(NAME, comment.line)(`${quote(comment.text)} could be a comment or an edge; ${cure}`);
+}
+
 /** Reads the text or bytes of a file with a row for each edge: its two ends, and perhaps a weight and further columns. */
 export function readEdgeList(gpu: Device, file: string | Uint8Array, options: EdgeListOptions = {}): Graph {
   checkArity("readEdgeList", arguments, 3);
@@ -80,12 +86,16 @@ export function readEdgeList(gpu: Device, file: string | Uint8Array, options: Ed
   const text = textOf(NAME, file);
   if (/^\s*%%?matrixmarket/i.test(text))
     throw faultAt(NAME, 1)("this is a Matrix Market file; use fromMatrix(readMatrixMarket(gpu, file))");
-  const table = tableOf(NAME, text, options.delimiter);
+  const table = tableOf(NAME, text, options);
   const header = headerOf(NAME, table, options);
   const { names, body } = header;
-  if (body.length === 0) return graphOfIds(gpu, NAME, [], options);
-  const firstFault = faultAt(NAME, (table.head.at(-body.length - 1) ?? body[0]).line);
-  const { source, target, weight } = columnsOf(header, options, firstFault);
+  const top = (table.head.at(-body.length - 1) ?? body[0])?.line ?? 0;
+  const comments = options.comments ? [] : table.comments.filter(({ line }) => !names || line > top);
+  if (body.length === 0) {
+    refuseAsEdge(comments.find(({ text }) => isGlued(text)));
+    return graphOfIds(gpu, NAME, [], options);
+  }
+  const { source, target, weight } = columnsOf(header, options, faultAt(NAME, top));
   const { weight: attribute = "weight" } = options;
   const weightOf = weightReader(
     body,
@@ -99,6 +109,17 @@ export function readEdgeList(gpu: Device, file: string | Uint8Array, options: Ed
     .flatMap(({ fields }) => [fields[source], fields[target]])
     .filter((word) => isNumber(word?.replace(/[\s,;']/g, "")));
   const idOf = !options.names && numerals.length > body.length ? numericId : namedId;
+  const mayBeEdge = ({ line, text }: Comment): boolean => {
+    const isSpaced = table.delimiter === " ";
+    const fields = text
+      .trim()
+      .replace(/"[^"]*"|\{.*/g, "0")
+      .split(isSpaced ? /\s+/ : table.delimiter);
+    if (widthOf(fields) > (names ?? body[0].fields).length) return false;
+    const hasEnds = [fields[source], fields[target]].every((id) => (idOf === namedId ? id : isNumber(id?.trim())));
+    return hasEnds && (isGlued(text) || (!isSpaced && line > top));
+  };
+  refuseAsEdge(comments.find(mayBeEdge));
 
   const [ids, weights]: [Id[], number[]] = [[], []];
   let isWeighted = false;
@@ -120,10 +141,5 @@ export function readEdgeList(gpu: Device, file: string | Uint8Array, options: Ed
   if (!names && options.header === undefined) checkFirstEdge(NAME, body, ids, table.delimiter);
   if (typeof options.weight === "string" && !isWeighted)
     throw new FormatError(`${NAME}: no edge has the attribute ${quote(options.weight)}`);
-  const hashed = idOf === namedId && ids.some((id) => /^[#%]/.test(id as string)) && /^[#%][^\s#%].*/m.exec(text);
-  if (hashed)
-    throw new FormatError(
-      `${NAME}: the line ${quote(hashed[0])} could be a comment or an edge; quote names that start so`,
-    );
   return graphOfIds(gpu, NAME, ids, { ...options, weights: isWeighted ? weights : undefined });
 }

@@ -1,8 +1,8 @@
 // Finds where the edges of a table start, and what its columns are called.
 
 import type { FormatError } from "../shared/errors.js";
-import { faultAt, numberOf } from "../shared/lines.js";
-import type { Row, Table } from "./table.js";
+import { faultAt } from "../shared/lines.js";
+import { isNumber, type Row, type Table } from "./table.js";
 
 export interface ColumnOptions {
   /** Whether the first row names the columns. By default that is judged from the file. */
@@ -19,15 +19,22 @@ const USUAL_NAMES = {
   source: /^(node|vertex)?(source|src|from|start|origin)(node|vertex)?(id|name)?$/,
   target: /^(node|vertex)?(target|tgt|to|end|dst|dest|destination)(node|vertex)?(id|name)?$/,
   weight: /^(edge)?(weights?|w|cost|distance|dist|length|value)$/,
-  other: /^(|unnamed\d+|(edge|row)?(id|index|key|label|name|type)|timestamp|ts|date|year|colou?r)$/,
+  /** Taken for the weight only where no other column could be. The last two are pandas's and R's third columns. */
+  measure:
+    /^(edge)?(wt|wgt|val|count|freq|frequency|score|rating|strength|capacity|similarity|probability|amount|flow|price|duration|km|miles|minutes|2|v3)$/,
+  /** Neither an end nor a weight. */
+  other: /^((edge|row)?(id|idx|index|key)|timestamp|unixtime|datetime|date|year|(created|updated)at)$/,
 };
-export type Role = keyof typeof USUAL_NAMES;
 
 /** Whether a column's name is a usual one for a role. A unit in brackets may follow it. */
-export const isUsual = (role: Role, name: string): boolean =>
+export const isUsual = (role: keyof typeof USUAL_NAMES, name: string): boolean =>
   USUAL_NAMES[role].test(name.toLowerCase().replace(/[([].*|[^\p{L}\d]/gu, ""));
 
-export const isNumber = (field?: string): boolean => !Number.isNaN(numberOf(field));
+/** Whether two names differ only as gene1 and gene2, or u and v, do. */
+export function isPair(first = "", second = ""): boolean {
+  const at = first.split("").findIndex((letter, i) => letter !== second[i]);
+  return /^(01|12|ab|ij|uv|xy)$/i.test(first[at] + second[at]) && first.slice(at + 1) === second.slice(at + 1);
+}
 
 /** The number of fields, less the empty ones at the end. */
 export const widthOf = (fields: readonly string[]): number => fields.findLastIndex(Boolean) + 1;
@@ -50,7 +57,7 @@ function namesBothEnds(fields: readonly string[], options: ColumnOptions): boole
 
 /** How many rows at the top have words in every column that holds numbers further down. */
 function wordyRows(head: readonly Row[]): number {
-  const last = head.findLast(({ fields }) => widthOf(fields) > 1)?.fields ?? [];
+  const last = head.findLast((row) => widthOf(row.fields) > 1 && !isRepeat(row, head[0].fields))?.fields ?? [];
   const hasNumber = ({ fields }: Row): boolean =>
     last.some((field, i) => isNumber(field) && /^[-+.]?\d/.test(fields[i]));
   const count = Math.max(head.findIndex(hasNumber), 0);
@@ -67,37 +74,48 @@ export interface Header {
 const unclear = (name: string, { line }: Row): FormatError =>
   faultAt(name, line)("this row could be an edge or a header; give { header: true } or { header: false }");
 
-const NAME_TOO_FEW = "the header has a name too few; name every column, or give { source, target } by place";
+/** The header in the first of these rows. With a name too few, it lacks the weight's, or that of R's row numbers. */
+function headerIn(name: string, [{ fields: names, line }, ...body]: readonly Row[], options: ColumnOptions): Header {
+  if (widthOf(body[0]?.fields ?? []) !== names.length + 1) return { names, body };
+  if (typeof options.source === "number") return { body };
+  // Row numbers do not repeat, and ids have no fractions.
+  const repeats = new Set(body.map(({ fields }) => fields[0])).size < body.length;
+  const endsInWeight = options.weight === 2 || repeats || body.some(({ fields }) => Number(fields[2]) % 1);
+  if (names.length === 2 && endsInWeight && body.every(({ fields }) => isNumber(fields[2])))
+    return { names: [...names, "weight"], body };
+  throw faultAt(name, line)("the header has a name too few; name every column, or give { source, target } by place");
+}
 
-export function headerOf(name: string, { head, caption, delimiter }: Table, options: ColumnOptions): Header {
+export function headerOf(name: string, { head, comments, delimiter }: Table, options: ColumnOptions): Header {
   if (options.header === false || head.length === 0) return { body: head };
-  const at = (index: number): Header => ({ names: head[index].fields, body: head.slice(index + 1) });
-  // Where spaces part the fields, only its number of words tells a header from a title.
-  const fits = ({ fields }: Row, below?: Row): boolean =>
-    delimiter !== " " || !below || (fields.length >= widthOf(below.fields) && fields.length <= below.fields.length);
-  const named = head.findIndex((row, i) => namesBothEnds(row.fields, options) && fits(row, head[i + 1]));
-  if (named >= 0 && !head.slice(0, named).some(({ fields }) => isNumber(fields[0]) && isNumber(fields[1]))) {
-    if (options.header || !recurs(head[named], head)) return at(named);
-    if (named === 0 && !head[0].fields.some(isNumber)) throw unclear(name, head[0]);
+  const at = (index: number): Header => headerIn(name, head.slice(index), options);
+  // Only its number of fields tells a header from a title.
+  const fits = (index: number): boolean => {
+    const [{ length }, below] = [head[index].fields, (head[index + 1] ?? head[index]).fields];
+    return length >= Math.max(widthOf(below) - 1, 2) && (delimiter !== " " || length <= below.length);
+  };
+  const wordy = wordyRows(head);
+  const named = head.findIndex((row, i) => namesBothEnds(row.fields, options) && (delimiter !== " " || fits(i)));
+  const [above, row] = [head.slice(0, named), head[named]];
+  if (row && !row.attributes && !above.some(({ fields }) => isNumber(fields[0]) && isNumber(fields[1]))) {
+    if (options.header || typeof options.source === "string" || named < wordy) return at(named);
+    const followsEdge = above.some(({ fields }) => widthOf(fields) === widthOf(row.fields));
+    if (followsEdge || row.fields.some(isNumber) || recurs(row, head)) throw unclear(name, row);
+    return at(named);
   }
 
   const isTitle = ({ fields }: Row): boolean => delimiter !== " " && widthOf(fields) === 1 && !isNumber(fields[0]);
   const first = head.every(isTitle) ? 0 : head.findIndex((row) => !isTitle(row));
-  const count = Math.max(wordyRows(head), first);
+  if (wordy > first && fits(wordy - 1)) return at(wordy - 1);
   // pandas calls unnamed columns 0, 1 and so on, and leaves its index without a name.
   const isPandas = head[first].fields.every((field, i) => field === (i > 0 ? String(i - 1) : ""));
-  if (count === first && (options.header || (isPandas && head[first + 1]?.fields[0]))) return at(first);
-  const body = head.slice(count);
-  if (count > first) {
-    const above = head[count - 1];
-    const missing = widthOf(body[0].fields) - widthOf(above.fields);
-    if (missing <= 0 && fits(above, body[0])) return at(count - 1);
-    // R leaves out the name of its first column, which numbers the rows.
-    const mayLackIndex = missing === 1 && above.fields.length > 1 && above.line + 1 === body[0].line;
-    if (mayLackIndex && typeof options.source !== "number") throw faultAt(name, above.line)(NAME_TOO_FEW);
-  }
-  const isCaption = namesBothEnds(caption, options) && caption.length === body[0].fields.length;
-  return { body, names: isCaption ? caption : undefined };
+  if (wordy <= first && (options.header || (isPandas && head[first + 1]?.fields[0]))) return at(first);
+  const body = head.slice(Math.max(wordy, first));
+  // SNAP and NumPy put the columns' names in a comment.
+  const words = comments.findLast(({ line }) => line < head[0].line)?.text.replace(/^\s*[#%]+|"/g, "") ?? "";
+  const caption = (/[,;|]/.test(words) ? words.split(/[,;|]/) : words.trim().split(/\s+/)).map((word) => word.trim());
+  const hasEnds = namesBothEnds(caption, options) || isPair(caption[1], caption[2]);
+  return { body, names: hasEnds && caption.length === body[0].fields.length ? caption : undefined };
 }
 
 /** Throws if the first edge may as well be a header: it holds only words, and no other edge has either of its `ids`. */

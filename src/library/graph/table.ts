@@ -1,7 +1,15 @@
 // Cuts the text of an edge list into rows of fields.
 
 import Papa from "papaparse";
-import { faultAt } from "../shared/lines.js";
+import { FormatError } from "../shared/errors.js";
+import { faultAt, numberOf } from "../shared/lines.js";
+
+export interface TableOptions {
+  /** One character, judged from the file by default. A space stands for any run of spaces and tabs. */
+  readonly delimiter?: string;
+  /** Whether `#` and `%` start comments. By default they do, but a comment that could be an edge is an error. */
+  readonly comments?: boolean;
+}
 
 export interface Row {
   readonly line: number;
@@ -11,69 +19,57 @@ export interface Row {
   readonly attributes?: string;
 }
 
+export interface Comment {
+  readonly line: number;
+  readonly text: string;
+}
+
 export interface Table {
-  /** A space stands for any run of spaces and tabs. */
   readonly delimiter: string;
   /** The first rows, from which the layout is judged. Like all rows, they leave out blank lines and comments. */
   readonly head: readonly Row[];
-  /** The words of the comment just above the first row, where SNAP and NumPy put the columns' names. */
-  readonly caption: readonly string[];
+  readonly comments: readonly Comment[];
   forEach(visit: (row: Row) => void): void;
 }
 
+export const isNumber = (field?: string): boolean => !Number.isNaN(numberOf(field));
+
 const HEAD_ROWS = 200;
-/** In order of preference: a file with semicolons may have decimal commas. */
-const DELIMITERS = ["\t", ";", ",", "|"];
 const COMMENT = /^[ \t]*[#%].*/gm;
-/** After numbers, any `#` or `%` starts a comment. After names, which may hold them, only a `#` between blanks does. */
-const LATE_COMMENT = /^(?=[ \t]*[-+.\d])([-+.\deE \t,;|]*[.\d \t])[#%].*|^([^"\n]*?[ \t])#(?:[ \t].*)?$/gm;
+const TWO_NUMBERS = /^\d[-+.\deE]*[\s,;|]+\d/;
+const COMMENT_AFTER_NUMBERS = /^([ \t]*\d[-+.\deE \t,;|]*?)(?:[\t ][#%]|(?<=[.\d])#).*/gm;
+/** Two or three numbers, which a list that was typed by hand may part with blanks here and commas there. */
+const LOOSE_ROW = /^ *(\d+)(?: *[,\t] *| +)(\d+)(?:(?: *[,\t] *| +)([-+.\deE]+))?(?: "\{\}")? *$/gm;
 /** A line up to a dictionary that is not in quotes, and the rest of it. */
 const BARE_DICTIONARY = /^((?:[^"\n]|"[^"\n]*")*?[ \t,;|])(\{['"}].*)/gm;
+/** What shows that a line may have each delimiter. Names have spaces too, so for those it takes two whole words. */
+const SIGNS = { "\t": /\t/, ";": /;/, "|": /\|/, ",": /,/, " ": /^[^\s,;|]+ +[^\s,;|]+(?: +[^\s,;|]|$)/ };
 
-/** The delimiter that most lines have. Papa Parse's own guess knows neither runs of blanks nor titles. */
-function delimiterOf(text: string): string {
+/** The start of each of the first lines, with a letter for whatever is in quotes. */
+function sampleOf(text: string): string[] {
   const lines: string[] = [];
   for (const [line] of text.matchAll(/\S.*/g)) {
     const bare = line.slice(0, 1000).replace(/"[^"]*"/g, "x");
     if (lines.push(bare.trim().replace(/([,;])\t/g, "$1")) === HEAD_ROWS) break;
   }
-  const spaced = lines.filter((line) => /^\d+ +\d+(\s|$)/.test(line)).length;
-  const counts = DELIMITERS.map((delimiter) => lines.filter((line) => line.includes(delimiter)).length);
-  const most = Math.max(...counts);
-  const best = DELIMITERS[counts.indexOf(most)];
-  // Numbers may be parted by spaces on some lines and tabs on others, or be lined up with several tabs.
-  const hasBlanks = spaced > 0 || (lines.length > 1 && isAligned(lines));
-  return most === 0 || 2 * most < lines.length || 2 * spaced > lines.length || (best === "\t" && hasBlanks)
-    ? " "
-    : best;
+  return lines;
 }
 
-/** Whether some lines have runs of tabs, though all have as many numbers. */
-function isAligned(lines: readonly string[]): boolean {
-  const widths = new Set(lines.map((line) => (/^[-+.\deE\t]+$/.test(line) ? line.split(/\t+/).length : 0)));
-  return widths.size === 1 && !widths.has(0) && lines.some((line) => line.includes("\t\t"));
-}
-
-/** Rewrites what is not CSV in the text, and keeps every line at its number. */
-function asCsv(text: string, delimiter: string): string {
-  if (delimiter === " ") return text.replace(/\t/g, " ").replace(/^([^"\n]*? )#.*/gm, "$1");
-  if (!text.includes('"')) return text;
-  // A quote after a blank would count as part of the field.
-  return text.replace(/(^|[\t,;|]) +"/gm, '$1"');
-}
-
-function fieldsOf(raw: string[], delimiter: string): string[] {
-  const trimmed = raw.map((field) => field.trim());
-  const fields = delimiter === " " && trimmed.includes("") ? trimmed.filter(Boolean) : trimmed;
-  // A line of numbers that was added by hand may have another delimiter than the rest.
-  return fields.length === 1 && /^\d+[\s,]+\d/.test(fields[0]) ? fields[0].split(/\s+,?\s*|,\s*/) : fields;
-}
-
-/** The words of the last line above this one that is not blank, without a comment's mark. */
-function captionAbove(text: string, line: number): string[] {
-  const above = text.split("\n", line - 1).findLast((line) => line.trim()) ?? "";
-  const words = above.replace(/^\s*[#%]+|"/g, "").trim();
-  return words.split(/[,;|]/.test(words) ? /[,;|]/ : /\s+/).map((word) => word.trim());
+/** The delimiter that most lines have. Papa Parse's own guess knows neither runs of blanks nor titles. */
+function delimiterOf(name: string, lines: readonly string[]): string {
+  const counts = Object.values(SIGNS).map((sign) => lines.filter((line) => sign.test(line)).length);
+  const rivals = Object.keys(SIGNS).filter((_, i) => counts[i] === Math.max(...counts));
+  // Numbers may be lined up with several tabs.
+  const isAligned = lines.length > 1 && lines.slice(1).every((line) => /^[-+.\deE\s]+$/.test(line));
+  const isEven = new Set(lines.map((line) => line.split(/\s+/).length)).size === 1;
+  if (!counts.some(Boolean) || (isAligned && isEven && lines.some((line) => line.includes("\t\t")))) return " ";
+  if (rivals.length === 1) return rivals[0];
+  const endsBy = (delimiter: string): string[] => lines[lines.length - 1].split(new RegExp(` *[${delimiter}] *`), 2);
+  const found =
+    rivals.find((rival) => endsBy(rival).filter(isNumber).length === 2) ??
+    rivals.find((rival) => rival === "\t" || (/[;|]/.test(rival) && !/[,;|]/.test(endsBy(rival).join(""))));
+  if (found) return found;
+  throw new FormatError(`${name}: the fields could be parted by "${rivals.join('" or "')}"; choose with { delimiter }`);
 }
 
 /** Visits rows until `visit` returns true. */
@@ -89,26 +85,41 @@ function parse(name: string, csv: string, delimiter: string, visit: (row: Row) =
       const line = next++;
       if (errors.length > 0) throw faultAt(name, line)("a quote is not closed at the end of its field");
       if (hasQuotes) for (const field of data) if (field.includes("\n")) next += field.split("\n").length - 1;
-      const fields = fieldsOf(data, delimiter);
-      const at = hasQuotes ? fields.findIndex((field) => /^"?\{['"}]/.test(field)) : -1;
+      let fields = data.map((field) => field.trim());
+      if (delimiter === " " && fields.includes("")) fields = fields.filter(Boolean);
+      const at = hasQuotes ? fields.findIndex((field) => /^\{['"}]/.test(field)) : -1;
       const [attributes] = at < 0 ? [] : fields.splice(at, 1, "");
       if (fields.some(Boolean) && visit({ line, fields, attributes }) === true) parser.abort();
     },
   });
 }
 
-export function tableOf(name: string, file: string, given?: string): Table {
+/** Each step rewrites something that is not CSV, and keeps every line at its number. */
+export function tableOf(name: string, file: string, options: TableOptions): Table {
   const lines = file.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   // Excel takes its delimiter from such a first line.
   const [hint = "", hinted] = /^"?sep=(.)"?$/im.exec(lines.slice(0, 8)) ?? [];
-  let text = lines.slice(hint.length).replace(COMMENT, "");
-  if (text.includes("{"))
-    text = text.replace(BARE_DICTIONARY, (_, start, rest: string) => `${start}"${rest.replaceAll('"', '""')}"`);
-  if (/[#%]/.test(text)) text = text.replace(LATE_COMMENT, "$1$2");
-  const delimiter = given ?? hinted ?? delimiterOf(text);
-  const csv = asCsv(text, delimiter);
+  const hasMarks = options.comments !== false && /[#%]/.test(lines);
+  const comments: Comment[] = [];
+  let csv = lines.slice(hint.length);
+  if (hasMarks) {
+    for (const [i, text] of csv.split("\n").entries()) if (/^\s*[#%]/.test(text)) comments.push({ line: i + 1, text });
+    csv = csv.replace(COMMENT, "");
+  }
+  if (csv.includes("{"))
+    csv = csv.replace(BARE_DICTIONARY, (_, start, rest: string) => `${start}"${rest.replaceAll('"', '""')}"`);
+  // Names may hold marks, blanks and commas, so only a table of numbers is tidied.
+  const sample = sampleOf(csv);
+  const isNumeric = 2 * sample.filter((line) => TWO_NUMBERS.test(line)).length >= sample.length;
+  if (hasMarks && isNumeric) csv = csv.replace(COMMENT_AFTER_NUMBERS, "$1");
+  const delimiter = options.delimiter ?? hinted ?? delimiterOf(name, sampleOf(csv));
+  if (isNumeric && !options.delimiter && new RegExp(`[${" \t,".replace(delimiter, "")}][-.\\d]`).test(csv))
+    csv = csv.replace(LOOSE_ROW, (_, from, to, weight) => (weight ? [from, to, weight] : [from, to]).join(delimiter));
+  if (delimiter === " ") csv = csv.replace(/\t/g, " ");
+  if (delimiter === " " && hasMarks) csv = csv.replace(/^([^"\n]*? )#.*/gm, "$1");
+  // A quote after a blank would count as part of the field.
+  if (delimiter !== " " && csv.includes('"')) csv = csv.replace(/(^|[\t,;|]) +"/gm, '$1"');
   const head: Row[] = [];
   parse(name, csv, delimiter, (row) => head.push(row) === HEAD_ROWS);
-  const caption = captionAbove(lines, head[0]?.line ?? 1);
-  return { delimiter, head, caption, forEach: (visit) => parse(name, csv, delimiter, visit) };
+  return { delimiter, head, comments, forEach: (visit) => parse(name, csv, delimiter, visit) };
 }

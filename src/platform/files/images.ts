@@ -2,10 +2,7 @@ import { extname } from "node:path";
 import type { Channels, Sharp } from "sharp";
 import type { ArrayOf } from "../../base/dtype.js";
 import { reasonOf } from "./failure.js";
-import { type Decoded, isLevels, type Picture } from "./pixels.js";
-
-/** The bits of a sample. 8 and 16 run from black to white, and 32 stands for any number, kept as it is. */
-export type SampleDepth = 8 | 16 | 32;
+import { type Decoded, isLevels, type Picture, type SampleDepth } from "./pixels.js";
 
 interface Format {
   readonly name: string;

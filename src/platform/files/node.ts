@@ -5,7 +5,7 @@ import type { ArrayOf } from "../../base/dtype.js";
 import type { Shape } from "../../base/shape.js";
 import { attempt } from "./failure.js";
 import { decodeImage, encodeImage, formatOf, IMAGE_EXTENSIONS, isImage } from "./images.js";
-import { isLevels, withChannels } from "./pixels.js";
+import { depthFor, isLevels, withChannels } from "./pixels.js";
 import { checkTargets, writeAll } from "./write.js";
 
 /** `channelsFor` gives the count of channels that is wanted, from the file's. Without `keepsDepth` the result is bytes. */
@@ -16,11 +16,15 @@ export function readImage(
 ): Promise<{ values: ArrayOf; shape: Shape }> {
   return attempt(`cannot read ${path}`, async () => {
     const picture = await decodeImage(await readFile(path));
-    const { samples, height, width } = picture;
+    const { samples, height, width, channels, stride } = picture;
     if (!keepsDepth && !isLevels(samples))
       throw new Error("its samples are signed, 32-bit or floats, so pass IMREAD_UNCHANGED or IMREAD_ANYDEPTH");
-    const count = channelsFor(picture.channels);
-    const Numbers = keepsDepth ? (samples.constructor as new (length: number) => ArrayOf) : Uint8Array;
+    // cv's operators take no uint32.
+    if (samples instanceof Uint32Array && samples.some((sample, i) => i % stride < channels && sample >= 2 ** 31))
+      throw new Error("its samples are uint32 past what int32 holds; save it as float32");
+    const count = channelsFor(channels);
+    const Own = samples instanceof Uint32Array ? Int32Array : (samples.constructor as new (length: number) => ArrayOf);
+    const Numbers = keepsDepth ? Own : Uint8Array;
     // As in OpenCV, 16 bits become 8 by losing the low byte.
     const scale = keepsDepth || samples instanceof Uint8Array ? 1 : 1 / 256;
     const convert = samples instanceof Float32Array ? Number : (x: number) => Math.floor(x + 0.5) * scale;
@@ -31,25 +35,29 @@ export function readImage(
   });
 }
 
-/** As in OpenCV, int16 and floats saturate to bytes, unless the format can hold them. */
+/** The values as the format stores them. Integers keep their value, and floats saturate to bytes, as in OpenCV. */
+function samplesFor(path: string, values: ArrayOf): ArrayOf {
+  const { name, depth } = formatOf(path);
+  if (values instanceof Uint16Array && depth < 16)
+    throw new Error(
+      `${name} has 8 bits a sample, and the image is uint16; write a PNG or a TIFF, or use convertTo(img, CV_8U, 1 / 257)`,
+    );
+  if (isLevels(values) || depth === 32) return values;
+  if (values instanceof Float32Array || depthFor(values) === 8)
+    return new Uint8Array(new Uint8ClampedArray(values).buffer);
+  if (values instanceof Int16Array && depthFor(values) <= depth) return new Uint16Array(values);
+  throw new Error(
+    "the image has numbers outside 0-255; write a TIFF, or use convertTo(img, CV_16U) or convertTo(img, CV_8U)",
+  );
+}
+
 export async function writeImage(path: string, values: ArrayOf, shape: Shape): Promise<void> {
   if (!isImage(path))
     throw new Error(`cannot write ${path}: its name must end in one of ${IMAGE_EXTENSIONS.join(", ")}`);
   await checkTargets([path], []);
   const [height, width, channels = 1] = shape;
-  const { name, depth } = formatOf(path);
-  const bytes = await attempt(`cannot write ${path}`, () => {
-    if (values instanceof Uint16Array && depth < 16)
-      throw new Error(
-        `${name} has 8 bits a sample, and the image is uint16; write a PNG or a TIFF, or use convertTo(img, CV_8U, 1 / 257)`,
-      );
-    // Labels are int32, and saturating them would merge all those past 255.
-    if (values instanceof Int32Array && depth < 32 && values.some((value) => value < 0 || value > 255))
-      throw new Error(
-        "the image is int32 past 0-255; write a TIFF, or use convertTo(img, CV_16U) or convertTo(img, CV_8U)",
-      );
-    const samples = isLevels(values) || depth === 32 ? values : new Uint8Array(new Uint8ClampedArray(values).buffer);
-    return encodeImage({ samples, height, width, channels }, path);
-  });
+  const bytes = await attempt(`cannot write ${path}`, () =>
+    encodeImage({ samples: samplesFor(path, values), height, width, channels }, path),
+  );
   writeAll([{ path, bytes }]);
 }

@@ -2,6 +2,9 @@
 
 import type { ArrayOf } from "../../base/dtype.js";
 
+/** The bits of a sample. 8 and 16 run from black to white, and 32 stands for any number, kept as it is. */
+export type SampleDepth = 8 | 16 | 32;
+
 export interface ImageSize {
   readonly height: number;
   readonly width: number;
@@ -20,6 +23,13 @@ export interface Decoded extends Picture {
 
 /** Whether the samples are 8 or 16 bits from black to white. Any others are measurements, with no white of their own. */
 export const isLevels = (samples: ArrayOf): boolean => samples instanceof Uint8Array || samples instanceof Uint16Array;
+
+/** The least depth that holds these integers. */
+export function depthFor(values: ArrayOf): SampleDepth {
+  let bits = 0;
+  for (let i = 0; i < values.length; i++) bits |= values[i];
+  return bits >>> 16 ? 32 : bits >>> 8 ? 16 : 8;
+}
 
 /** The sample that stands for full brightness, or full alpha. */
 export function whiteOf(samples: ArrayOf): number {

@@ -182,7 +182,8 @@ it("an edge list that is faulty, or has two readings, is an error that names the
     ["0 1\n2", /line 2: .*target is missing/],
     ["0,1,2\n1,2,", /line 2: the weight is missing/],
     ["source,target,weight\n0,1,", /line 2: the weight is missing/],
-    ["source,target,weight\n0,1,2,5", /line 2: 3 fields/],
+    ["source,target,weight\n0,1,2,5", /line 1: .*a name too few/],
+    ["source,target,weight\n0,1,2\n0,1,2,5", /line 3: 3 fields/],
     ["0 1 2\n1 2 NA", /line 2: the weight "NA"/],
     ["0,1,5 km", /line 1: the weight "5 km"/],
     ["0;1;1,250", /line 1: .*thousands/],
@@ -207,6 +208,98 @@ it("an edge list that is faulty, or has two readings, is an error that names the
   ];
   for (const [file, message, options] of faults)
     await failure(() => readEdgeList(gpu, file, options), FormatError, message);
+});
+
+/** Each file is refused with a message that names the first of its options, and is read with them. */
+async function needsOptions(gpu, files) {
+  for (const [file, , options] of files)
+    await failure(() => readEdgeList(gpu, file), FormatError, new RegExp(`{ ${Object.keys(options)[0]}`));
+  reads(gpu, files);
+}
+
+it("a header gives the ends only where it is clear about both", async (gpu) => {
+  reads(gpu, [
+    ["gene1,gene2,source,weight\n1,2,7,3", "1>2:3"],
+    ["node_a,node_b,origin\n1,2,web", "1>2"],
+    ["user,item,weight\n1,2,3", "1>2:3"],
+    ["v,w\n0,1\n1,2", "0>1 1>2"],
+    ["#,u,v\n0,5,6", "5>6"],
+    ["u,v,w\n0,1,2", "0>1:2"],
+    ["a,b\n0,1\n1,2\na,b", "0>1 1>2"],
+  ]);
+  const [first, later] = [0, 1].map((source) => ({ source, target: source + 1, weight: false }));
+  await needsOptions(gpu, [
+    ...["idx,u,v", "count,v,w", "score,gene1,gene2", "No,A,B", "t,u,v"].map((names) => [
+      `${names}\n0,5,6`,
+      "5>6",
+      later,
+    ]),
+    ["user,item,origin\n1,2,7", "1>2", first],
+    ["person,friend,start,end\n1,2,1990,1995", "1>2", first],
+  ]);
+});
+
+it("a column is the weight only if its name says so", async (gpu) => {
+  reads(gpu, [
+    ...["datetime", "unix_time", "created_at"].map((name) => [`src,dst,${name}\n0,1,17`, "0>1"]),
+    ...["score", "Count", "capacity"].map((name) => [`src,dst,${name}\n0,1,17`, "0>1:17"]),
+  ]);
+  const headers = ["node1,node2,source", "person1,person2,start", "user1,user2,end", "src,dst,layer", "from,to,"];
+  await needsOptions(gpu, [
+    ...headers.map((names) => [`${names}\n1,2,7\n2,3,7`, "1>2 2>3", { weight: false }]),
+    ["src,dst,time\n0,1,17", "0>1:17", { weight: "time" }],
+  ]);
+});
+
+it("a # or % in a name drops no edge, and merges no vertices", async (gpu) => {
+  reads(gpu, [
+    ["source,target\nbob,Store # 12\nbob,Store # 13", "'bob'>'Store # 12' 'bob'>'Store # 13'"],
+    ["Apt # 4,b\nb,c", "'Apt # 4'>'b' 'b'>'c'"],
+    ["source\ttarget\nalice\tbob\n5%\tbob\n5\t7 #1", "'alice'>'bob' '5%'>'bob' '5'>'7 #1'"],
+    ["# friends, 2024\nsource,target\n# a note\na,b", "'a'>'b'"],
+    ["0,1 # a, b\n#1,2\n2,3 % c", "0>1 2>3"],
+    ["source,target\na,b\n# c, d", "'a'>'b'", { comments: true }],
+  ]);
+  await needsOptions(gpu, [
+    ["source,target\na,b\n#python,b", "'a'>'b' '#python'>'b'", { comments: false }],
+    ["source,target\n% Pure,b\na,b", "'% Pure'>'b' 'a'>'b'", { comments: false }],
+    ["source,target\n#python,b", "'#python'>'b'", { comments: false }],
+    ["#python a\na b", "'#python'>'a' 'a'>'b'", { comments: false }],
+    ["colour,source,target\nred,0,1\n#f00,1,2", "0>1 1>2", { comments: false }],
+  ]);
+});
+
+it("numbers may have mixed separators, or a header without the weight's name", async (gpu) => {
+  reads(gpu, [
+    ...["0,1 5\n1,2 6", "0,1\t5\n1, 2\t6", "0 1,5\n1\t2 6"].map((file) => [file, "0>1:5 1>2:6"]),
+    ["source,target\n0,1,5\n0,2,6", "0>1:5 0>2:6"],
+    ["to from\n0 1 2.5", "1>0:2.5"],
+  ]);
+  await needsOptions(gpu, [
+    ["source,target\n0,1,5\n1,2,6", "0>1:5 1>2:6", { source: 0, target: 1, weight: 2 }],
+    ["from to\n0 1 5", "0>1:5", { source: 0, target: 1 }],
+    ["from to\n1 5 6\n2 6 7", "5>6 6>7", { source: 1, target: 2 }],
+  ]);
+});
+
+it("a delimiter, a header or a column of ends is not guessed where another would do", async (gpu) => {
+  reads(gpu, [
+    ["0,1,a;b\n1,2,c;d", "0>1 1>2"],
+    ["0 1 0,5\n1 2 1", "0>1:0.5 1>2"],
+    ["a;b;0,5\nb;c;0,25", "'a'>'b':0.5 'b'>'c':0.25"],
+    ["a b knows\nb c likes", "'a'>'b' 'b'>'c'"],
+  ]);
+  const around = { source: 0, target: 2 };
+  await needsOptions(gpu, [
+    ["a b 0,5\nb c 0,25", "'a'>'b':0.5 'b'>'c':0.25", { delimiter: " " }],
+    ["a,b,x;y\nb,c,z;w", "'a'>'b' 'b'>'c'", { delimiter: "," }],
+    ["start end 10\na b 2", "'start'>'end':10 'a'>'b':2", { header: false }],
+    ["a,b\nstart,end\nc,d", "'a'>'b' 'start'>'end' 'c'>'d'", { header: false }],
+    ["1 -> 2\n2 -> 3", "1>2 2>3", around],
+    ["1\tpp\t2\n2\tpp\t3", "1>2 2>3", around],
+    ["a pp b\nb pp c", "'a'>'b' 'b'>'c'", around],
+    ["e 1 2\ne 2 3", "1>2 2>3", { source: 1, target: 2 }],
+  ]);
 });
 
 it("fromMatrix adds up the entries of a cell, and takes an undirected edge once", async (gpu) => {
