@@ -72,7 +72,9 @@ export function columnsOf({ names = [], body }: Header, options: ColumnOptions, 
     source ??= free.shift() as number;
     target ??= free.shift() as number;
     const next = Math.max(source, target) + 1;
-    const isWeighted = seeksWeight && next < body[0].fields.length && holdsQuantities(body, next);
+    // Numbers after an empty column mean that the weights are missing or misplaced.
+    const filled = body.some(({ fields }) => fields[next]) ? next : next + 1;
+    const isWeighted = seeksWeight && next < body[0].fields.length && holdsQuantities(body, filled);
     return { source, target, weight: isWeighted ? next : weight };
   }
 

@@ -59,7 +59,7 @@ function namesBothEnds(fields: readonly string[], options: ColumnOptions): boole
 function wordyRows(head: readonly Row[]): number {
   const last = head.findLast((row) => widthOf(row.fields) > 1 && !isRepeat(row, head[0].fields))?.fields ?? [];
   const hasNumber = ({ fields }: Row): boolean =>
-    last.some((field, i) => isNumber(field) && /^[-+.]?\d/.test(fields[i]));
+    last.some((field, i) => isNumber(field.replace(",", ".")) && /^[-+.]?\d/.test(fields[i]));
   const count = Math.max(head.findIndex(hasNumber), 0);
   const wide = head.slice(0, count).filter(({ fields }) => widthOf(fields) === widthOf(last));
   return wide.length > Math.max(head.length - count, 2) || wide.some((row) => recurs(row, head)) ? 0 : count;

@@ -39,7 +39,7 @@ const COMMENT = /^[ \t]*[#%].*/gm;
 const TWO_NUMBERS = /^\d[-+.\deE]*[\s,;|]+\d/;
 const COMMENT_AFTER_NUMBERS = /^([ \t]*\d[-+.\deE \t,;|]*?)(?:[\t ][#%]|(?<=[.\d])#).*/gm;
 /** Two or three numbers, which a list that was typed by hand may part with blanks here and commas there. */
-const LOOSE_ROW = /^ *(\d+)(?: *[,\t] *| +)(\d+)(?:(?: *[,\t] *| +)([-+.\deE]+))?(?: "\{\}")? *$/gm;
+const LOOSE_ROW = /^[ \t]*(\d+)(?:[ \t]*,[ \t]*|[ \t]+)(\d+)(?:(?:[ \t]*,[ \t]*|[ \t]+)([-+.\deE]+))?(?: "\{\}")? *$/gm;
 /** A line up to a dictionary that is not in quotes, and the rest of it. */
 const BARE_DICTIONARY = /^((?:[^"\n]|"[^"\n]*")*?[ \t,;|])(\{['"}].*)/gm;
 /** What shows that a line may have each delimiter. Names have spaces too, so for those it takes two whole words. */
@@ -113,8 +113,12 @@ export function tableOf(name: string, file: string, options: TableOptions): Tabl
   const isNumeric = 2 * sample.filter((line) => TWO_NUMBERS.test(line)).length >= sample.length;
   if (hasMarks && isNumeric) csv = csv.replace(COMMENT_AFTER_NUMBERS, "$1");
   const delimiter = options.delimiter ?? hinted ?? delimiterOf(name, sampleOf(csv));
-  if (isNumeric && !options.delimiter && new RegExp(`[${" \t,".replace(delimiter, "")}][-.\\d]`).test(csv))
-    csv = csv.replace(LOOSE_ROW, (_, from, to, weight) => (weight ? [from, to, weight] : [from, to]).join(delimiter));
+  const isMixed = isNumeric && !options.delimiter && new RegExp(`[\\d ][${" \t,".replace(delimiter, "")}]`).test(csv);
+  // Where tabs are the delimiter, two of them hold an empty field.
+  if (isMixed)
+    csv = csv.replace(LOOSE_ROW, (row, ...fields) =>
+      delimiter === "\t" && /^\t|\t *\t/.test(row) ? row : fields.slice(0, fields[2] ? 3 : 2).join(delimiter),
+    );
   if (delimiter === " ") csv = csv.replace(/\t/g, " ");
   if (delimiter === " " && hasMarks) csv = csv.replace(/^([^"\n]*? )#.*/gm, "$1");
   // A quote after a blank would count as part of the field.

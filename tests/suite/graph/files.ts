@@ -184,6 +184,7 @@ it("an edge list that is faulty, or has two readings, is an error that names the
     ["source,target,weight\n0,1,", /line 2: the weight is missing/],
     ["source,target,weight\n0,1,2,5", /line 1: .*a name too few/],
     ["source,target,weight\n0,1,2\n0,1,2,5", /line 3: 3 fields/],
+    ["0,1,,5", /line 1: the weight is missing/],
     ["0 1 2\n1 2 NA", /line 2: the weight "NA"/],
     ["0,1,5 km", /line 1: the weight "5 km"/],
     ["0;1;1,250", /line 1: .*thousands/],
@@ -271,7 +272,7 @@ it("a # or % in a name drops no edge, and merges no vertices", async (gpu) => {
 
 it("numbers may have mixed separators, or a header without the weight's name", async (gpu) => {
   reads(gpu, [
-    ...["0,1 5\n1,2 6", "0,1\t5\n1, 2\t6", "0 1,5\n1\t2 6"].map((file) => [file, "0>1:5 1>2:6"]),
+    ...["0,1 5\n1,2 6", "0,1\t5\n1, 2\t6", "0 1,5\n1\t2 6", "0\t\t1\t5\n1 , 2,6"].map((file) => [file, "0>1:5 1>2:6"]),
     ["source,target\n0,1,5\n0,2,6", "0>1:5 0>2:6"],
     ["to from\n0 1 2.5", "1>0:2.5"],
   ]);
@@ -287,6 +288,7 @@ it("a delimiter, a header or a column of ends is not guessed where another would
     ["0,1,a;b\n1,2,c;d", "0>1 1>2"],
     ["0 1 0,5\n1 2 1", "0>1:0.5 1>2"],
     ["a;b;0,5\nb;c;0,25", "'a'>'b':0.5 'b'>'c':0.25"],
+    ["gene1;gene2;score\na;b;0,5", "'a'>'b':0.5"],
     ["a b knows\nb c likes", "'a'>'b' 'b'>'c'"],
   ]);
   const around = { source: 0, target: 2 };
