@@ -1,6 +1,6 @@
 // Bundles the package into dist/. `tsc` adds the types.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { build } from "esbuild";
 
 /** The engine's own kernels go into every user's bundle, where no minifier can see into them. */
@@ -11,10 +11,25 @@ function compact(source) {
     ? code
     : code.replace(/\s+/g, " ").replace(/(?<!\w) (?![+-])| (?![\w+-])|(?<![+-]) (?=[+-])/g, "");
 }
+
+/** No message shows a variable of the numerical routines, so each function's are named `A`, `B` and so on. */
+function shorten(source) {
+  return source.replace(/\bkernel .*?(?=kernel |$)/g, (routine) => {
+    const declared = [...routine.matchAll(/\b(?:float|u?int|bool)[234]? ([a-z]\w+)\b(?!\()/g)].map(([, name]) => name);
+    const names = [...new Set(declared)].slice(0, 26);
+    return routine.replace(/(?<![.\w])\w+\b(?!\()/g, (word) =>
+      names.includes(word) ? String.fromCharCode(65 + names.indexOf(word)) : word,
+    );
+  });
+}
+
 const kernels = {
   name: "compact kernels",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /\.br$/ }, ({ path }) => ({ contents: compact(readFileSync(path, "utf8")), loader: "text" })),
+    onLoad({ filter: /\.br$/ }, ({ path }) => {
+      const source = compact(readFileSync(path, "utf8"));
+      return { contents: basename(dirname(path)) === "numerics" ? shorten(source) : source, loader: "text" };
+    }),
 };
 
 /**

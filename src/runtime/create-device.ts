@@ -51,8 +51,9 @@ export async function createDevice(options: DeviceOptions = {}): Promise<Device>
     maxBytes: options.maxBytes ?? memoryBudget(),
     maxIterations: options.maxIterations ?? DEFAULT_ITERATIONS,
   };
-  const checks = (kind: string): boolean => options.check === true || options.check === kind;
-  const debugging = { checksRange: checks("range"), checksNan: checks("nan") };
+  const checks = options.check
+    ? (await import("../frontend/brook/debug-checks.js")).debugChecks(options.check)
+    : undefined;
   const backend = await openBackend({ name, context, limits, budget });
-  return new Device(new Engine(backend), { ...debugging, prints: backend.name === "cpu" });
+  return new Device(new Engine(backend), { checks, prints: backend.name === "cpu" });
 }

@@ -82,6 +82,19 @@ test("only an index that is really used can fail", ["core", "slow-on-gpu"], asyn
     await fails(() => walk(good.toSpliced(rng.int(0, good.length), 0, bad)), /:5:/);
 });
 
+test("a remainder or a quotient that is negative is no index", ["slow-on-gpu"], async (gpu) => {
+  for (const [index, good, bad] of [
+    ["(i - 1) % 4", 6, 0],
+    ["min(i, 30) / 10", 15, -25],
+    ["i / 2 < 4 ? i / 2 : 0", 3, -6],
+    ["4 / clamp(i, 0, 4) - 1", 2, 0],
+  ]) {
+    const { k } = gpu.compile(`kernel void k(int i<>, out int r<>) { int a[] = { 5, 6, 7, 8 }; r = a[${index}]; }`);
+    same(k([good]), [6], index);
+    await fails(() => k([bad]), /out of range/);
+  }
+});
+
 test("local indices are checked in every kind of kernel", ["slow-on-gpu"], async (gpu) => {
   const { lookUp, component, fold, emit, put } = gpu.compile(`const int TABLE[] = { 0, 1, 2 };
     kernel void lookUp(int i<>, out int r<>) { r = TABLE[i]; }

@@ -20,6 +20,12 @@ const UNSOUND = [
   ["int", "r += x > 0;"],
   ["float", "if (x > 0) r += x;"],
   ["float", "if (x > 100) r += 1;"],
+  ["int", "if (x == 0) r++;"],
+  ["int", "if (x > 128) r++;"],
+  ["float", "if (x > least) r += x;", "float least,"],
+  ["float", "if (x != -9999) r += x;"],
+  ["float", "if (!isnan(x)) r += x;"],
+  ["int", "r += min(x, 255);"],
   ["float", "r += log(x);"],
   ["uint", "r = 31 * r + x;"],
   ["float", "r = decay * r + x;", "float decay,"],
@@ -30,6 +36,11 @@ const UNSOUND = [
 
 const SOUND = [
   ["float", "r = x;"],
+  ["float", "if (x > r) r = x;"],
+  ["float", "r = isnan(r) ? x : isnan(x) ? r : r + x;"],
+  ["float", "if (x > r || isnan(x)) r = x;"],
+  ["float", "if (!isnan(x)) r = x;"],
+  ["int", "r = r == -1 ? x : x == -1 ? r : min(r, x);"],
   ["float", "r = sqrt(r * r + x * x);"],
   ["float", "r = abs(x) > abs(r) ? x : r;"],
   ["float", "r = max(abs(r), abs(x));"],
@@ -97,6 +108,10 @@ test("a callback whose JavaScript tests an argument is refused", async (gpu) => 
     [(a, mode) => (NEGATE !== mode ? a : a.mul(mode)), 1],
     [(a, n) => (n ? a.div(n) : a), 0],
     [(a, b) => (b === 0 ? 1 : a.div(b)), x],
+    [(a, mode = 1) => (mode === 1 ? a.neg() : a.mul(mode)), 1],
+    [(a, b) => (Number.isNaN(b) ? a : b), x],
+    [(a, b) => t.for(2, (i) => void (i === 1 && a.add(b))), x],
+    [new Function("a", "n", "let y = a; if (n) y = a.div(n); return y"), 0],
     [(a, mode) => pick(a, mode), 1],
     [(a, modes) => pick(a, modes), x],
   ])
@@ -124,6 +139,10 @@ test("an argument may go unread, and its name may stand for something else", (gp
     "(n, y) => y.neg() /* n === 0 */",
     "function (n, y) { const o = { n: 1 }; return o.n === 1 && n !== undefined ? y.neg() : y; }",
     "(n,y)=>void 0===n?y:y.neg()",
+    "(n, y) => (y ? y.neg() : n)",
+    "(n, y, gain = null) => (gain === 2 || !(y instanceof Object) ? y : y.neg())",
+    "(n, y) => ((n, { k }) => (n ? y.neg() : k))(1, {})",
+    "(n, y) => decay(n, y).add(y.lt(-Math.random()))",
   ]) {
     const kernel = gpu.trace(new Function("decay", `return ${text}`)(decay));
     for (const time of [0, 1, 0.5]) same(kernel(time, [3]), [-3], text);

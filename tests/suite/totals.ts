@@ -48,7 +48,7 @@ test("reductions take a dtype, in which integers wrap", ["slow-on-gpu"], async (
     assert.equal(x.sum({ dtype }).dtype, dtype);
     same(x.sum(null, { dtype }), [total]);
   }
-  same(gpu.full([4096], 100, "float16").sum({ dtype: "float32" }), [409_600]);
+  same(gpu.full([4096], 100, "float16").sum(), [409_600]);
   same(x.argmin({ dtype: "uint8" }), [2]);
   await withDoubles(gpu, () => same(x.mean({ dtype: "float64" }), [4_000_000_300 / 3]));
   await withDoubles(gpu, () => same(x.slice(1).prod({ dtype: "float64" }), [6e11]));
@@ -88,6 +88,19 @@ test("a total goes wherever an integer does, and fails where it does not fit", [
   // WebGL1 has no arithmetic on doubles.
   if (gpu.backend === "webgl1") await overflows(() => small.mul(1e9));
   else same(small.mul(1e9).add(large), [11e9]);
+  for (const grow of [(n) => n.mul(2e9).square(), (n) => n.leftShift(30)]) await overflows(() => grow(small));
+  same(small.leftShift(3), [56]);
+});
+
+test("a total that is passed to a kernel leaves nothing behind", async (_, open) => {
+  using gpu = await open();
+  const { both } = gpu.compile("kernel void both(int a<>, double b<>, out int r<>) { r = a + (int)b; }");
+  const total = ints(gpu, [1, 2]).sum();
+  const { liveBytes } = gpu.stats();
+  const result = both(total, total);
+  same(result, [6]);
+  result.dispose();
+  assert.isAtMost(gpu.stats().liveBytes, liveBytes);
 });
 
 test("cumsum and prod fail where they overflow, and only there", ["core", "slow-on-gpu"], async (gpu) => {
@@ -123,6 +136,7 @@ test("integer products are exact or fail", ["core", "slow-on-gpu"], async (gpu) 
   const signs = ints(gpu, [1, 1, 1, -1], [2, 2]);
   same(matmul(ints(gpu, [1e9, 1e9 + 1, -5, 7], [2, 2]), signs), [2e9 + 1, -1, 2, -12]);
   await overflows(() => matmul(gpu.full([2, 2], 2e9, "int32"), signs));
+  same(matmul(ints(gpu, [1e8, 0, 0, 1], [2, 2]), ints(gpu, [1, 0, 0, 1e9], [2, 2])), [1e8, 0, 0, 1e9]);
   // The true product is 2³², and both int32 and float32 make it 0.
   await overflows(() => matmul(ints(gpu, [2 ** 30 + 4, -(2 ** 30)]), ints(gpu, [2 ** 30, 2 ** 30])));
   same(matmul(gpu.full([300], 255, "uint8"), gpu.full([300], 255, "uint8")), [300 * 255 * 255]);
@@ -136,6 +150,8 @@ test("scatterAdd fails on a total that its target cannot hold", ["core", "slow-o
   await overflows(() => add("int32", 0, 1e7));
   await overflows(() => add("int32", 2e9, 1e6));
   same(add("int32", 2e9, -1e6), [17e8, 2e9]);
+  await overflows(() => add("float16", 0, 300));
+  same(scatterAdd(ints(gpu, [0]), [9, 9, 9, 0], ints(gpu, [1e9, 1e9, 1e9, 1]), { mode: "drop" }), [1]);
 });
 
 test("the spread of large integers keeps its digits", ["smoke"], (gpu) => {

@@ -35,14 +35,20 @@ export interface Writes {
   most: number;
 }
 
+/** What to check for each gather, each index into a local array or a vector, and each operation on floats. */
+export interface DebugChecks {
+  readonly gather?: (cx: Context, at: Token, slot: number, indices: readonly Value[]) => void;
+  readonly index?: (cx: Context, at: Token, type: Type, index: Value, isOutside: Value) => void;
+  readonly nan?: (cx: Context, at: Token, operands: readonly Typed[], result: Typed) => void;
+}
+
 export interface Options {
   readonly include?: Include;
   /** Set for a module that an older brcc may have written. It must open, so a flawed reducer is refused at its call. */
   readonly isStored?: boolean;
   /** Whether the device can run `printf`. */
   readonly prints?: boolean;
-  readonly checksRange?: boolean;
-  readonly checksNan?: boolean;
+  readonly checks?: DebugChecks;
 }
 
 /** A local array that `isGathered` has been passed as a gather, so its indices are clamped. */

@@ -1,7 +1,7 @@
 import { times } from "../../base/times.js";
 import { isReal, type Value } from "../../ir/core/nodes.js";
 import { lowerCall } from "./calls.js";
-import { checkIndex, checkRange } from "./checks.js";
+import { checkIndex } from "./checks.js";
 import type { Binding, Context, Typed } from "./context.js";
 import { asVector, convert, toScalar, vectorOf } from "./convert.js";
 import { resolveType } from "./declarations.js";
@@ -129,7 +129,7 @@ function lowerGather(
   brackets: ExpressionOf<"index">[],
 ): Place {
   const indices = takeIndices(cx, at, rank, brackets).map((value) => toIndex(cx, value));
-  checkRange(cx, at, slots[0], indices);
+  cx.module.options.checks?.gather?.(cx, at, slots[0], indices);
   cx.spend(at, slots.length * (type.kind === "vector" ? 1 : type.depth));
   const values = streamsOf(at, type).flatMap((stream, i) =>
     times(stream.type.width, (k) => cx.b.source("gather", stream.type.scalar, slots[i], k, indices)),

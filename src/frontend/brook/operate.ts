@@ -1,5 +1,4 @@
 import { isReal } from "../../ir/core/nodes.js";
-import { checkNan } from "./checks.js";
 import type { Context, Typed } from "./context.js";
 import { vectorOf } from "./convert.js";
 import type { Token } from "./lexer.js";
@@ -17,7 +16,7 @@ export function operate(
   hasDoubleVersion = true,
 ): Typed {
   const result = apply(operands);
-  checkNan(cx, at, operands, result);
+  cx.module.options.checks?.nan?.(cx, at, operands, result);
   // A sum, product or `?:` of an integer quotient still lacks the fraction, so it keeps the mark for the warning.
   const quotient = operands.find((operand) => operand.quotient)?.quotient;
   if (quotient && /^[-+*?]/.test(at.text) && !isReal(result.values[0].type)) return { ...result, quotient };

@@ -4,6 +4,7 @@ import { lowerCondition } from "../brook/expressions.js";
 import type { Expression, LoopStatement, Statement } from "../brook/syntax.js";
 import { promote, vector } from "../brook/types.js";
 import type { Toolkit } from "./api.js";
+import { refuseTest, usesOf } from "./inspection.js";
 import { call, conditionOf, copy, declaredBy, functionsOf, indexed, TRACED_FUNCTIONS } from "./operations.js";
 import { type Recorder, refuse, type Term } from "./recorder.js";
 import {
@@ -42,6 +43,8 @@ function loop(r: Recorder, parts: () => Omit<LoopStatement, "kind" | "at" | "tes
 
 const count: Recording = (r, ...args) => {
   const body = args.pop();
+  const [use] = usesOf(body);
+  if (use?.isTested) refuseTest(`'${use.name}'`);
   const [from, to, by = 1] = args.length > 1 ? args : [0, ...args];
   if (!Number.isFinite(by) || by === 0) refuse("the step of t.for must be a plain number, and not 0; or use t.while");
   const [start, stride] = settle([operandOf(r, from), operandOf(r, by)], "int", "int");

@@ -81,7 +81,7 @@ export const traced = (name: string, work: Recording, isLocated = name === "for"
   function (this: unknown, ...args: unknown[]): unknown {
     const r = current ?? refuse(`'${name}' works only while a callback of gpu.trace() runs, and never after an await`);
     // A stack trace is slow, so it is taken only where the kernel may report a source position.
-    if (isLocated || r.options.checksRange || r.options.checksNan) r.locate(new Error().stack);
+    if (isLocated || r.options.checks) r.locate(new Error().stack);
     try {
       const operands = this instanceof Symbolic ? [this, ...args] : args;
       // One that has a rest parameter counts its own operands.

@@ -2,7 +2,7 @@
 // reducer may need its values to be positive, below 1 or in order, so one failed trial is not enough to condemn it.
 
 import { Builder } from "../core/builder.js";
-import { type Block, isReal, type Loop, type Value } from "../core/nodes.js";
+import { type Block, isReal, type Loop, type Value, walk } from "../core/nodes.js";
 import { Rewriter } from "../core/rewrite.js";
 
 type Element = readonly number[];
@@ -58,6 +58,21 @@ class Interpreter extends Rewriter {
   }
 }
 
+/** Samples at and beside each number that the body compares with, as `if (x > 128) r++` does. */
+function samplesAtThresholds(body: Block): number[][] {
+  const thresholds = new Set([CONSTANT]);
+  walk(body, (step) => {
+    if (step.kind !== "value") return;
+    if (step.op === "isnan") thresholds.add(Number.NaN);
+    if (/^(lt|le|eq|ne|min|max)$/.test(step.op))
+      for (const { op, data } of step.args) if (op === "const") thresholds.add(data);
+  });
+  return [...thresholds].flatMap((at) => [
+    [at, at, (at || 0) + 2],
+    [at - 1, (at || 0) + 1, (at || 0) + 1],
+  ]);
+}
+
 export function findCounterexample(body: Block): Counterexample | undefined {
   const types = body.yields.map(({ type }) => type);
   const reducer = new Interpreter(body);
@@ -89,11 +104,14 @@ export function findCounterexample(body: Block): Counterexample | undefined {
     elements.some((x, i) => {
       const y = elements[(i + 1) % 3];
       const merged = reducer.merge(x, y);
-      return merged.every((number) => number === merged[0]) && differ(merged, reducer.merge(y, x));
+      const swapped = reducer.merge(y, x);
+      return (
+        new Set(merged).size === 1 && (differ(merged, swapped) || Number.isNaN(merged[0]) !== Number.isNaN(swapped[0]))
+      );
     });
 
   try {
-    const level = Object.values(SAMPLES).map((sample) => trial(sample, 0));
+    const level = [...Object.values(SAMPLES), ...samplesAtThresholds(body)].map((sample) => trial(sample, 0));
     const oneSided = level.find((found) => found && isOneSided(found));
     const positive = [SAMPLES.small, SAMPLES.large, SAMPLES.fractions].map(
       (sample, i) => level[i] ?? (trial(sample, 1) && trial(sample, -1)),

@@ -15,7 +15,7 @@ function orderOf([{ op, args }, outcome]: Reason): [small: Value, gap: number, l
 
 /** The statuses of the `fail` steps that may be taken, by their ranges and by the branches and exits before them. */
 export function possibleFailures(block: Block): Set<number> {
-  const ranges = new Ranges(block, () => undefined);
+  const ranges = new Ranges(block, () => undefined, false);
   const possible = new Set<number>();
 
   const rangeOf = (value: Value, facts: readonly Reason[]): Range => {

@@ -80,6 +80,8 @@ export class Ranges {
   constructor(
     block: Block,
     readonly source: (value: Value) => Range | undefined,
+    /** False for a block as the user wrote it, whose divisions may be of negative numbers, or by 0. */
+    readonly isCorrected = true,
   ) {
     this.#run(block);
   }
@@ -126,6 +128,7 @@ export class Ranges {
       );
       return [number, number];
     }
+    if (!this.isCorrected && (op === "div" || op === "rem") && (ranges[0][0] < 0 || ranges[1][0] < 1)) return undefined;
     return isReal(args[0].type) ? undefined : integerRange(value, ranges);
   }
 

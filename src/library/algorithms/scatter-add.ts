@@ -52,18 +52,18 @@ function addSorted<D extends DType>(target: Stream<D>, indices: Stream, values: 
   const sorted = mergeSort(inDType(indices, "int32").reshape([-1]), { axis: 0, hasIndices: true });
   const keys = sorted.values();
   const rows = values.reshape(values.size === keys.size ? [-1] : [keys.size, -1]).take(sorted.indices(), 0, CLIP);
-  const segments = changes(keys).reshape(rows.shape.map((size, axis) => (axis === 0 ? size : 1)));
-  const runs = runningSum(
-    inDType(rows, wideOf(dtype)),
-    { axis: 0, segments: segments.broadcastTo(rows.shape) },
-    message,
-  );
+  // A value that is left out starts a segment of its own, so that it cannot overflow.
+  const starts = isFloat(dtype) ? changes(keys) : changes(keys).or(keys.lt(0)).or(keys.ge(shape[0]));
+  const segments = starts.reshape(rows.shape.map((size, axis) => (axis === 0 ? size : 1))).broadcastTo(rows.shape);
+  const runs = runningSum(inDType(rows, wideOf(dtype)), { axis: 0, segments }, message);
   const ends = searchsorted(keys, device.arange(0, shape[0], 1, "int32"), { side: "right" });
   const { add } = kernelsOf(device, ADD, { T: BROOK_TYPES[runs.dtype], CAN_WRAP: canOverflow(runs.dtype, Infinity) });
   const old = widen(target).reshape([shape[0], -1]);
   const [total, isRight] = [add(old, ends.reshape([-1, 1]), keys, runs.reshape([keys.size, -1]))].flat();
   const result = inDType(total, dtype).reshape(shape).compute();
-  return isRight ? result.assert(isRight.and(result.reshape(total.shape).eq(total)), message) : result;
+  const stored = result.reshape(total.shape);
+  if (dtype === "float16") return result.assert(stored.isinf().eq(total.isinf()), message);
+  return isRight ? result.assert(isRight.and(stored.eq(total)), message) : result;
 }
 
 /**

@@ -13,7 +13,7 @@ import { checkArity, checkOptions, checkStreams } from "../shared/checks.js";
 import { canOverflow, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./matmul.br";
-import { isAccurate, isNear, overflowOf } from "./overflow.js";
+import { isNear, overflowOf } from "./overflow.js";
 import { pack, runsOf, unpack } from "./pack.js";
 
 export interface MatmulOptions {
@@ -104,11 +104,12 @@ export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Strea
   const shape = [...batch, ...(isRow ? [] : [m]), ...(isColumn ? [] : [n])];
   const gpu = a.device;
   return gpu.scope(() => {
-    const dtype = wideOf(promoteTypes(a.dtype, b.dtype));
+    const common = wideOf(promoteTypes(a.dtype, b.dtype));
+    const dtype = common === "int64" ? "float64" : common;
     if (k === 0 || sizeOf(shape) === 0) return gpu.zeros(shape, dtype);
     const left = stacked((isRow ? a.expandDims(0) : a).astype(dtype), batch);
     const right = stacked((isColumn ? b.expandDims(1) : b).astype(dtype), batch);
-    if (dtype === "float64" || dtype === "int64") {
+    if (dtype === "float64") {
       // Doubles are emulated, so their arithmetic outweighs any fetch that a tile would save.
       const rows = transposeA ? left.transpose([0, 2, 1]) : left;
       const columns = transposeB ? right : right.transpose([0, 2, 1]);
@@ -122,9 +123,9 @@ export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Strea
     if (!canOverflow(dtype, k * magnitudeOf(a.dtype) * magnitudeOf(b.dtype))) return product;
     const [x, y] = [left.astype("float32"), right.astype("float32")];
     const isRight = isNear(product, multiply(x, y));
-    // Unsigned terms cannot cancel, so their estimate is always good enough.
-    const isTrusted =
-      dtype === "uint32" || isAccurate(x, y, [transposeA ? 1 : 2, transposeB ? 2 : 1], Math.min(k, MAX_STEPS) + 64);
+    // Where terms cancel, each rounding can cost the estimate 2⁻²⁴ of their sizes, which must stay below 2³¹ in all.
+    const roundings = Math.min(k, MAX_STEPS) + 64;
+    const isTrusted = dtype === "uint32" || multiply(x.abs(), y.abs()).lt(2 ** 55 / roundings);
     return product.assert(isRight.and(isTrusted), overflowOf("matmul", dtype));
   });
 }

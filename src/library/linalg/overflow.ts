@@ -11,9 +11,3 @@ export const isNear = (exact: Stream, rough: Stream): Stream =>
 
 export const overflowOf = (name: string, dtype: DType): string =>
   `the products in ${name}() are too large for ${dtype}; convert an operand with astype("float64"), or "float32"`;
-
-/** Whether the error of a float32 product of these matrices is below 2³¹, by the Cauchy-Schwarz inequality. */
-export function isAccurate(a: Stream, b: Stream, axes: readonly [number, number], roundings: number): Stream {
-  const [left, right] = [a, b].map((x, i) => x.square().sum(axes[i]).max().sqrt());
-  return left.mul(right).lt(2 ** 55 / roundings);
-}

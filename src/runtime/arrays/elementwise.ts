@@ -11,7 +11,7 @@ import { OPERATIONS, type OperationName } from "../../ops/table.js";
 import { fits } from "../host/data.js";
 import type { ElementContext, View } from "../lazy/node.js";
 import { store } from "../lazy/recipes.js";
-import { asserted, narrow } from "./assertions.js";
+import { asserted, checked, narrow } from "./assertions.js";
 import { type ArrayOperand, type MethodCall, promote } from "./method-call.js";
 import { broadcast, cast, commonShape, computed } from "./views.js";
 
@@ -56,21 +56,20 @@ const GROWING = new Set<OperationName>(["add", "sub", "mul", "square", "pow"]);
 
 /** An operation on int64 that has no version for doubles on this device. It is done in int32, and fails past that. */
 function applyIn32Bits(call: MethodCall, name: OperationName, given: readonly ArrayOperand[]): View {
-  const cure = `use astype("float32") first`;
+  const cure = `use astype("float32"), or give sum() a dtype to wrap in`;
   const words = given.map((x) => narrow(call, call.view(x, "int32"), "int32", `an operand of ${name}()`, cure));
   const result = apply(call, name, words);
-  if (!GROWING.has(name)) return result;
-  const rough = apply(
-    call,
-    name,
-    words.map((x) => cast(call, x, "float32")),
-  );
-  return asserted(
-    call,
-    result,
-    isUnwrapped(call, result, rough),
-    `the result of ${name}() does not fit int32; ${cure}`,
-  );
+  const floats = words.map((x) => cast(call, x, "float32"));
+  const rough = name === "leftShift" ? apply(call, "ldexp", floats) : GROWING.has(name) && apply(call, name, floats);
+  const message = `the result of ${name}() does not fit int32; ${cure}`;
+  return rough ? asserted(call, result, isUnwrapped(call, result, rough), message) : result;
+}
+
+/** A result that, if it is an int64, cannot be read once it is large enough to have been rounded. */
+export function unrounded(call: MethodCall, x: View): View {
+  if (x.node.dtype !== "int64") return x;
+  const message = `the result of ${call.name}() does not fit int64; use astype("float64")`;
+  return checked(call, x, x, [1 - 2 ** 53, 2 ** 53 - 1], message);
 }
 
 /** Where 32-bit integers agree with a float estimate of them. One that has wrapped is a multiple of 2³² away from it. */
@@ -97,7 +96,8 @@ function apply(call: MethodCall, name: OperationName, operands: readonly unknown
   if (isRoutine && dtype === "float64")
     call.fail(`has no version for float64; if float32's precision will do, use astype("float32") first`);
   const result = givesBool || (keepsMasks && common === "bool") ? "bool" : dtype;
-  return zip(call, name, given, [dtype, result], build, isRoutine ? ROUTINE_WORK : 1);
+  const view = zip(call, name, given, [dtype, result], build, isRoutine ? ROUTINE_WORK : 1);
+  return GROWING.has(name) ? unrounded(call, view) : view;
 }
 
 const ARGUMENTS = ["no arguments", "one argument", "two arguments"];

@@ -4,7 +4,7 @@ import { type DType, isDouble, isFloat, isNarrow, RANGES } from "../../base/dtyp
 import type { Value } from "../../ir/core/nodes.js";
 import type { ElementContext, View } from "../lazy/node.js";
 import { asserted, narrow } from "./assertions.js";
-import { ELEMENTWISE, isUnwrapped } from "./elementwise.js";
+import { ELEMENTWISE, isUnwrapped, unrounded } from "./elementwise.js";
 import { countOf, fold } from "./fold.js";
 import type { MethodCall } from "./method-call.js";
 import { cast, computed } from "./views.js";
@@ -12,11 +12,14 @@ import { cast, computed } from "./views.js";
 /** The 32-bit dtype that integers are totalled in. That of a mask is signed, so that a difference of counts does not wrap. */
 const wordOf = (dtype: DType): DType => (dtype.startsWith("uint") ? "uint32" : "int32");
 
-/** A total in `dtype`, with no check. */
+/** A float16 is infinite from 65,520 up, which a total soon reaches. */
+const roomyOf = (dtype: DType): DType => (dtype === "float16" ? "float32" : dtype);
+
+/** A total in `dtype`, which may wrap. */
 function plainTotal(call: MethodCall, name: "sum" | "prod", x: View, axes: number[], dtype: DType): View {
   // A narrow result would saturate where it is stored, and must wrap.
   const terms = cast(call, cast(call, x, dtype), isNarrow(dtype) ? "int32" : dtype);
-  return cast(call, fold(call, name, [terms], axes, Number(name === "prod"))[0], dtype);
+  return unrounded(call, cast(call, fold(call, name, [terms], axes, Number(name === "prod"))[0], dtype));
 }
 
 /** The sum of integers of up to 32 bits, as an int64, with no arithmetic on doubles. */
@@ -37,7 +40,7 @@ export function sum(call: MethodCall, x: View, axes: number[], wanted?: DType): 
       "int64",
     );
   if (isFloat(dtype) || isDouble(dtype) || (wanted && !isDouble(wanted)))
-    return plainTotal(call, "sum", x, axes, wanted ?? dtype);
+    return plainTotal(call, "sum", x, axes, wanted ?? roomyOf(dtype));
   const word = wordOf(dtype);
   const result = wanted ?? (axes.length === x.shape.length ? "int64" : word);
   const canWrap = RANGES[dtype].some((end, i) => Math.abs(end) * countOf(x, axes) > Math.abs(RANGES[word][i]));
@@ -50,7 +53,7 @@ export function sum(call: MethodCall, x: View, axes: number[], wanted?: DType): 
 
 export function prod(call: MethodCall, x: View, axes: number[], wanted?: DType): View {
   const { dtype } = x.node;
-  if (wanted || isFloat(dtype) || isDouble(dtype)) return plainTotal(call, "prod", x, axes, wanted ?? dtype);
+  if (wanted || isFloat(dtype) || isDouble(dtype)) return plainTotal(call, "prod", x, axes, wanted ?? roomyOf(dtype));
   const word = wordOf(dtype);
   const product = plainTotal(call, "prod", x, axes, word);
   const [rough] = fold(call, "roughProd", [cast(call, x, "float32")], axes, 1);

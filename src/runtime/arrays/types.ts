@@ -19,8 +19,8 @@ type Floated<A> = A extends Float ? A : "float32";
 type Computed<A> = A extends "int16" ? "int32" : A extends "uint16" ? "uint32" : A;
 type Counted<A> = A extends "bool" ? "int32" : A;
 /** The dtype of a product, or of a sum over some axes. */
-type Word<A> = A extends "uint8" ? "uint32" : Counted<Computed<A>>;
-type Total<A> = A extends Float ? A : "int64";
+type Word<A> = A extends "uint8" ? "uint32" : A extends "float16" ? "float32" : Counted<Computed<A>>;
+type Total<A> = A extends Float ? Word<A> : "int64";
 
 type JoinWide<A, B> = B extends A
   ? A
@@ -151,7 +151,7 @@ export interface StreamArrays
     this: Self<A>,
     low: Low,
     high?: High,
-  ): Of<Computed<With<With<A, Low>, High>>>;
+  ): Of<Counted<Computed<With<With<A, Low>, High>>>>;
   /** `yes` where this mask is not 0, and `no` elsewhere. */
   where<Yes extends Operand, No extends Operand>(yes: Yes, no: No): Of<Both<Yes, No>>;
   /** NumPy's `x[start:end:step]`. Negative indices count from the end. Unlike a domain, the result is no alias. */

@@ -6,6 +6,7 @@ import { ArgumentError, ShapeError } from "../../errors.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
 import { ALSO_TAKEN, type Slot } from "../../ir/core/kernel.js";
 import { describe, fits, type HostData, inspect, isHostArray, wantedNumber } from "../host/data.js";
+import type { Hold } from "../memory/storage.js";
 import { type Runtime, Stream } from "../stream.js";
 
 /** A slot with its name for messages, such as `saxpy: 'x'`. */
@@ -68,18 +69,18 @@ function elementShape({ what, width, role, rank }: NamedSlot, shape: Shape): Sha
   return elements;
 }
 
-export function checkStream(runtime: Runtime, slot: NamedSlot, value: unknown): StreamArgument {
+export function checkStream(runtime: Runtime, slot: NamedSlot, value: unknown, hold: Hold): StreamArgument {
   const { what, role, width } = slot;
   if (role === "vout")
     throw new ArgumentError(`${what} is a vout, whose length only the call can tell; leave it off, or pass undefined`);
   if (value instanceof Stream) {
-    if (value.check(runtime, what).dtype === "int64" && (role === "input" || role === "gather")) {
-      const cure = `convert it with astype("float32"), for a float parameter`;
-      if (slot.type === "double") return checkStream(runtime, slot, value.astype("float64"));
-      if (slot.type.endsWith("int")) return checkStream(runtime, slot, value.narrow(slot.dtype, what, cure));
+    let source = value.check(runtime, what);
+    if (value.dtype === "int64" && (role === "input" || role === "gather") && /^(u?int|double)$/.test(slot.type)) {
+      source = value.narrow(slot.dtype, what, `use astype("float32"), for a float parameter`);
+      hold({ release: () => source.dispose() });
     }
-    checkDTypeOf(slot, value.dtype);
-    return { source: value, shape: elementShape(slot, value.shape) };
+    checkDTypeOf(slot, source.dtype);
+    return { source, shape: elementShape(slot, value.shape) };
   }
   if (role === "output")
     throw new ArgumentError(`${what} is an output, so it must be a stream or be left off, but is ${describe(value)}`);

@@ -42,6 +42,16 @@ export class Dispatcher {
   }
 
   call(args: readonly unknown[], over: Shape | undefined, isLazy = false, scanCall?: ScanCall): unknown {
+    return holding((hold) => this.#call(args, over, isLazy, scanCall, hold));
+  }
+
+  #call(
+    args: readonly unknown[],
+    over: Shape | undefined,
+    isLazy: boolean,
+    scanCall: ScanCall | undefined,
+    hold: Hold,
+  ): unknown {
     const { runtime, entry } = this;
     const slots = this.#slots;
     runtime.engine.requireOpen();
@@ -55,7 +65,7 @@ export class Dispatcher {
         const isLeftOff = isCreated(role) && args[i] === undefined;
         const value = isLeftOff ? undefined : pick(args[i], path, slots[slot].what);
         constants.push(role === "constant" ? checkConstant(slots[slot], value) : undefined);
-        given.push(role === "constant" || isLeftOff ? undefined : checkStream(runtime, slots[slot], value));
+        given.push(role === "constant" || isLeftOff ? undefined : checkStream(runtime, slots[slot], value, hold));
       }
       if (parts.length > 1 && (role === "gather" || role === "scatter"))
         requireAlike(parts.map(({ slot }) => [slots[slot], given[slot]]));
@@ -68,18 +78,16 @@ export class Dispatcher {
         ? assemble(this.#results[0], streams)
         : this.#results.map((result) => assemble(result, streams));
 
-    return holding((hold) => {
-      if (isLazy && this.#canDefer(given, shape)) return assembled(this.#defer(given, constants, shape, hold));
-      const operands = slots.map(({ role, dtype }, slot): Argument => {
-        const stream = given[slot];
-        const numbers = constants[slot];
-        if (numbers) return constantOperand(dtype, numbers);
-        if (!stream || role === "output") return shapeOperand(stream?.source.dtype ?? dtype, shape);
-        return hold(Stream.nodeOf(runtime, stream.source)).as(stream.shape);
-      });
-      const results = scanCall?.run(operands, shape, hold) ?? this.#run(operands, shape, blocks?.[0], hold);
-      return assembled(this.#deliver(results, given, shape, hold));
+    if (isLazy && this.#canDefer(given, shape)) return assembled(this.#defer(given, constants, shape, hold));
+    const operands = slots.map(({ role, dtype }, slot): Argument => {
+      const stream = given[slot];
+      const numbers = constants[slot];
+      if (numbers) return constantOperand(dtype, numbers);
+      if (!stream || role === "output") return shapeOperand(stream?.source.dtype ?? dtype, shape);
+      return hold(Stream.nodeOf(runtime, stream.source)).as(stream.shape);
     });
+    const results = scanCall?.run(operands, shape, hold) ?? this.#run(operands, shape, blocks?.[0], hold);
+    return assembled(this.#deliver(results, given, shape, hold));
   }
 
   #canDefer(given: StreamArguments, shape: Shape): boolean {

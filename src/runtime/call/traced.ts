@@ -2,11 +2,11 @@
 
 import type { DType } from "../../base/dtype.js";
 import { times } from "../../base/times.js";
-import { ArgumentError, TraceError } from "../../errors.js";
+import { ArgumentError } from "../../errors.js";
 import type { Options } from "../../frontend/brook/context.js";
 import { BUILT_IN_TYPES, type VectorType, vector } from "../../frontend/brook/types.js";
 import type { StoredAs } from "../../frontend/trace/api.js";
-import { usesOf } from "../../frontend/trace/inspection.js";
+import { refuseTest, usesOf } from "../../frontend/trace/inspection.js";
 import { declaredBy } from "../../frontend/trace/operations.js";
 import type { ArgumentKind, TraceHost } from "../../frontend/trace/recorder.js";
 import { type Trace, trace } from "../../frontend/trace/trace.js";
@@ -39,12 +39,6 @@ interface Variant extends Trace {
 
 /** A switch has few values. An argument with more than this is something else, such as a time that a helper ignores. */
 const MAX_TRIED = 32;
-
-const refuseTest = (what: string): never => {
-  throw new TraceError(
-    `JavaScript's ===, if, ?:, &&, || and ! cannot see the value of ${what}; write t.if(x.eq(1), () => …) or t.select(x.eq(1), a, b)`,
-  );
-};
 
 function typeOf(dtype: DType): VectorType {
   if (dtype === "float16") return BUILT_IN_TYPES.get("half") as VectorType;
@@ -98,7 +92,8 @@ export function tracedKernel(
       key += type.name + (losesFraction ? "~" : isWeak ? "?" : isConstant ? "=" : ",");
     latest = variants.get(key);
     if (!latest) {
-      for (const use of uses) if (use.isTested) refuseTest(`'${use.name}'`);
+      for (const [i, use] of uses.slice(0, kinds.length + +isReduce).entries())
+        if (kinds[i - +isReduce]?.isConstant ? use.isTested : use.isCompared) refuseTest(`'${use.name}'`);
       const made = record(kinds);
       latest = { ...made, kernel: compiledKernel(runtime, made.entry), kinds, tried: new Set() };
       variants.set(key, latest);
@@ -108,12 +103,14 @@ export function tracedKernel(
 
   /** An argument that is passed on and never read may have been tested by a helper. Its real value then shows that. */
   const tryUnread = ({ unread, kinds, statements, tried }: Variant, args: readonly unknown[]): void => {
+    const recordsSame = (given: readonly ArgumentKind[]): boolean =>
+      JSON.stringify(record(given).statements) === JSON.stringify(statements);
     for (const i of unread) {
       if (uses[i + +isReduce]?.isMentioned === false || tried.size >= MAX_TRIED) continue;
       for (const plain of typeof args[i] === "number" ? [args[i]] : [0, 1]) {
         if (tried.has(`${i} ${plain}`)) continue;
-        const other = record(kinds.with(i, { ...kinds[i], plain })).statements;
-        if (JSON.stringify(other) !== JSON.stringify(statements)) refuseTest(`argument ${i + 1}`);
+        // A callback that draws random numbers, say, differs from run to run whatever its arguments.
+        if (!recordsSame(kinds.with(i, { ...kinds[i], plain })) && recordsSame(kinds)) refuseTest(`argument ${i + 1}`);
         tried.add(`${i} ${plain}`);
       }
     }

@@ -163,7 +163,7 @@ const ON_BOOL = [
   (m) => ours.threshold(m, 0, 255, ours.THRESH_OTSU).dst,
   (m) => ours.Canny(m, 1, 2),
   (m) => ours.cornerMinEigenVal(m, 2),
-  ours.equalizeHist,
+  (m) => ours.equalizeHist(m),
 ];
 
 test("a comparison, and 255 times it, give what the same bytes give", ["slow-on-gpu"], (gpu) => {
