@@ -22,6 +22,7 @@ const UNSOUND = [
   ["float", "if (x > 100) r += 1;"],
   ["int", "if (x == 0) r++;"],
   ["int", "if (x > 128) r++;"],
+  ["float", "if (x > 5000) r++;"],
   ["float", "if (x > least) r += x;", "float least,"],
   ["float", "if (x != -9999) r += x;"],
   ["float", "if (!isnan(x)) r += x;"],
@@ -61,6 +62,9 @@ const SOUND = [
   ["float2", "float m = max(r.x, x.x); r = float2(m, r.y * exp(r.x - m) + x.y * exp(x.x - m));"],
   ["float2", "r = float2(r.x * x.x - r.y * x.y, r.x * x.y + r.y * x.x);"],
   ["float4", "r = r.xxzz * x.xyxy + r.yyww * x.zwzw;"],
+  // Sums by keys that are in order, and of pairs with a weight.
+  ["float2", "r = float2(x.x, x.x == r.x ? r.y + x.y : x.y);"],
+  ["float2", "if (x.y > 0) r += x;"],
   // The two largest, in order; a count, mean and spread; a hash with its power; compositing; a permutation.
   ["float2", "r = x.x > r.x ? float2(x.x, max(r.x, x.y)) : float2(r.x, max(r.y, x.x));"],
   [

@@ -58,7 +58,10 @@ class Interpreter extends Rewriter {
   }
 }
 
-/** Samples at and beside each number that the body compares with, as `if (x > 128) r++` does. */
+/**
+ * Samples at and beside each number that the body compares with, as `if (x > 128) r++` does. They repeat numbers, so they
+ * would wrong a reducer of keys and values, which needs its keys in order.
+ */
 function samplesAtThresholds(body: Block): number[][] {
   const thresholds = new Set([CONSTANT]);
   walk(body, (step) => {
@@ -69,7 +72,7 @@ function samplesAtThresholds(body: Block): number[][] {
   });
   return [...thresholds].flatMap((at) => [
     [at, at, (at || 0) + 2],
-    [at - 1, (at || 0) + 1, (at || 0) + 1],
+    [Math.min(at - 1, 1), (at || 0) + 1, (at || 0) + 1],
   ]);
 }
 
@@ -103,15 +106,17 @@ export function findCounterexample(body: Block): Counterexample | undefined {
   const isOneSided = ({ elements }: Counterexample): boolean =>
     elements.some((x, i) => {
       const y = elements[(i + 1) % 3];
-      const merged = reducer.merge(x, y);
-      const swapped = reducer.merge(y, x);
-      return (
-        new Set(merged).size === 1 && (differ(merged, swapped) || Number.isNaN(merged[0]) !== Number.isNaN(swapped[0]))
-      );
+      const [merged, swapped] = [reducer.merge(x, y), reducer.merge(y, x)];
+      // Where one component steers another, the elements may have a form that these samples lack.
+      const isPerComponent = !differ(reducer.merge(x.with(0, y[0]), y.with(0, x[0])), merged.with(0, swapped[0]));
+      const isUneven = differ(merged, swapped) || Number.isNaN(merged[0]) !== Number.isNaN(swapped[0]);
+      return isUneven && isPerComponent && new Set(merged).size === 1;
     });
 
   try {
-    const level = [...Object.values(SAMPLES), ...samplesAtThresholds(body)].map((sample) => trial(sample, 0));
+    const level = [...Object.values(SAMPLES), ...(types.length === 1 ? samplesAtThresholds(body) : [])].map((sample) =>
+      trial(sample, 0),
+    );
     const oneSided = level.find((found) => found && isOneSided(found));
     const positive = [SAMPLES.small, SAMPLES.large, SAMPLES.fractions].map(
       (sample, i) => level[i] ?? (trial(sample, 1) && trial(sample, -1)),
