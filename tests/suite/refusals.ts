@@ -20,6 +20,13 @@ const UNSOUND = [
   ["int", "r += x > 0;"],
   ["float", "if (x > 0) r += x;"],
   ["float", "if (x > 100) r += 1;"],
+  ["int", "if (x == 0) r++;"],
+  ["int", "if (x > 128) r++;"],
+  ["float", "if (x > 5000) r++;"],
+  ["float", "if (x > least) r += x;", "float least,"],
+  ["float", "if (x != -9999) r += x;"],
+  ["float", "if (!isnan(x)) r += x;"],
+  ["int", "r += min(x, 255);"],
   ["float", "r += log(x);"],
   ["uint", "r = 31 * r + x;"],
   ["float", "r = decay * r + x;", "float decay,"],
@@ -30,6 +37,11 @@ const UNSOUND = [
 
 const SOUND = [
   ["float", "r = x;"],
+  ["float", "if (x > r) r = x;"],
+  ["float", "r = isnan(r) ? x : isnan(x) ? r : r + x;"],
+  ["float", "if (x > r || isnan(x)) r = x;"],
+  ["float", "if (!isnan(x)) r = x;"],
+  ["int", "r = r == -1 ? x : x == -1 ? r : min(r, x);"],
   ["float", "r = sqrt(r * r + x * x);"],
   ["float", "r = abs(x) > abs(r) ? x : r;"],
   ["float", "r = max(abs(r), abs(x));"],
@@ -50,6 +62,9 @@ const SOUND = [
   ["float2", "float m = max(r.x, x.x); r = float2(m, r.y * exp(r.x - m) + x.y * exp(x.x - m));"],
   ["float2", "r = float2(r.x * x.x - r.y * x.y, r.x * x.y + r.y * x.x);"],
   ["float4", "r = r.xxzz * x.xyxy + r.yyww * x.zwzw;"],
+  // Sums by keys that are in order, and of pairs with a weight.
+  ["float2", "r = float2(x.x, x.x == r.x ? r.y + x.y : x.y);"],
+  ["float2", "if (x.y > 0) r += x;"],
   // The two largest, in order; a count, mean and spread; a hash with its power; compositing; a permutation.
   ["float2", "r = x.x > r.x ? float2(x.x, max(r.x, x.y)) : float2(r.x, max(r.y, x.x));"],
   [
@@ -97,6 +112,10 @@ test("a callback whose JavaScript tests an argument is refused", async (gpu) => 
     [(a, mode) => (NEGATE !== mode ? a : a.mul(mode)), 1],
     [(a, n) => (n ? a.div(n) : a), 0],
     [(a, b) => (b === 0 ? 1 : a.div(b)), x],
+    [(a, mode = 1) => (mode === 1 ? a.neg() : a.mul(mode)), 1],
+    [(a, b) => (Number.isNaN(b) ? a : b), x],
+    [(a, b) => t.for(2, (i) => void (i === 1 && a.add(b))), x],
+    [new Function("a", "n", "let y = a; if (n) y = a.div(n); return y"), 0],
     [(a, mode) => pick(a, mode), 1],
     [(a, modes) => pick(a, modes), x],
   ])
@@ -124,6 +143,10 @@ test("an argument may go unread, and its name may stand for something else", (gp
     "(n, y) => y.neg() /* n === 0 */",
     "function (n, y) { const o = { n: 1 }; return o.n === 1 && n !== undefined ? y.neg() : y; }",
     "(n,y)=>void 0===n?y:y.neg()",
+    "(n, y) => (y ? y.neg() : n)",
+    "(n, y, gain = null) => (gain === 2 || !(y instanceof Object) ? y : y.neg())",
+    "(n, y) => ((n, { k }) => (n ? y.neg() : k))(1, {})",
+    "(n, y) => decay(n, y).add(y.lt(-Math.random()))",
   ]) {
     const kernel = gpu.trace(new Function("decay", `return ${text}`)(decay));
     for (const time of [0, 1, 0.5]) same(kernel(time, [3]), [-3], text);

@@ -2,7 +2,7 @@
 // reducer may need its values to be positive, below 1 or in order, so one failed trial is not enough to condemn it.
 
 import { Builder } from "../core/builder.js";
-import { type Block, isReal, type Loop, type Value } from "../core/nodes.js";
+import { type Block, isReal, type Loop, type Value, walk } from "../core/nodes.js";
 import { Rewriter } from "../core/rewrite.js";
 
 type Element = readonly number[];
@@ -58,6 +58,24 @@ class Interpreter extends Rewriter {
   }
 }
 
+/**
+ * Samples at and beside each number that the body compares with, as `if (x > 128) r++` does. They repeat numbers, so they
+ * would wrong a reducer of keys and values, which needs its keys in order.
+ */
+function samplesAtThresholds(body: Block): number[][] {
+  const thresholds = new Set([CONSTANT]);
+  walk(body, (step) => {
+    if (step.kind !== "value") return;
+    if (step.op === "isnan") thresholds.add(Number.NaN);
+    if (/^(lt|le|eq|ne|min|max)$/.test(step.op))
+      for (const { op, data } of step.args) if (op === "const") thresholds.add(data);
+  });
+  return [...thresholds].flatMap((at) => [
+    [at, at, (at || 0) + 2],
+    [Math.min(at - 1, 1), (at || 0) + 1, (at || 0) + 1],
+  ]);
+}
+
 export function findCounterexample(body: Block): Counterexample | undefined {
   const types = body.yields.map(({ type }) => type);
   const reducer = new Interpreter(body);
@@ -88,12 +106,17 @@ export function findCounterexample(body: Block): Counterexample | undefined {
   const isOneSided = ({ elements }: Counterexample): boolean =>
     elements.some((x, i) => {
       const y = elements[(i + 1) % 3];
-      const merged = reducer.merge(x, y);
-      return merged.every((number) => number === merged[0]) && differ(merged, reducer.merge(y, x));
+      const [merged, swapped] = [reducer.merge(x, y), reducer.merge(y, x)];
+      // Where one component steers another, the elements may have a form that these samples lack.
+      const isPerComponent = !differ(reducer.merge(x.with(0, y[0]), y.with(0, x[0])), merged.with(0, swapped[0]));
+      const isUneven = differ(merged, swapped) || Number.isNaN(merged[0]) !== Number.isNaN(swapped[0]);
+      return isUneven && isPerComponent && new Set(merged).size === 1;
     });
 
   try {
-    const level = Object.values(SAMPLES).map((sample) => trial(sample, 0));
+    const level = [...Object.values(SAMPLES), ...(types.length === 1 ? samplesAtThresholds(body) : [])].map((sample) =>
+      trial(sample, 0),
+    );
     const oneSided = level.find((found) => found && isOneSided(found));
     const positive = [SAMPLES.small, SAMPLES.large, SAMPLES.fractions].map(
       (sample, i) => level[i] ?? (trial(sample, 1) && trial(sample, -1)),
