@@ -150,7 +150,8 @@ it("bicgstab solves indefinite systems, which cg refuses", ["slow"], async (gpu)
     const result = await bicgstab(sparse(gpu, a), gpu.stream(b));
     checkResult(result, a, b);
     assert.isAtMost(result.iterations, 15 * n);
-    await failure(() => cg(sparse(gpu, a), gpu.stream(b)), NotPositiveDefiniteError, /not positive definite/);
+    if (diagonal < 2 * Math.cos(Math.PI / (n + 1)))
+      await failure(() => cg(sparse(gpu, a), gpu.stream(b)), NotPositiveDefiniteError, /not positive definite/);
   }
 });
 
