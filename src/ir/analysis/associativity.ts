@@ -103,15 +103,18 @@ export function findCounterexample(body: Block): Counterexample | undefined {
   };
 
   /** The usual mistake does something to each number of the element, and not to that of the accumulator. */
-  const isOneSided = ({ elements }: Counterexample): boolean =>
-    elements.some((x, i) => {
+  const isOneSided = ({ elements }: Counterexample): boolean => {
+    let isUneven = false;
+    for (const [i, x] of elements.entries()) {
       const y = elements[(i + 1) % 3];
       const [merged, swapped] = [reducer.merge(x, y), reducer.merge(y, x)];
       // Where one component steers another, the elements may have a form that these samples lack.
-      const isPerComponent = !differ(reducer.merge(x.with(0, y[0]), y.with(0, x[0])), merged.with(0, swapped[0]));
-      const isUneven = differ(merged, swapped) || Number.isNaN(merged[0]) !== Number.isNaN(swapped[0]);
-      return isUneven && isPerComponent && new Set(merged).size === 1;
-    });
+      const mixed = reducer.merge(x.with(0, y[0]), y.with(0, x[0]));
+      if (new Set(merged).size > 1 || differ(mixed, merged.with(0, swapped[0]))) return false;
+      isUneven ||= differ(merged, swapped) || Number.isNaN(merged[0]) !== Number.isNaN(swapped[0]);
+    }
+    return isUneven;
+  };
 
   try {
     const level = [...Object.values(SAMPLES), ...(types.length === 1 ? samplesAtThresholds(body) : [])].map((sample) =>
