@@ -119,10 +119,10 @@ test("an index that is sure to be in range costs no check, and a gather's is cla
       for (int i = 0; i < 40; i++) a[i] = i;
       for (int i = 1; i <= 39; i++) r += a[i - 1];
       if (n >= 0 && n < 40) r += a[n];
-      r += a[clamp(n, 0, 39)] + a[n & 31] + at(a, n);
+      r += a[clamp(n, 0, 39)] + a[n & 31] + at(a, n) + a[instance().x % 40];
     }`);
   const { draws } = gpu.stats();
-  same(k([50, 2]), [741 + 39 + 18 + 39, 741 + 8]);
+  same(k([50, 2]), [741 + 39 + 18 + 39, 741 + 8 + 1]);
   assert.notInclude(k.glsl, "plane1");
   assert.isAtMost(gpu.stats().draws - draws, 2);
 });

@@ -1,5 +1,6 @@
 import { split } from "../core/algebra.js";
 import { type Block, blocksOf, type Value } from "../core/nodes.js";
+import { ON_AXIS } from "./overflow.js";
 import { FULL, type Range, Ranges } from "./ranges.js";
 import { type Reason, reasons } from "./trip-count.js";
 
@@ -15,7 +16,7 @@ function orderOf([{ op, args }, outcome]: Reason): [small: Value, gap: number, l
 
 /** The statuses of the `fail` steps that may be taken, by their ranges and by the branches and exits before them. */
 export function possibleFailures(block: Block): Set<number> {
-  const ranges = new Ranges(block, () => undefined, false);
+  const ranges = new Ranges(block, ({ op }) => (ON_AXIS.has(op) ? [0, FULL.int[1]] : undefined), false);
   const possible = new Set<number>();
 
   const rangeOf = (value: Value, facts: readonly Reason[]): Range => {
