@@ -167,3 +167,14 @@ test("totals of more bits than a float32 has are exact", ["core", "slow-on-gpu"]
   same(ours.resize(stamps, [1, 1], 0, 0, ours.INTER_NEAREST), [1_700_000_001]);
   assert.include(ours.moments(stamps.neg()), { m00: -6_800_000_010, m10: -3_400_000_006 });
 });
+
+test("a constant border takes no more draws than another", ["core"], (gpu) => {
+  const image = gpu.full([256, 256, 3], 1).compute();
+  const [constant, reflected] = [ours.BORDER_CONSTANT, ours.BORDER_REFLECT].map((border) => {
+    const { draws } = gpu.stats();
+    const [corner] = ours.filter2D(image, -1, [[1, 1, 1]], [-1, -1], 0, border).readSync();
+    return { corner, draws: gpu.stats().draws - draws };
+  });
+  assert.deepEqual([constant.corner, reflected.corner], [2, 3]);
+  assert.equal(constant.draws, reflected.draws);
+});
