@@ -2,6 +2,7 @@
 
 import type { Shape } from "brooklet";
 import { formatShape, TYPED_ARRAYS } from "brooklet";
+import { isFloat } from "../../base/dtype.js";
 import { decodeImage, encodeImage, formatOf } from "../../platform/files/images.js";
 import { type ImageSize, isLevels, whiteOf, withChannels } from "../../platform/files/pixels.js";
 import type { Encoded } from "../../platform/files/write.js";
@@ -42,7 +43,7 @@ export async function decodeInput(bytes: Uint8Array, parameter: PlainParameter):
   const full = whiteOf(samples);
   const white = whiteIn(parameter, full);
   // Whole-number arrays truncate, so a half makes them round.
-  const bias = parameter.dtype.startsWith("float") ? 0 : 0.5;
+  const bias = isFloat(parameter.dtype) ? 0 : 0.5;
   const scale = (sample: number): number => (sample * white) / full + bias;
   const values = withChannels<Data["values"]>(picture, parameter.width, TYPED_ARRAYS[parameter.dtype], scale);
   return { values, shape, depth: full > 255 ? 16 : 8 };

@@ -1,5 +1,6 @@
 import { ArgumentError, type Stream } from "brooklet";
 import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { UNCHECKED } from "../shared/dtypes.js";
 import { checkSortable, sortKeys } from "./dtypes.js";
 import { MAX_RECORD, mergeSort } from "./merge-sort.js";
 import { searchPieces } from "./searchsorted.js";
@@ -73,7 +74,7 @@ export function histogram(
     if (x.size === 0) return { counts: x.device.zeros([count], "int32"), edges };
     const piece = Math.max(2 ** Math.ceil(Math.log2(ELEMENTS_PER_EDGE * count)), MAX_RECORD);
     const pieces = mergeSort(data, { axis: 0, piece }).values();
-    const before = searchPieces(pieces, Math.min(piece, x.size), ...boundsOf(edges, data)).sum(0, { dtype: "int32" });
+    const before = searchPieces(pieces, Math.min(piece, x.size), ...boundsOf(edges, data)).sum(0, UNCHECKED);
     return { counts: before.slice(1).sub(before.slice(0, -1)).compute(), edges };
   });
 }

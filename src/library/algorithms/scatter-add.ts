@@ -77,7 +77,7 @@ export function scatterAdd<D extends DType>(
   values: Stream<D | Wide<D> | "bool">,
   options: ScatterAddOptions = {},
 ): Stream<D> {
-  checkArity("scatterAdd", arguments, 4);
+  checkArity(NAME, arguments, 4);
   checkStreams(NAME, indices instanceof Stream ? { target, indices, values } : { target, values });
   demand(
     indices instanceof Stream || typeof (indices?.[0] ?? 0) === "number",

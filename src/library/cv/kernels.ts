@@ -49,6 +49,3 @@ export const LARGE_IMAGE_SIZE = 2 ** 17;
  */
 export const tiled = (kernel: Kernel, { size }: Stream): Kernel =>
   size >= LARGE_IMAGE_SIZE ? kernel.tile([1, 32]) : kernel;
-
-/** For sums that are known to fit, and so need no check. */
-export const UNCHECKED = { dtype: "int32" } as const;

@@ -1,7 +1,7 @@
 import type { Stream } from "brooklet";
 import { cumsum } from "brooklet/algorithms";
 import { checkArity, checkOptions } from "../shared/checks.js";
-import { CLIP } from "../shared/dtypes.js";
+import { CLIP, UNCHECKED } from "../shared/dtypes.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, withState } from "../shared/state.js";
 import { hookRoots, unmergedPairs } from "../shared/union-find.js";
@@ -37,9 +37,9 @@ export async function components(graph: Graph, options: ProgressOptions = {}): P
       }
       if (edges.size === 0) report({ fraction: 1, iterations: 0 });
       const isRoot = (): Stream => roots.eq(gpu.arange(vertices)).and(isVertex).astype("int32");
-      const [count] = await readScalars(gpu, () => [isRoot().sum({ dtype: "int32" })]);
+      const [count] = await readScalars(gpu, () => [isRoot().sum(UNCHECKED)]);
       const labels = gpu.scope(() => {
-        const numbers = cumsum(isRoot(), { exclusive: true, dtype: "int32" });
+        const numbers = cumsum(isRoot(), { exclusive: true, ...UNCHECKED });
         return isVertex.where(numbers.take(roots, CLIP), -1).compute() as Stream<"int32">;
       });
       return { labels, count };

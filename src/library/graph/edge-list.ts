@@ -80,7 +80,7 @@ function refuseAsEdge(comment?: Comment): void {
 
 /** Reads the text or bytes of a file with a row for each edge: its two ends, and perhaps a weight and further columns. */
 export function readEdgeList(gpu: Device, file: string | Uint8Array, options: EdgeListOptions = {}): Graph {
-  checkArity("readEdgeList", arguments, 3);
+  checkArity(NAME, arguments, 3);
   checkDevice(NAME, gpu);
   check(options);
   const text = textOf(NAME, file);

@@ -81,7 +81,13 @@ function indicesOf(edges: Stream, vertices: number): Stream<"int32"> {
   throw vertexError(NAME, at, id, `but they run from 0 to ${vertices - 1}`);
 }
 
-function weightsOf(gpu: Device, name: string, given: Stream | HostArray, count: number): Stream<"float32"> {
+function weightsOf(
+  gpu: Device,
+  name: string,
+  given: GraphOptions["weights"],
+  count: number,
+): Stream<"float32"> | undefined {
+  if (given === undefined) return undefined;
   demand(given instanceof Stream || isList(given), name, "weights", "an array or a stream", given);
   if (!(given instanceof Stream || isList(given[0]))) checkFloat32Range(name, "weights", given);
   const stream =
@@ -99,12 +105,7 @@ export function graphOfIds(gpu: Device, name: string, ids: ArrayLike<Id>, option
   const { weights, directed = true } = options;
   const count = ends.length / 2;
   return gpu.scope(() =>
-    buildGraph(
-      vertices,
-      gpu.stream(ends, [count, 2]),
-      directed,
-      weights === undefined ? weights : weightsOf(gpu, name, weights, count),
-    ),
+    buildGraph(vertices, gpu.stream(ends, [count, 2]), directed, weightsOf(gpu, name, weights, count)),
   );
 }
 
@@ -118,7 +119,7 @@ export function fromEdges(
     | readonly (readonly (number | string | bigint)[])[],
   options: GraphOptions = {},
 ): Graph {
-  checkArity("fromEdges", arguments, 3);
+  checkArity(NAME, arguments, 3);
   checkDevice(NAME, gpu);
   const { vertices, weights, names, directed = true } = checkOptions(NAME, options, { ...GRAPH_KINDS, weights: "any" });
   checkVertexCount(NAME, vertices);
@@ -130,11 +131,6 @@ export function fromEdges(
     if (vertices === undefined || names || edges.dtype.endsWith("64"))
       return graphOfIds(gpu, NAME, flatIds(edges.readSync()), options);
     const ends = indicesOf(edges, vertices);
-    return buildGraph(
-      { vertices },
-      ends,
-      directed,
-      weights === undefined ? weights : weightsOf(gpu, NAME, weights, ends.shape[0]),
-    );
+    return buildGraph({ vertices }, ends, directed, weightsOf(gpu, NAME, weights, ends.shape[0]));
   });
 }

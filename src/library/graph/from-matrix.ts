@@ -64,7 +64,7 @@ function edgesOf({ cells, values }: Entries, size: number, directed: boolean): {
  * edge, and each entry of a stream but 0. It waits for the GPU.
  */
 export function fromMatrix(matrix: SparseMatrix | Stream, options: { readonly directed?: boolean } = {}): Graph {
-  checkArity("fromMatrix", arguments, 2);
+  checkArity(NAME, arguments, 2);
   demand(matrix instanceof Stream || isSparse(matrix), NAME, "matrix", "a sparse matrix or a stream", matrix);
   const { directed = true } = checkOptions(NAME, options, { directed: "boolean" });
   const [vertices, width] = matrix.shape;

@@ -1,5 +1,6 @@
 import type { Stream } from "brooklet";
 import { checkArity, checkOptions } from "../shared/checks.js";
+import { UNCHECKED } from "../shared/dtypes.js";
 import { NegativeCycleError } from "../shared/errors.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
@@ -63,7 +64,7 @@ async function bellmanFord(
         round();
         const { distances, predecessors } = partsOf();
         const cyclic = hasNegative ? pointerJump(predecessors).max() : gpu.full([], -1);
-        return [distances.ne(before).any(), distances.isfinite().sum({ dtype: "int32" }), cyclic];
+        return [distances.ne(before).any(), distances.isfinite().sum(UNCHECKED), cyclic];
       });
       if (onCycle >= 0)
         throw new NegativeCycleError(`${name}: vertex ${labelOf(graph, onCycle)} is on a cycle of negative length`);

@@ -1,5 +1,6 @@
 import type { Stream } from "brooklet";
 import { checkArity, checkStreams } from "../shared/checks.js";
+import { UNCHECKED } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { checkSquare, diagonalOf } from "./blocks.js";
 import { factor, luKernels } from "./factor.js";
@@ -23,7 +24,7 @@ function determinant(name: string, a: Stream): Floats[] {
   const [n] = lu.shape;
   if (n === 0) return [1, 1, 0].map((value) => gpu.full([], value));
   const { split, multiply, join } = kernelsOf(gpu, PRODUCT);
-  const swaps = luKernels(gpu, n).isInverted.over([n, n])(permutation).sum([0, 1], { dtype: "int32" });
+  const swaps = luKernels(gpu, n).isInverted.over([n, n])(permutation).sum([0, 1], UNCHECKED);
   return join(multiply(split(diagonalOf(lu))).reshape([1, 2]), swaps.reshape([1])).map((x) => x.reshape([]));
 }
 

@@ -5,7 +5,7 @@ import type { Stream } from "brooklet";
 import { checkArity } from "../shared/checks.js";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
 import { store } from "../shared/state.js";
-import type { Method, State } from "./krylov.js";
+import { type Method, type State, squaredSize } from "./krylov.js";
 import { probeFor } from "./linear-system.js";
 import { type IterativeOptions, type IterativeResult, refine } from "./refine.js";
 import type { SparseMatrix } from "./sparse.js";
@@ -16,8 +16,6 @@ const precondition = ({ diagonal }: State, v: Stream): Stream => v.div(diagonal)
 
 /** The operands are computed first, so that every inner product uses the same compiled program. */
 const innerProduct = (a: Stream, b: Stream): Stream => a.compute().mul(b.compute()).sum();
-
-const squaredSize = ({ weights }: State, r: Stream): Stream => r.mul(weights).square().sum();
 
 /** Clears `isRunning` unless `isSound` holds and `value` is finite. Returns `value` while still running, and else 0. */
 function whileRunning({ isRunning }: State, value: Stream, isSound: Stream): Stream {

@@ -11,6 +11,8 @@ import { norm } from "./vectors.js";
  */
 export type State = Record<"x" | "r" | "p" | "rho" | "shadow" | "isRunning" | "steps" | "diagonal" | "weights", Stream>;
 
+export const squaredSize = ({ weights }: State, r: Stream): Stream => r.mul(weights).square().sum();
+
 export interface Method {
   readonly name: string;
   /** What to divide `r` by, so that the method's inner products neither overflow nor underflow. */
@@ -73,7 +75,7 @@ export async function runMethod(
   for (let [iterations, started, batch] = [earlier, earlier, FIRST_BATCH]; ; ) {
     for (let i = Math.min(batch, maxIterations - iterations); i > 0; i--)
       gpu.scope(() => method.step(state, (v) => times(a, v), (0.99 * goal) ** 2));
-    const [squared, goesOn, done] = await readScalars(gpu, () => [r.mul(weights).square().sum(), isRunning, steps]);
+    const [squared, goesOn, done] = await readScalars(gpu, () => [squaredSize(state, r), isRunning, steps]);
     const left = Math.sqrt(squared);
     iterations = done;
     await watch(left, iterations);

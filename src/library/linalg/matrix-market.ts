@@ -68,7 +68,7 @@ export function readMatrixMarket(
   file: string | Uint8Array,
   options: MatrixMarketOptions = {},
 ): SparseMatrix | Stream<"float32"> {
-  checkArity("readMatrixMarket", arguments, 3);
+  checkArity(NAME, arguments, 3);
   checkDevice(NAME, gpu);
   const { dense, flushToZero } = checkOptions(NAME, options, { dense: "boolean", flushToZero: "boolean" });
   const all = linesOf(NAME, file);

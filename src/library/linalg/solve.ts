@@ -1,5 +1,6 @@
 import { formatShape, ShapeError, Stream } from "brooklet";
 import { asFloat32, checkArity, checkOptions, checkStreams } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { SingularMatrixError } from "../shared/errors.js";
 import { checkSquare, diagonalOf, packSquare, requireFinite, solveLower } from "./blocks.js";
 import { type Factors, factor } from "./factor.js";
@@ -36,7 +37,7 @@ export function triangleSolver(a: Stream, isLower: boolean, isUnit: boolean): So
 
 function solverOf({ lu, permutation }: Factors): Solver {
   const [forward, backward] = [triangleSolver(lu, true, true), triangleSolver(lu, false, false)];
-  return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0, { mode: "clip" }) : b)));
+  return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0, CLIP) : b)));
 }
 
 /** Checks `b`, and returns it as a matrix with a column for each right-hand side. */

@@ -1,5 +1,6 @@
 import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
 import { asFloat32, checkArity, checkDevice, checkStreams, demand } from "../shared/checks.js";
+import { CLIP } from "../shared/dtypes.js";
 import { checkFloat32Range, FLOAT32_RANGE, requireExactIndex } from "../shared/float32.js";
 import { type Ranges, SUM, segmentedReduce } from "../shared/segments.js";
 
@@ -66,7 +67,7 @@ function checkSums({ columns, values }: SparseEntries, starts: Int32Array, order
 
 /** Puts a sparse matrix on a device. */
 export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix {
-  checkArity("sparseMatrix", arguments, 2);
+  checkArity(NAME, arguments, 2);
   checkDevice(NAME, gpu);
   const { shape, columns, values } = entries ?? {};
   const isShape = Array.isArray(shape) && shape.length === 2 && shape.every((n) => Number.isInteger(n) && n >= 0);
@@ -108,10 +109,6 @@ export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
     throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(x.shape)}`);
   return x.device.scope(() => {
     const factors = asFloat32("spmv", "x", x).compute();
-    return segmentedReduce(
-      a.values.size > 0 ? a.values.mul(factors.take(a.columns, 0, { mode: "clip" })) : a.values,
-      a,
-      SUM,
-    );
+    return segmentedReduce(a.values.size > 0 ? a.values.mul(factors.take(a.columns, 0, CLIP)) : a.values, a, SUM);
   });
 }

@@ -25,3 +25,6 @@ export const canOverflow = (dtype: DType, size: number): boolean =>
 
 /** For a library's own indices, which are in range or are meant to be clamped, and so need no check. */
 export const CLIP = { mode: "clip" } as const;
+
+/** For sums that are known to fit, and so need no check. */
+export const UNCHECKED = { dtype: "int32" } as const;

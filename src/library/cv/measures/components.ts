@@ -1,13 +1,13 @@
 import type { Stream } from "brooklet";
 import { argsort, cumsum, flatnonzero, searchsorted } from "brooklet/algorithms";
 import { checkArity, demandOneOf } from "../../shared/checks.js";
-import { CLIP } from "../../shared/dtypes.js";
+import { CLIP, UNCHECKED } from "../../shared/dtypes.js";
 import { SUM, segmentedReduce } from "../../shared/segments.js";
 import { hookRoots, unmergedPairs } from "../../shared/union-find.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32S } from "../constants.js";
 import { checkImage, type Image, ONE_INTEGER } from "../image.js";
-import { emptyOutput, imageKernels, pixelsOf, UNCHECKED } from "../kernels.js";
+import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 import source from "./components.br";
 
 type Ints = Stream<"int32">;

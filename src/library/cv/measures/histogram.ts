@@ -1,9 +1,9 @@
 import { Stream, sizeOf } from "brooklet";
 import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
 import { checkArity, demand } from "../../shared/checks.js";
-import { CLIP } from "../../shared/dtypes.js";
+import { CLIP, UNCHECKED } from "../../shared/dtypes.js";
 import { checkImage, checkMask, checkSameSize, type Image, numericOf } from "../image.js";
-import { imageKernels, LARGE_IMAGE_SIZE, UNCHECKED } from "../kernels.js";
+import { imageKernels, LARGE_IMAGE_SIZE } from "../kernels.js";
 import { split } from "../pixels/channels.js";
 
 /** Output row y is the histogram of `run` vectors of the values. The bins of one fragment share its reads. */

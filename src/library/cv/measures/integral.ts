@@ -1,9 +1,9 @@
 import { cumsum } from "brooklet/algorithms";
 import { checkArity } from "../../shared/checks.js";
+import { UNCHECKED } from "../../shared/dtypes.js";
 import { checkChoice, DEPTHS } from "../choices.js";
 import { CV_32F, CV_32S, CV_64F } from "../constants.js";
 import { checkImage, depthOf, type Image } from "../image.js";
-import { UNCHECKED } from "../kernels.js";
 
 /** A little under 2³¹, by more than the error of the float32 total that is compared with it. */
 const MAX_TOTAL = 2 ** 31 * (1 - 1e-5);

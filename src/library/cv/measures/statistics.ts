@@ -2,8 +2,9 @@
 
 import type { Stream } from "brooklet";
 import { checkArity } from "../../shared/checks.js";
+import { UNCHECKED } from "../../shared/dtypes.js";
 import { checkImage, checkMask, depthOf, type Image, numericOf, offsetsFrom } from "../image.js";
-import { pixelsOf, UNCHECKED } from "../kernels.js";
+import { pixelsOf } from "../kernels.js";
 import type { Mask } from "../pixels/arithmetic.js";
 import { split } from "../pixels/channels.js";
 
