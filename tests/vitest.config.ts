@@ -20,6 +20,8 @@ export default defineConfig(({ mode }) => ({
         /\/((src|demos)\/.*\.br|glsl\/.*\.glsl)$/.test(id) ? `export default ${JSON.stringify(text)};` : null,
     },
   ],
+  // A test that imports the source needs the source of this too, since the build renames properties.
+  resolve: { alias: { "#platform": `${import.meta.dirname}/../src/platform/node.ts` } },
   test: {
     root: `${import.meta.dirname}/..`,
     include: ["tests/**/*.test.ts"],

@@ -6,8 +6,9 @@ import { contextPrototypes, intercept } from "./support/weaken.ts";
 const prototypes = await contextPrototypes(createDevice);
 let drops = () => false;
 let lastBottom = 0;
-intercept(prototypes, "viewport", (original, _, bottom) => {
-  lastBottom = bottom;
+intercept(prototypes, "viewport", (original, _, bottom, columns) => {
+  // The one texel above a small texture is no band.
+  lastBottom = columns > 1 ? bottom : 0;
   original();
 });
 intercept(prototypes, "drawArrays", (original) => drops() || original());

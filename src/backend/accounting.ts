@@ -14,6 +14,8 @@ export class Accounting {
   readonly stats: Stats = { draws: 0, compiles: 0, uploadedBytes: 0, downloadedBytes: 0, liveBytes: 0, pooledBytes: 0 };
   /** `liveBytes`, with small buffers counted at what they cost the driver. */
   liveFootprint = 0;
+  /** Frees what it can, as the last resort before an allocation fails. */
+  reclaim = (): void => {};
 
   constructor(public maxBytes: number) {}
 }

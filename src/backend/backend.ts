@@ -77,6 +77,9 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   zeros(dtype: DType, length: number): B;
   upload(dtype: DType, data: ArrayOf): B;
   run(launch: Launch<B>): LaunchResult<B>;
+  canOverwrite(buffer: B): boolean;
+  /** Copies `length` numbers into `target` at `start`. Both are multiples of four, unless the target ends there. */
+  overwrite(target: B, source: B, dtype: DType, start: number, length: number): void;
   /** Fills `into` from the start of the buffer, waiting for the work that makes it. */
   read(buffer: B, into: ArrayOf): void;
   release(buffer: B): void;
@@ -84,5 +87,7 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   flush(): void;
   /** Resolves, in a later turn of the event loop, when all work so far is done. */
   finish(): Promise<void>;
+  /** Resolves, in a later turn of the event loop, when `read` would keep a page waiting as little as it can. */
+  beforeRead(): Promise<void>;
   dispose(): void;
 }

@@ -7,13 +7,13 @@ const MIN_FOOTPRINT = 16 * 1024;
 /** The pool may hold this much, or as much as is in use if that is more. */
 const MIN_CAPACITY = 64 * 2 ** 20;
 
-const footprintOf = (bytes: number): number => Math.max(bytes, MIN_FOOTPRINT);
+export const footprintOf = (bytes: number): number => Math.max(bytes, MIN_FOOTPRINT);
 const megabytes = (bytes: number): string =>
   bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} KB` : `${Math.ceil(bytes / 2 ** 20)} MB`;
 
 export function outOfMemory(bytes: number, cause: string): LimitError {
   return new LimitError(
-    `cannot allocate ${megabytes(bytes)}: ${cause}. Free streams with dispose() or gpu.scope(), or let the event loop run (await gpu.finish()) so that unused ones are collected`,
+    `cannot allocate ${megabytes(bytes)}: ${cause}. Free streams with dispose() or gpu.scope(); in a page, also let the event loop run (await gpu.finish()) so that unused ones are collected`,
   );
 }
 
@@ -32,6 +32,7 @@ export class BufferPool<B extends DeviceBuffer> {
   /** A buffer with stale contents. `create` gives nothing if the system has no memory for it. */
   take(key: DeviceBuffer["key"], bytes: number, create: () => B | undefined): B {
     const { accounting } = this;
+    if (accounting.liveFootprint + footprintOf(bytes) > accounting.maxBytes) accounting.reclaim();
     const free = accounting.maxBytes - accounting.liveFootprint - footprintOf(bytes);
     if (free < 0) {
       const budget = `${megabytes(accounting.maxBytes)}, which createDevice({ maxBytes }) sets`;
@@ -41,7 +42,9 @@ export class BufferPool<B extends DeviceBuffer> {
     }
     const idle = this.#byKey.get(key)?.pop();
     if (idle) this.#forget(idle);
-    const buffer = idle ?? this.#makeWithin(free, create) ?? this.#makeWithin(0, create);
+    let buffer = idle ?? this.#makeWithin(free, create);
+    if (!buffer) accounting.reclaim();
+    buffer ??= this.#makeWithin(0, create);
     if (!buffer) throw outOfMemory(bytes, "the system is out of memory");
     accounting.liveFootprint += footprintOf(bytes);
     accounting.stats.liveBytes += bytes;

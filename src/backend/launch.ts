@@ -4,7 +4,7 @@ import type { DType } from "../base/dtype.js";
 import type { Shape } from "../base/shape.js";
 import type { KernelIR } from "../ir/core/kernel.js";
 
-/** Memory on a device. Its contents never change while it is in use. */
+/** Memory on a device. Only `overwrite` changes its contents while it is in use. */
 export interface DeviceBuffer {
   /** Buffers with one key have the same format and size, so a pool may give one for another. */
   readonly key: string | number;
@@ -71,6 +71,8 @@ export interface Launch<B = DeviceBuffer> {
   readonly operands: readonly LaunchOperand<B>[];
   /** Where to draw the one output, whose elements are texels, in place of a new buffer. */
   readonly into?: B;
+  /** With `into`: the first texel to draw, and the one after the last. */
+  readonly texels?: readonly [number, number];
 }
 
 /** `length` uints, the largest of which tells whether a draw failed. */

@@ -2,6 +2,11 @@ import { STATUS } from "../emit/status.js";
 import { LimitError } from "../errors.js";
 import type { Loop } from "../ir/core/nodes.js";
 
+export const droppedError = (): LimitError =>
+  new LimitError(
+    "the graphics driver dropped part of a kernel's work, as it does when that takes too long. Do less for each element in one call",
+  );
+
 /** Numbers the loops of a device's programs, so that a status can name the one that failed. */
 export class LoopTable {
   readonly #places: string[] = [];
@@ -20,11 +25,7 @@ export class LoopTable {
 
   /** The error that a status other than `ok` stands for. */
   explain(status: number): LimitError {
-    if (status === 0 || status === STATUS.dropped) {
-      return new LimitError(
-        "the graphics driver dropped part of a kernel's work, as it does when that takes too long. Do less for each element in one call",
-      );
-    }
+    if (status === 0 || status === STATUS.dropped) return droppedError();
     const loop = `the loop at ${this.#places[(status & 0xffff) - STATUS.firstLoop]}`;
     return new LimitError(
       status & STATUS.overBound

@@ -1,6 +1,8 @@
 import { BackendError } from "../errors.js";
 import type { Surface, Version } from "./surface.js";
 
+export { Collector } from "./collector.js";
+
 const ATTRIBUTES: WebGLContextAttributes = {
   antialias: false,
   depth: false,

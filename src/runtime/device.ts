@@ -31,6 +31,7 @@ import { type ImageOptions, image, show } from "./interop/images.js";
 import { fromTexture, type StreamTexture, type TextureSource, toTexture } from "./interop/textures.js";
 import type { Engine } from "./launch/engine.js";
 import type { Cell } from "./lazy/cell.js";
+import { tryLastWrite } from "./lazy/evaluate.js";
 import { Node } from "./lazy/node.js";
 import { iterator } from "./lazy/recipes.js";
 import { Ownership } from "./memory/ownership.js";
@@ -202,15 +203,20 @@ export class Device {
     return makeKernel(tracedKernel(this.#runtime, this.#debugging, true, args));
   }
 
-  /** Runs `work`, and frees the streams that it made before it returned, but for those that it returns. */
+  /**
+   * Runs `work`, and frees the streams that it made before it returned, but for those that it returns. If it returns a
+   * promise, they are freed when that settles.
+   */
   scope<T>(work: () => T): T {
     if (typeof work !== "function") throw new ArgumentError(`scope() needs a function, but is given ${describe(work)}`);
     return this.#runtime.ownership.scope(work, cellsIn);
   }
 
-  /** Resolves when all work so far is done. */
+  /** Resolves when all work so far is done. A lazy stream that nothing has used or written is not work yet. */
   async finish(): Promise<void> {
-    await this.#engine.backend.finish();
+    const { backend } = this.#engine;
+    tryLastWrite(this.#runtime.ownership);
+    await backend.finish();
   }
 
   /** Frees every stream, and the context unless it is the caller's. */

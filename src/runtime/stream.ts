@@ -19,12 +19,13 @@ import {
 import { limitArities } from "./host/options.js";
 import type { StreamTexture } from "./interop/textures.js";
 import type { Engine } from "./launch/engine.js";
+import { assign, type Write } from "./lazy/assign.js";
 import { Cell } from "./lazy/cell.js";
-import { type Box, crop, meet, paste } from "./lazy/domain.js";
+import { type Box, meet } from "./lazy/domain.js";
 import { compute, derive } from "./lazy/evaluate.js";
 import { Node, type Recipe, type View } from "./lazy/node.js";
 import { converted, stretched } from "./lazy/recipes.js";
-import type { Ownership } from "./memory/ownership.js";
+import { asRead, type Ownership } from "./memory/ownership.js";
 import { holding, type Storage } from "./memory/storage.js";
 
 /** The parts of a device that its streams use. @internal */
@@ -87,8 +88,7 @@ export class Stream<D extends DType = DType> {
   static nodeOf({ engine, ownership }: Runtime, source: Stream | HostData): Node {
     if (!(source instanceof Stream))
       return new Node(ownership, source.dtype, engine.upload(source.dtype, source.flatten()));
-    const whole = source.cell.node as Node;
-    return source.#box ? crop(whole, source.#box) : whole.retain();
+    return source.cell.contents(source.#box);
   }
 
   get device(): Device {
@@ -105,16 +105,8 @@ export class Stream<D extends DType = DType> {
   }
 
   /** The contents as they are now, in row-major order. In a browser the page keeps running meanwhile. */
-  async read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
-    const { engine } = this.#runtime;
-    const storage = this.#contentsFor(into);
-    try {
-      const [, array] = await Promise.all([engine.backend.finish(), into ?? engine.hostArray(storage)]);
-      this.#checkTarget(array);
-      return engine.read(storage, array) as ArrayOf<D>;
-    } finally {
-      storage.release();
-    }
+  read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
+    return asRead(this.#read(into));
   }
 
   readSync(into?: ArrayOf<D>): ArrayOf<D> {
@@ -122,12 +114,8 @@ export class Stream<D extends DType = DType> {
   }
 
   /** The one number in the stream. */
-  async item(): Promise<number> {
-    if (sizeOf(this.shape) !== 1)
-      throw new ShapeError(
-        `item() needs a stream of one number, but this one is ${formatShape(this.shape)}; use read()`,
-      );
-    return (await this.read())[0];
+  item(): Promise<number> {
+    return asRead(this.#item());
   }
 
   /** Computes and stores a lazy stream now, and not as part of whatever uses it. */
@@ -156,7 +144,7 @@ export class Stream<D extends DType = DType> {
       return;
     }
     const node = Stream.nodeOf(this.#runtime, source instanceof Stream ? source : inspectAs(data, what, this.dtype));
-    holding((hold) => this.cell.replace(this.overwritten(this.cell.node as Node, hold(node))));
+    holding((hold) => assign([this.writing(hold(node))], hold));
   }
 
   /** A view of the elements from `start` up to but not including `end`. Axes that are left off are whole. */
@@ -217,7 +205,7 @@ export class Stream<D extends DType = DType> {
   /** Frees the memory at once. Reads that are pending still finish. Disposing a domain leaves its parent alone. */
   dispose(): void {
     this.#isDisposed = true;
-    if (!this.#box) this.cell.replace(undefined);
+    if (!this.#box) this.cell.free();
   }
 
   [Symbol.dispose](): void {
@@ -235,9 +223,10 @@ export class Stream<D extends DType = DType> {
       throw new ArgumentError(`${what} belongs to another device; move it with gpu.stream(await s.read(), s.shape)`);
     runtime.engine.requireOpen();
     if (this.#isDisposed || !this.cell.node) {
-      throw new DisposedError(
-        `${what} has been disposed, by dispose() or at the end of a scope that did not return it`,
-      );
+      const cause = this.cell.hasOutlivedScope
+        ? "at the end of a scope that did not return it. A scope waits for a promise only if that promise is what it returns"
+        : "by dispose()";
+      throw new DisposedError(`${what} has been disposed, ${cause}`);
     }
     return this;
   }
@@ -247,9 +236,30 @@ export class Stream<D extends DType = DType> {
     return this.cell === other.cell && meet(this.#box, other.#box);
   }
 
-  /** What the cell holds once this stream's part of `whole` is `part`. The caller releases it. @internal */
-  overwritten(whole: Node, part: Node): Node {
-    return this.#box ? paste(whole, this.#box, part) : part.retain();
+  /** @internal */
+  writing(part: Node): Write {
+    return { cell: this.cell, box: this.#box, part };
+  }
+
+  async #read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
+    const { engine } = this.#runtime;
+    const storage = this.#contentsFor(into);
+    try {
+      const array = into ?? engine.hostArray(storage);
+      await engine.backend.beforeRead();
+      this.#checkTarget(array);
+      return engine.read(storage, array) as ArrayOf<D>;
+    } finally {
+      storage.release();
+    }
+  }
+
+  async #item(): Promise<number> {
+    if (sizeOf(this.shape) !== 1)
+      throw new ShapeError(
+        `item() needs a stream of one number, but this one is ${formatShape(this.shape)}; use read()`,
+      );
+    return (await this.#read())[0];
   }
 
   #lazy<To extends DType>(dtype: To, recipe: (input: View) => Recipe): Stream<To> {

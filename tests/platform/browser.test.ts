@@ -118,6 +118,67 @@ test("the page keeps running while read() waits for the GPU", async () => {
   expect(turnsWhileBusy).toBeGreaterThan(0);
 });
 
+test("a read in a hidden tab waits for no timer, which may take a minute there", async () => {
+  const { value, timers } = await tab.page.evaluate(async () => {
+    const [gpu, gl] = await deviceAndContext();
+    const result = gpu.compile(SOURCE).twice([21]);
+    const [{ setTimeout }, { getSyncParameter }] = [globalThis, gl];
+    // The GPU seems to take 50 ms.
+    const done = performance.now() + 50;
+    gl.getSyncParameter = (...args) => (performance.now() < done ? gl.UNSIGNALED : getSyncParameter.apply(gl, args));
+    let timers = 0;
+    Object.defineProperty(document, "hidden", { value: true, configurable: true });
+    globalThis.setTimeout = (...args) => ++timers && setTimeout(...args);
+    const value = await result.item();
+    delete document.hidden;
+    Object.assign(globalThis, { setTimeout });
+    gpu.dispose();
+    return { value, timers };
+  });
+  expect({ value, timers }).toEqual({ value: 42, timers: 0 });
+});
+
+test.each(["webgl2", "webgl"])(
+  "on a shared %s context, a refused draw is ours and an earlier error is not",
+  async (kind) => {
+    const outcomes = await tab.page.evaluate(async (kind) => {
+      const gl = new OffscreenCanvas(1, 1).getContext(kind);
+      const gpu = await createDevice({ context: gl });
+      const { twice } = gpu.compile(SOURCE);
+      gl.cullFace(0);
+      const good = twice([21]);
+      const outcomes = [await outcome(() => good.item())];
+      gl.drawArrays = () => delete gl.drawArrays && gl.drawArrays(gl.TRIANGLES, 0, -1);
+      const bad = twice(good);
+      outcomes.push(gl.getError() === gl.INVALID_ENUM, gl.getError(), await outcome(() => bad.item()));
+      gl.drawArrays = () => gl.viewport(0, 0, -1, -1);
+      const later = twice(good);
+      delete gl.drawArrays;
+      return [...outcomes, await outcome(() => later.item()), await outcome(() => twice(good).item())];
+    }, kind);
+    expect(outcomes).toEqual([
+      "42",
+      true,
+      0,
+      ...Array(2).fill(expect.stringMatching(/^LimitError: the graphics driver/)),
+      "84",
+    ]);
+  },
+);
+
+test("a call that fails half way leaves nothing to be drawn later on a shared context", async () => {
+  const found = await tab.page.evaluate(async () => {
+    const gl = new OffscreenCanvas(1, 1).getContext("webgl2");
+    const gpu = await createDevice({ context: gl, maxBytes: 330_000 });
+    const { spread } = gpu.compile("kernel void spread(float x<>, out float3 a<>, out int b<>) { a = x; b = int(x); }");
+    const [x, good] = [gpu.zeros([9000]), gpu.stream([42])];
+    const error = await outcome(() => spread.tile([1, 8])(x));
+    gl.viewport(1, 2, 30, 40);
+    return [error, gpu.stats().draws > 0, await good.item(), [...gl.getParameter(gl.VIEWPORT)]];
+  });
+  expect(found).toEqual([expect.stringMatching(/^LimitError/), true, 42, [1, 2, 30, 40]]);
+});
+
 test("`s = step(s)` once a frame makes far more than the budget, and stays within it", async () => {
   const value = await tab.page.evaluate(async () => {
     const gpu = await createDevice({ backend: "webgl2", maxBytes: 400 * 2 ** 20 });

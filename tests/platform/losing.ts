@@ -21,7 +21,7 @@ const STEPS = [
   async (s) => {
     const held = s.gpu.stream([0, 1]);
     const { downloadedBytes } = s.gpu.stats();
-    s.old = range(70, (i) => {
+    s.old = range(80, (i) => {
       const lazy = held.add(1);
       held.write([i + 1, 1]);
       return lazy;
@@ -82,6 +82,8 @@ const MOMENTS = ["linkProgram", "texSubImage2D", "readPixels", "drawArrays", "fl
 /** Gives how many of the losses fell during createDevice. */
 export async function loseAtRandom(backend, limits, isShared, seed, rounds) {
   const random = seeded(seed);
+  // Memory is short, so that data is set aside.
+  const options = { limits, maxBytes: 2 ** 22 };
   const canvas = new OffscreenCanvas(1, 1);
   const context = isShared ? canvas.getContext(backend.replace("1", "")) : undefined;
   let watcher = context && watch(context);
@@ -92,7 +94,9 @@ export async function loseAtRandom(backend, limits, isShared, seed, rounds) {
       return gl;
     };
     try {
-      s.gpu = await (isShared ? createDevice({ context: arm(context), limits }) : ownDevice({ backend, limits }, arm));
+      s.gpu = await (isShared
+        ? createDevice({ context: arm(context), ...options })
+        : ownDevice({ backend, ...options }, arm));
       for (const step of STEPS) await step(s);
       assert.isEmpty(trap.length && watcher.counts[trap[0]] < trap[1] ? trap : [], "the trap was not reached");
     } catch (error) {

@@ -99,24 +99,29 @@ test("a worker thread gets a named error for WebGL, and can use the CPU", async 
   expect(stdout).toMatch(/^BackendError: .*worker thread.*child process\n42\n$/);
 });
 
-test.each(["webgl2", "cpu"])("`s = step(s)` that never yields meets a LimitError on %s", async (backend) => {
-  const { status, stdout, stderr } = await runModule(`
+test.each(["webgl2", "cpu"])(
+  "a loop that never yields meets a LimitError only if it keeps its streams, on %s",
+  async (backend) => {
+    const { status, stdout, stderr } = await runModule(`
     import { createDevice } from "brooklet";
     // The default budget, a third of the memory, is under test, so the machine is made to look small.
     process.constrainedMemory = () => 600 * 2 ** 20;
     const gpu = await createDevice({ backend: "${backend}" });
     const { step } = gpu.compile("kernel void step(float x<>, out float r<>) { r = x + 1; }");
     let s = gpu.zeros([2 ** 20]);
+    for (let i = 0; i < 200; i++) s = step(s);
+    const all = [];
     try {
-      for (let i = 0; i < 500; i++) s = step(s);
+      for (let i = 0; i < 500; i++) all.push((s = step(s)));
     } catch (error) {
       console.error(String(error));
     }
     console.log(s.readSync()[0]);`);
-  expect(stderr).toMatch(/^LimitError: .*dispose\(\).*scope\(\).*event loop.*\n$/);
-  // Fifty streams of 4 MB fit.
-  expect([status, stdout]).toEqual([0, "49\n"]);
-});
+    expect(stderr).toMatch(/^LimitError: .*dispose\(\).*scope\(\).*event loop.*\n$/);
+    // Fifty streams of 4 MB fit.
+    expect([status, stdout]).toEqual([0, "250\n"]);
+  },
+);
 
 test.each(["webgl2", "cpu"])("`s = step(s)` that awaits a read stays within its budget on %s", async (backend) => {
   const result = await runModule(`

@@ -74,3 +74,18 @@ test("without the direct calls, it claims only what the wrapper can do", () => {
   expect(bare.getExtension("EXT_float_blend")).toBeNull();
   expect(bare.getParameter(raw.RENDERER)).toBe("ANGLE");
 });
+
+test("deleting a bound array texture raises no error, and leaves other units alone", () => {
+  const outcome = (context) => {
+    const [doomed, kept] = [0, 1].map((unit) => {
+      const texture = raw.createTexture();
+      raw.activeTexture(raw.TEXTURE0 + unit);
+      raw.bindTexture(raw.TEXTURE_2D_ARRAY, texture);
+      return texture;
+    });
+    context.deleteTexture(doomed);
+    return [raw.getError(), gl.getParameter(raw.TEXTURE_BINDING_2D_ARRAY) === kept];
+  };
+  expect(outcome(gl)).toEqual([raw.NO_ERROR, true]);
+  expect(outcome(raw)).toEqual([raw.INVALID_ENUM, false]);
+});

@@ -107,21 +107,25 @@ fusion("a long loop with no read stays in flat memory", ["slow"], async (_, open
   gpu.dispose();
 });
 
-fusion("temporaries keep no result, host operand or disposed stream on the device", async (_, open) => {
-  const gpu = await open({ maxBytes: 2 ** 18 });
-  const total = gpu.zeros([1024]);
-  const ones = new Float32Array(1024).fill(1);
-  for (let step = 0; step < 50; step++) {
-    const rows = gpu.stream(new Float32Array(2048).fill(step), [2, 1024]);
-    total.write(total.add(rows.mul(ones).sum(0)));
-    same(total.slice(0, 1), [step * (step + 1)]);
-    rows.dispose();
-  }
-  const { next } = gpu.compile("kernel void next(float x<>, out float r<>) { r = x + 1; }");
-  for (let step = 0; step < 50; step++) total.write(next(total));
-  same(total.slice(-1), [49 * 50 + 50]);
-  gpu.dispose();
-});
+fusion(
+  "temporaries keep no result, host operand or disposed stream on the device",
+  ["core-webgl2"],
+  async (_, open) => {
+    const gpu = await open({ maxBytes: 2 ** 18 });
+    const total = gpu.zeros([1024]);
+    const ones = new Float32Array(1024).fill(1);
+    for (let step = 0; step < 50; step++) {
+      const rows = gpu.stream(new Float32Array(2048).fill(step), [2, 1024]);
+      total.write(total.add(rows.mul(ones).sum(0)));
+      same(total.slice(0, 1), [step * (step + 1)]);
+      rows.dispose();
+    }
+    const { next } = gpu.compile("kernel void next(float x<>, out float r<>) { r = x + 1; }");
+    for (let step = 0; step < 50; step++) total.write(next(total));
+    for (let step = 0; step < 50; step++) same(total.max(), [49 * 50 + 50]);
+    gpu.dispose();
+  },
+);
 
 const BINARY = {
   add: (x, y) => x + y,

@@ -24,6 +24,8 @@ import "./loops.ts";
 import "./pages.ts";
 import "./pictures.ts";
 import "./memory.ts";
+import "./long-runs.ts";
+import "./faults.ts";
 import "./numerics.ts";
 import "./numerics-expressions.ts";
 import "./pitfalls.ts";

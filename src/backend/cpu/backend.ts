@@ -99,6 +99,15 @@ export class CpuBackend implements Backend<CpuBuffer> {
     }
   }
 
+  canOverwrite(): boolean {
+    return true;
+  }
+
+  overwrite(target: CpuBuffer, source: CpuBuffer, _: DType, start: number): void {
+    target.data.set(source.data, start);
+    this.accounting.stats.draws++;
+  }
+
   read({ data }: CpuBuffer, into: ArrayOf): void {
     into.set(data);
   }
@@ -110,6 +119,10 @@ export class CpuBackend implements Backend<CpuBuffer> {
   flush(): void {}
 
   finish(): Promise<void> {
+    return nextTurn();
+  }
+
+  beforeRead(): Promise<void> {
     return nextTurn();
   }
 

@@ -2,24 +2,28 @@ import { nextTurn } from "#platform";
 import { type ArrayOf, computedAs, type DType, isDouble, TYPED_ARRAYS } from "../../base/dtype.js";
 import type { Shader } from "../../emit/glsl/printer.js";
 import { type DeviceLostError, LimitError } from "../../errors.js";
+import { STORED_AS } from "../../ir/core/kernel.js";
+import { shiftKernel } from "../../ir/kernels/copy.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import { Accounting } from "../accounting.js";
 import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
-import type { Launch, LaunchResult } from "../launch.js";
+import { bufferOf, bufferOperand, constantOperand, type Launch, type LaunchResult, shapeOperand } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
 import type { Dialect } from "./compile/dialect.js";
 import { withoutDoubles } from "./compile/doubles.js";
 import type { Target } from "./compile/plan.js";
 import { Launcher } from "./draw/launcher.js";
+import { Ledger } from "./draw/ledger.js";
 import { QuadRenderer } from "./draw/quad.js";
 import { unstacked } from "./draw/repack.js";
 import { WebGlInterop } from "./interop.js";
 import { type Extent, extentOf, geometryOf, MAX_PAGES } from "./memory/extent.js";
 import { formatsFor } from "./memory/formats.js";
-import { bytesOf, keyOf, ranOutOfMemory, type Texture, Textures } from "./memory/textures.js";
-import { read, write } from "./memory/transfer.js";
+import { bytesOf, keyOf, type Texture, Textures } from "./memory/textures.js";
+import { write } from "./memory/transfer.js";
+import { Monitor } from "./monitor.js";
 import { probe } from "./probe/capabilities.js";
 import { trialOn } from "./probe/trial.js";
 import type { Resources } from "./resources.js";
@@ -28,13 +32,11 @@ import { fence } from "./state/fence.js";
 import type { GlStateGuard } from "./state/guard.js";
 import { type Program, Programs } from "./state/programs.js";
 
-/** Doubles are stored as uint32. */
-const WORD_DTYPES = ["float32", "int32", "uint32", "uint8", "float16"] as const;
+/** One dtype for each format, whose numbers keep all their bits in a shader. Doubles are stored as uint32. */
+const WORD_DTYPES = ["uint32", "float32", "int32", "uint8", "float16"] as const;
 const SOFTWARE = /llvmpipe|softpipe|lavapipe|swiftshader|software|basic render/i;
 /** How often a wait starts again because more work was queued, which a read would block on. */
 const MAX_FENCES = 3;
-/** A transfer can run the driver out of memory. Asking costs a round trip, so it is done once in this many bytes. */
-const CHECKED_TRANSFER = 2 ** 20;
 /** WebGL1 counts rows in a float, which is exact up to here. */
 const MAX_ROWS = 2 ** 24;
 
@@ -67,11 +69,8 @@ export class WebGlBackend implements Resources {
   readonly #pool: BufferPool<Texture>;
   readonly #target: Target;
   readonly #launcher: Launcher;
-  readonly #Guard?: typeof GlStateGuard;
   #isOpen = true;
-  /** Once memory ran out in the middle of the work, no buffer can be trusted. */
-  #ranOut = false;
-  #uncheckedBytes = 0;
+  readonly #monitor: Monitor;
 
   constructor(
     readonly surface: Surface,
@@ -81,13 +80,13 @@ export class WebGlBackend implements Resources {
     const accounting = new Accounting(budget.maxBytes);
     this.accounting = accounting;
     this.loops = new LoopTable(budget.maxIterations);
-    this.#Guard = Guard;
     this.name = `webgl${version}`;
     this.#state = new GlStateCache(gl, version);
     this.#textures = new Textures(this.#state);
-    this.#programs = new Programs(this.#state, () => accounting.stats.compiles++);
+    const isSoftware = SOFTWARE.test(renderer);
+    this.#programs = new Programs(this.#state, () => accounting.stats.compiles++, isSoftware);
     this.#renderer = new QuadRenderer(this.#textures);
-    this.#pool = new BufferPool(accounting, (texture) => surface.isLost() || this.#textures.destroy(texture));
+    this.#pool = new BufferPool(accounting, (texture) => this.#monitor.destroy(texture));
     this.lost = surface.lost.then(lossError);
     const samplers: number = gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS);
     this.shaderLimits = { samplers, uniforms: 4 * gl.getParameter(gl.MAX_FRAGMENT_UNIFORM_VECTORS) - samplers };
@@ -95,16 +94,14 @@ export class WebGlBackend implements Resources {
       gl.disable(gl.DITHER);
       this.#renderer.prepare();
     }
-    const { halfTextures, hasExactExp2, ...limits } = this.transfer(() =>
+    this.#monitor = new Monitor(surface, this.#renderer, Guard);
+    const { halfTextures, hasExactExp2, hasLayers, strictDialect, ...limits } = this.transfer(() =>
       probe(this.#renderer, dialect, renderer, asked),
     );
-    const geometry = geometryOf(
-      limits.maxTextureSize,
-      version === 2 ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1,
-    );
+    const geometry = geometryOf(limits.maxTextureSize, hasLayers ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1);
     const formats = formatsFor(version, limits.floatTextures, halfTextures);
+    this.#monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8));
     const corrector = new Corrector(trialOn(this));
-    const isSoftware = SOFTWARE.test(renderer);
     this.#target = {
       version,
       formats,
@@ -114,7 +111,7 @@ export class WebGlBackend implements Resources {
       hasExactExp2,
       isSoftware,
     };
-    this.#launcher = new Launcher(this, this.#renderer, this.#target, dialect);
+    this.#launcher = new Launcher(this, this.#renderer, this.#target, strictDialect);
     this.scalarsPerTexture = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
     this.interop = new WebGlInterop(this, this.#textures, formats);
     const texels = geometry.side * Math.min(MAX_PAGES * geometry.side, MAX_ROWS);
@@ -125,7 +122,7 @@ export class WebGlBackend implements Resources {
   zeros(dtype: DType, length: number): Texture {
     return this.transfer(() => {
       const texture = this.#takeScalars(dtype, length);
-      this.#textures.clear(texture);
+      this.clear(texture);
       return texture;
     });
   }
@@ -134,7 +131,8 @@ export class WebGlBackend implements Resources {
     return this.transfer(() => {
       const texture = this.#takeScalars(dtype, data.length);
       write(this.#textures, texture, isShort(data) ? new TYPED_ARRAYS[computedAs(dtype)](data) : data);
-      this.#uncheckedBytes += data.byteLength;
+      this.wrote();
+      this.#monitor.inFlight(texture.bytes);
       return texture;
     });
   }
@@ -144,7 +142,19 @@ export class WebGlBackend implements Resources {
     let result: LaunchResult<Texture> | undefined;
     try {
       const plain = withoutDoubles(launch, this.surface.version);
-      result = this.#using(() => this.#launcher.run(plain, made));
+      const { period } = this.#monitor;
+      result = this.#monitor.using(() => this.#launcher.run(plain, made));
+      // A failure is inherited, like a status.
+      const { into, texels } = launch;
+      let latest = period.failure ? period : this.#monitor.period;
+      if (texels && into?.period?.failure) latest = into.period;
+      for (const operand of launch.operands) {
+        const own = bufferOf(operand)?.period;
+        if (own?.failure) latest = own;
+      }
+      for (const output of result.outputs) output.period = latest;
+      // A picture is never read, so this is the last chance to report.
+      if (into && !texels && latest.failure) throw latest.failure;
       return result;
     } finally {
       for (const texture of made) {
@@ -152,6 +162,24 @@ export class WebGlBackend implements Resources {
         if (!isKept) this.release(texture);
       }
     }
+  }
+
+  canOverwrite({ depth, period }: Texture): boolean {
+    return !depth && !period?.failure;
+  }
+
+  overwrite(into: Texture, source: Texture, given: DType, start: number, length: number): void {
+    const dtype = this.#wordDType(into);
+    const { scalars } = into.format.codec;
+    const [first, end] = [start, start + length].map((at) => Math.ceil(((isDouble(given) ? 2 : 1) * at) / scalars));
+    const shape = [end];
+    const operands = [
+      constantOperand("int32", [first]),
+      bufferOperand(dtype, [end - first], source),
+      shapeOperand(dtype, shape),
+    ];
+    const kernel = shiftKernel(STORED_AS[dtype], scalars);
+    this.run({ kernel, shape, count: end, operands, into, texels: [first, end] });
   }
 
   read(texture: Texture, into: ArrayOf): void {
@@ -165,14 +193,7 @@ export class WebGlBackend implements Resources {
       this.#readStack(texture, into);
       return;
     }
-    const before = into.at(-1);
-    this.transfer(() => {
-      read(this.#textures, texture, into);
-      this.#uncheckedBytes += into.byteLength;
-      if (this.#uncheckedBytes >= CHECKED_TRANSFER) this.#checkMemory();
-    });
-    // When the GPU's process dies a read does nothing, and the context admits it only in a later turn.
-    this.#requireSound(!into.at(-1) || into.at(-1) === before);
+    this.transfer(() => this.#monitor.read(texture, into));
   }
 
   release(texture: Texture): void {
@@ -180,31 +201,41 @@ export class WebGlBackend implements Resources {
   }
 
   flush(): void {
-    this.surface.gl.flush();
+    // A shared context has had its tick, so between operations a flush changes no state.
+    if (this.surface.isShared) this.#monitor.flush();
+    else this.#monitor.using(() => this.#monitor.flush());
   }
 
   async finish(): Promise<void> {
     const { gl, hasFences } = this.surface;
+    this.flush();
+    await this.beforeRead();
+    if (!hasFences && this.#isOpen) gl.finish();
+    this.#monitor.requireSound(!hasFences);
+  }
+
+  async beforeRead(): Promise<void> {
+    const { gl, hasFences } = this.surface;
     const { stats } = this.accounting;
-    if (hasFences) {
-      for (let tries = 0, draws = -1; tries < MAX_FENCES && draws !== stats.draws && this.#isOpen; tries++) {
-        draws = stats.draws;
-        await fence(gl, () => this.#isOpen && !this.surface.isLost());
-      }
-    } else {
-      gl.flush();
-      await nextTurn();
-      if (this.#isOpen) gl.finish();
+    const isOpen = (): boolean => this.#isOpen && !this.surface.isLost();
+    if (!hasFences) await nextTurn();
+    for (let tries = 0, draws = -1; hasFences && tries < MAX_FENCES && draws !== stats.draws && this.#isOpen; tries++) {
+      draws = stats.draws;
+      if (isOpen()) this.#monitor.ledger?.tick();
+      await fence(gl, isOpen);
     }
-    this.#requireSound();
+    this.#monitor.requireSound();
   }
 
   dispose(): void {
     this.#isOpen = false;
+    const { ledger } = this.#monitor;
+    this.#monitor.ledger = undefined;
     this.#pool.drain();
     // Deleting the objects of a lost context would raise errors on the restored one.
     if (!this.surface.isLost()) {
-      this.#programs.trim(0);
+      ledger?.dispose();
+      this.#programs.clear();
       this.#renderer.dispose();
       this.#textures.dispose();
     }
@@ -228,25 +259,45 @@ export class WebGlBackend implements Resources {
         `this call needs room for ${texels * format.codec.scalars} numbers, and this device allows ${maxLength} in a stream`,
       );
     }
-    return this.#pool.take(keyOf(format, extent), bytesOf(format, extent), () =>
+    const taken = this.#pool.take(keyOf(format, extent), bytesOf(format, extent), () =>
       this.transfer(() => {
-        this.#checkMemory();
-        const texture = this.#textures.create(format, extent, geometry.layers);
-        if (!texture) this.#requireSound();
+        this.checkErrors();
+        const texture = this.#textures.create(format, extent, geometry);
+        if (!texture) this.#monitor.requireSound(true);
         return texture;
       }),
     );
+    taken.period = this.#monitor.period;
+    return taken;
+  }
+
+  clear(texture: Texture): void {
+    this.#monitor.ledger?.leave(texture);
+    this.#textures.clear(texture);
+    this.wrote();
+  }
+
+  wrote(targets?: readonly Texture[]): void {
+    this.#monitor.wrote(targets);
+  }
+
+  checkErrors(): void {
+    this.#monitor.checkErrors();
   }
 
   transfer<T>(work: () => T): T {
-    return this.#using(() => {
-      if (this.#state.guard?.transfers()) this.#ranOut = true;
+    return this.#monitor.using(() => {
+      this.#state.guard?.transfers();
       return work();
     });
   }
 
+  #wordDType({ format }: Texture): DType {
+    return WORD_DTYPES.find((dtype) => this.#target.formats[dtype] === format) as DType;
+  }
+
   #readStack(stack: Texture, into: ArrayOf): void {
-    const dtype = WORD_DTYPES.find((each) => this.#target.formats[each] === stack.format) as DType;
+    const dtype = this.#wordDType(stack);
     const plain = unstacked(this, dtype, stack, into.byteLength / TYPED_ARRAYS[dtype].BYTES_PER_ELEMENT);
     try {
       this.read(plain, into);
@@ -258,40 +309,5 @@ export class WebGlBackend implements Resources {
   #takeScalars(dtype: DType, length: number): Texture {
     const words = isDouble(dtype) ? 2 * length : length;
     return this.take(dtype, Math.ceil(words / this.#target.formats[dtype].codec.scalars));
-  }
-
-  /** Runs GL calls. A lost context answers with nulls, so whatever fails on one fails for that reason. */
-  #using<T>(work: () => T): T {
-    const { surface } = this;
-    const state = this.#state;
-    this.#requireSound();
-    const guard = this.#Guard && !state.guard ? new this.#Guard(surface) : undefined;
-    try {
-      if (guard) {
-        state.forget();
-        state.guard = guard;
-        guard.begin();
-        this.#renderer.prepare();
-      }
-      return work();
-    } catch (error) {
-      throw surface.isLost(true) ? lossError() : error;
-    } finally {
-      if (guard) state.guard = undefined;
-      if (guard && !surface.isLost()) guard.end();
-    }
-  }
-
-  #checkMemory(): void {
-    this.#ranOut ||= ranOutOfMemory(this.surface.gl);
-    this.#uncheckedBytes = 0;
-  }
-
-  #requireSound(asks = false): void {
-    if (this.surface.isLost(asks)) throw lossError();
-    if (this.#ranOut)
-      throw new LimitError(
-        "the GPU ran out of memory during earlier work, so its results cannot be trusted; create a new device, and hold fewer streams",
-      );
   }
 }

@@ -6,8 +6,9 @@ import { type ExternalTexture, pitchOf, type TextureInterop } from "../backend.j
 import { outOfMemory } from "../buffer-pool.js";
 import type { Extent } from "./memory/extent.js";
 import { FORMATS, type Format, type Formats } from "./memory/formats.js";
-import { ranOutOfMemory, type Texture, type Textures } from "./memory/textures.js";
+import type { Texture, Textures } from "./memory/textures.js";
 import type { Resources } from "./resources.js";
+import { ranOutOfMemory, takeErrors } from "./state/errors.js";
 
 function extentFor(width: number, height: number): Extent {
   return { shift: Math.log2(pitchOf(width)), width: pitchOf(width), height, pages: 1 };
@@ -46,6 +47,7 @@ export class WebGlInterop implements TextureInterop<Texture> {
     const texture = backend.transfer(() => {
       const holdsFloats = (): unknown => state.version === 2 || gl.getExtension("OES_texture_float");
       if (!isPlain && !(/float(16|32)/.test(dtype) && holdsFloats())) throw noSuchTextures(dtype);
+      backend.checkErrors();
       const made = textures.allocate(format, width, height);
       if (!ranOutOfMemory(gl)) return made;
       gl.deleteTexture(made);
@@ -67,7 +69,8 @@ export class WebGlInterop implements TextureInterop<Texture> {
     const { gl } = textures;
     if (!this.#isPlain(dtype)) throw noSuchTextures(dtype);
     return this.#filled(dtype, width, height, (buffer) => {
-      textures.clear(buffer);
+      this.backend.clear(buffer);
+      this.backend.checkErrors();
       const source = wrap(buffer.format, width, height, texture);
       const isCopied =
         gl.isTexture(texture) &&
@@ -77,7 +80,7 @@ export class WebGlInterop implements TextureInterop<Texture> {
         });
       textures.destroy({ ...source, parts: [] });
       if (isCopied) return;
-      ranOutOfMemory(gl);
+      takeErrors(gl);
       throw new ArgumentError(`fromTexture() needs a live 2D texture of this context that holds RGBA ${dtype}`);
     });
   }
@@ -122,6 +125,7 @@ export class WebGlInterop implements TextureInterop<Texture> {
       const buffer = backend.take(dtype, width * height, extentFor(width, height));
       try {
         this.#bound(buffer, fill);
+        backend.wrote();
         return buffer;
       } catch (error) {
         backend.release(buffer);

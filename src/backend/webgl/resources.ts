@@ -11,6 +11,11 @@ export interface Resources extends Backend<Texture> {
   readonly surface: Surface;
   /** A buffer of `texels` texels, with stale contents. */
   take(dtype: DType, texels: number, extent?: Extent): Texture;
+  clear(texture: Texture): void;
+  /** Call it after each draw, with its targets, and after each transfer that writes a texture. */
+  wrote(targets?: readonly Texture[]): void;
+  /** Takes the context's errors, and blames them on the work since the last look. */
+  checkErrors(): void;
   link(shader: Shader, kernel: string): Program;
   /** Runs GL calls that make, write or read textures. */
   transfer<T>(work: () => T): T;

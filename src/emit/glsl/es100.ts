@@ -101,9 +101,11 @@ export class Glsl100 extends GlslPrinter {
       case "opaque":
         // A compiler would fold the product of a literal zero, and leave the wrong sign.
         return x === "0.0" ? this.uniform("zero") : `${x} * ${this.uniform("one")} - ${this.uniform("zero")}`;
-      // A compiler may assume that a number equals itself, but cannot know what the uniform holds.
-      case "isnan":
-        return `all(bvec2(${x} != ${x} * ${this.uniform("one")}, !(abs(${x}) < 1.0)))`;
+      // A number passes just one of these tests. NaN passes neither, or both if fast math takes `<` for not `>=`.
+      case "isnan": {
+        const zero = this.uniform("zero");
+        return `float(${x} < ${zero}) + float(${x} >= -${zero}) != ${this.uniform("one")}`;
+      }
       case "isinf":
         return `abs(${x}) == ${this.uniform("infinity")}`;
       default:

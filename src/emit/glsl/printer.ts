@@ -49,6 +49,8 @@ export interface Shader {
   readonly uniforms: readonly Uniform[];
   /** A paged slot has several textures. `part` says which of those that are bound a sampler reads. */
   readonly samplers: readonly { readonly name: string; readonly slot: number; readonly part: number }[];
+  /** Set if the program is wrong when it comes from the driver's cache. */
+  readonly skipsCache?: boolean;
 }
 
 /** A `?:` or `&&` on expressions, not names, is a branch. Past this many in a loop, SwiftShader takes minutes. */

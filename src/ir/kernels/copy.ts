@@ -29,6 +29,15 @@ export function pasteKernel(type: Scalar, rank: number): KernelIR {
   });
 }
 
+/** `(start, source) → elements`: a stream, moved along so that it begins at the element `start`. */
+export function shiftKernel(type: Scalar, width: number): KernelIR {
+  const slots = [makeSlot("constant", "int"), makeSlot("gather", type, width, 1), makeSlot("output", type, width)];
+  return defineKernel(`shift ${type} ${width}`, slots, (b) => {
+    const index = b.op("sub", b.source("flat", "int", DOMAIN), b.source("constant", "int", 0));
+    return times(width, (k) => b.source("peek", type, 1, k, [index]));
+  });
+}
+
 /** `source → copy`. With a recipe fused into it, this is what computes a lazy array. */
 export function copyKernel(type: Scalar, width = 1): KernelIR {
   const slots = [makeSlot("input", type, width), makeSlot("output", type, width)];

@@ -1,7 +1,7 @@
 import type { Device, Stream } from "brooklet";
 
 /**
- * Runs an asynchronous job, which `gpu.scope` cannot span. The streams that `make` returns are freed when it ends or
+ * Runs an asynchronous job. The streams that `make` returns are freed when it ends or
  * fails. So the job updates them in place, and returns a `cloneHandle` of any that the caller is to keep.
  */
 export async function withState<State extends Record<string, Stream>, T>(

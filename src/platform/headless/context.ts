@@ -13,6 +13,7 @@ import { quietly } from "./quiet.js";
 /** Calls into ANGLE, the GL inside headless-gl, that its wrapper lacks or breaks. They act on the current context. */
 export interface Angle {
   drawBuffers(count: number, buffers: Uint32Array): void;
+  getResetStatus(): number;
   getString(name: number): string | null;
   requestExtension(name: string): void;
 }
@@ -45,6 +46,8 @@ let angle: Angle | undefined;
 const firstLine = (error: unknown): string => (error as Error).message.split("\n")[0].replace(/ Tried:$/, "");
 
 function findVulkan(): string | undefined {
+  // A pool's worker brings a loader that lists only its own card.
+  if (process.env.BROOKLET_VULKAN_LOADER) return process.env.BROOKLET_VULKAN_LOADER;
   const system = [
     `/usr/lib/${machine()}-linux-gnu`,
     "/usr/lib64",
@@ -84,6 +87,7 @@ function bindAngle(path: string): void {
   const library = loadKoffi()?.load(path);
   angle = library && {
     drawBuffers: library.func("void glDrawBuffers(int, const uint32_t *)"),
+    getResetStatus: library.func("uint32_t glGetGraphicsResetStatusEXT()"),
     getString: library.func("const char *glGetString(uint32_t)"),
     requestExtension: library.func("void glRequestExtensionANGLE(const char *)"),
   };

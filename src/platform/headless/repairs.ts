@@ -12,6 +12,8 @@ const EXTENSIONS = 0x1f03;
 
 interface Inner {
   readonly _activeVertexArrayObject: WebGLVertexArrayObject;
+  readonly _activeTextureUnit: number;
+  readonly _textureUnits: readonly { readonly _bind2DArray?: WebGLTexture | null }[];
   _getActiveTexture(target: GLenum): WebGLTexture | null | undefined;
 }
 
@@ -52,6 +54,18 @@ export function repair(raw: WebGL2RenderingContext, angle: Angle | undefined): W
       raw.texSubImage3D(...args);
     },
 
+    // For an array texture that is bound, the wrapper raises INVALID_ENUM, unbinds another unit's and frees nothing.
+    deleteTexture(texture: WebGLTexture): void {
+      const active = inner._activeTextureUnit;
+      for (const [unit, { _bind2DArray }] of inner._textureUnits.entries()) {
+        if (_bind2DArray !== texture) continue;
+        raw.activeTexture(raw.TEXTURE0 + unit);
+        raw.bindTexture(raw.TEXTURE_2D_ARRAY, null);
+        raw.activeTexture(raw.TEXTURE0 + active);
+      }
+      raw.deleteTexture(texture);
+    },
+
     // The wrapper's raises INVALID_OPERATION, and leaves one output.
     drawBuffers(buffers: GLenum[]): void {
       direct()?.drawBuffers(buffers.length, Uint32Array.from(buffers));
@@ -66,6 +80,12 @@ export function repair(raw: WebGL2RenderingContext, angle: Angle | undefined): W
         return inner._activeVertexArrayObject ?? null;
       if (name === raw.TEXTURE_BINDING_2D_ARRAY) return inner._getActiveTexture(raw.TEXTURE_2D_ARRAY) ?? null;
       return raw.getParameter(name);
+    },
+
+    // The wrapper's is always false. Asking for the reset status makes ANGLE look, and a lost context then has no state.
+    isContextLost(): boolean {
+      direct()?.getResetStatus();
+      return !raw.getParameter(raw.LINE_WIDTH);
     },
 
     getExtension(name: string): unknown {

@@ -93,16 +93,11 @@ export class MethodCall {
     return { node: this.hold(derive(this.runtime.ownership, dtype, { operation, shape, inputs, numbers })), shape };
   }
 
-  /** Takes over a storage, which as a rule only the temporaries of an expression will hold. */
+  /** Takes over a storage. */
   stored(storage: Storage, shape: Shape): View {
     const { ownership } = this.runtime;
-    const node = new Node(ownership, storage.dtype, storage);
-    this.hold({
-      release() {
-        ownership.markSpillable(node);
-        node.release();
-      },
-    });
+    const node = this.hold(new Node(ownership, storage.dtype, storage));
+    ownership.spiller.add(node);
     return { node, shape };
   }
 

@@ -5,7 +5,7 @@ import type { Entry } from "../../frontend/brook/entry.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
 import { reduceBlocks } from "../collectives/reduce.js";
 import { runWriter } from "../collectives/writes.js";
-import type { Cell } from "../lazy/cell.js";
+import { assign, type Write } from "../lazy/assign.js";
 import { deferredRecipe, isPointwise } from "../lazy/deferred-kernel.js";
 import { compute, launch } from "../lazy/evaluate.js";
 import { type Argument, Node } from "../lazy/node.js";
@@ -79,14 +79,17 @@ export class Dispatcher {
         : this.#results.map((result) => assemble(result, streams));
 
     if (isLazy && this.#canDefer(given, shape)) return assembled(this.#defer(given, constants, shape, hold));
-    const operands = slots.map(({ role, dtype }, slot): Argument => {
-      const stream = given[slot];
-      const numbers = constants[slot];
-      if (numbers) return constantOperand(dtype, numbers);
-      if (!stream || role === "output") return shapeOperand(stream?.source.dtype ?? dtype, shape);
-      return hold(Stream.nodeOf(runtime, stream.source)).as(stream.shape);
+    // The inputs are let go before the outputs are written, so that one which is both can be changed in place.
+    const results = holding((holdInput) => {
+      const operands = slots.map(({ role, dtype }, slot): Argument => {
+        const stream = given[slot];
+        const numbers = constants[slot];
+        if (numbers) return constantOperand(dtype, numbers);
+        if (!stream || role === "output") return shapeOperand(stream?.source.dtype ?? dtype, shape);
+        return holdInput(Stream.nodeOf(runtime, stream.source)).as(stream.shape);
+      });
+      return scanCall?.run(operands, shape, hold) ?? this.#run(operands, shape, blocks?.[0], hold);
     });
-    const results = scanCall?.run(operands, shape, hold) ?? this.#run(operands, shape, blocks?.[0], hold);
     return assembled(this.#deliver(results, given, shape, hold));
   }
 
@@ -170,7 +173,7 @@ export class Dispatcher {
   /** Gives the stream of each slot that is written. The caller's streams change only once nothing more can fail. */
   #deliver(results: readonly Storage[], given: StreamArguments, domain: Shape, hold: Hold): Stream[] {
     const streams: Stream[] = [];
-    let written: Map<Cell, Node> | undefined;
+    const writes: Write[] = [];
     for (let slot = 0; slot < results.length; slot++) {
       const storage = results[slot];
       if (!storage) continue;
@@ -179,12 +182,9 @@ export class Dispatcher {
       const target = given[slot]?.source as Stream | undefined;
       const shape = role === "vout" ? [storage.length / width] : domain;
       streams[slot] = target ?? new Stream(this.runtime, Object.freeze(width > 1 ? [...shape, width] : shape), node);
-      if (!target) continue;
-      written ??= new Map();
-      const whole = written.get(target.cell) ?? (target.cell.node as Node);
-      written.set(target.cell, hold(target.overwritten(whole, hold(node))));
+      if (target) writes.push(target.writing(hold(node)));
     }
-    if (written) for (const [cell, node] of written) cell.replace(node.retain());
+    if (writes.length > 0) assign(writes, hold);
     return streams;
   }
 }

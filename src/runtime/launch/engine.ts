@@ -10,7 +10,7 @@ import { messageOf } from "../../ir/core/failures.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
 import { roundToHalf } from "../../ir/core/semantics.js";
 import { withStatusOutput } from "../../ir/passes/failures.js";
-import { holding, Storage } from "../memory/storage.js";
+import { type Hold, holding, Storage } from "../memory/storage.js";
 import type { EngineOperand } from "./operands.js";
 import { worstStatus } from "./status.js";
 
@@ -79,6 +79,24 @@ export class Engine {
     const alias = new Storage({ free: () => storage.release() }, dtype, length, buffer);
     const statuses = new Set([status, status.status ?? status, storage.status ?? status]);
     return this.#attachStatus([alias], [], [...statuses])[0];
+  }
+
+  /** Whether a change to the data would be seen by its one holder alone. */
+  canOverwrite(storage: Storage): boolean {
+    return !storage.isShared && this.#live.has(storage) && this.backend.canOverwrite(storage.buffer as DeviceBuffer);
+  }
+
+  /** Prepares to copy all of `source` into `target`, from its number `start` on. The result does the copying. */
+  overwrite(target: Storage, start: number, source: Storage, hold: Hold): () => void {
+    const statuses = [...new Set([target.status, source.status])].flatMap((status) => status ?? []);
+    const status = source.status && hold(worstStatus(this.backend, this.run.bind(this), statuses));
+    return () => {
+      const [to, from] = [target.buffer, source.buffer] as DeviceBuffer[];
+      this.backend.overwrite(to, from, target.dtype, start, source.length);
+      if (!status) return;
+      target.status?.release();
+      target.status = status.retain();
+    };
   }
 
   /** An array to read into. Mapping fresh pages is a third of a large read, so it is done while the GPU draws. */

@@ -21,8 +21,14 @@ import { type Argument, Node, type Recipe } from "./node.js";
 const MAX_FUSIONS = 3;
 
 const cached = memo<KernelIR>();
-/** The graph of a recipe, kept for the next operation in a chain to extend, so that each step costs the same. */
-const graphs = new WeakMap<Recipe, FusionGraph>();
+/**
+ * The graph of a recipe, kept for the next operation in a chain to extend, so that each step costs the same. All are
+ * dropped when a node is computed: they would keep its inputs alive, and with them a loop's whole history.
+ */
+let graphs = new WeakMap<Recipe, FusionGraph>();
+
+/** By device: the one stream that may hold a lazy array which was written to it. */
+export const lastWritten = new WeakMap<Ownership, { readonly node?: Node }>();
 
 /** A gather may read an element many times, so only a recipe that is as cheap as a read goes into it. */
 function isWorthFusing(kernel: KernelIR, slot: number, node: Node): boolean {
@@ -49,8 +55,28 @@ function limitsLeft({ samplers, uniforms }: ShaderLimits, operands: readonly Arg
   return left;
 }
 
+/** Stores what was last written, if it can. If not, it stays lazy, and the error is for whoever needs it stored. */
+export function tryLastWrite(ownership: Ownership): void {
+  const node = lastWritten.get(ownership)?.node;
+  lastWritten.delete(ownership);
+  try {
+    if (node?.recipe) compute(node);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+  }
+}
+
+/** What was written to a stream has to be stored anyway, so no draw computes it on the side. Says if there was any. */
+function storeWriteIn({ nodes: [{ ownership }], ids }: FusionGraph, spared: readonly Node[]): boolean {
+  const node = lastWritten.get(ownership)?.node;
+  if (!node?.recipe || !ids.has(node) || spared.includes(node)) return false;
+  tryLastWrite(ownership);
+  return true;
+}
+
 /** Stores the graph's best cut, and says whether it had one. */
 function cut(graph: FusionGraph, spared: readonly Node[]): boolean {
+  if (storeWriteIn(graph, spared)) return true;
   const node = graph.bestCut(spared);
   if (node) compute(node);
   return node !== undefined;
@@ -82,6 +108,7 @@ export function launch(
     if (isEager(operands)) return engine.run(kernel, shape, operands);
     const graph = FusionGraph.of(operands);
     const spared = mayCutRoots ? [] : operands.flatMap((operand) => (operand.kind === "lazy" ? operand.node : []));
+    if (storeWriteIn(graph, spared)) continue;
     const overused = graph.nodes.find((node) => !spared.includes(node) && isOverused(node));
     if (overused) compute(overused);
     else if (graph.fits(mayCutRoots ? limitsLeft(shaderLimits, operands) : shaderLimits) || !cut(graph, spared)) {
@@ -98,7 +125,9 @@ export function compute(node: Node): Storage {
   const width = recipe.shape.at(-1) === node.width ? node.width : 1;
   const shape = width > 1 ? recipe.shape.slice(0, -1) : recipe.shape;
   const operands = [node.as(shape), shapeOperand(dtype, shape)];
-  return node.store(launch(ownership.engine, copyKernel(STORED_AS[dtype], width), shape, operands, false)[0]);
+  const [storage] = launch(ownership.engine, copyKernel(STORED_AS[dtype], width), shape, operands, false);
+  graphs = new WeakMap();
+  return node.store(storage);
 }
 
 /** The graph of one of a pointwise recipe's inputs, which that input gives up. */
@@ -118,12 +147,9 @@ export function derive(ownership: Ownership, dtype: DType, recipe: Recipe): Node
     throw new LimitError(`the shape ${formatShape(recipe.shape)} has more than the limit of ${MAX_LENGTH} numbers`);
   const node = new Node(ownership, dtype, recipe);
   const { shaderLimits } = ownership.engine.backend;
-  const inherited = inheritGraph(recipe);
-  let graph = (inherited ?? new FusionGraph()).add(node, recipe.shape);
+  let graph = (inheritGraph(recipe) ?? new FusionGraph()).add(node, recipe.shape);
   try {
-    // Some of an inherited graph may have been computed since, so it is made anew before anything is cut.
-    for (let isStale = !!inherited; !graph.fits(shaderLimits) && (isStale || cut(graph, [node])); isStale = false)
-      graph = new FusionGraph().add(node, recipe.shape);
+    while (!graph.fits(shaderLimits) && cut(graph, [node])) graph = new FusionGraph().add(node, recipe.shape);
     if (recipe.inputs.length > 0) graphs.set(recipe, graph);
   } catch (error) {
     node.release();

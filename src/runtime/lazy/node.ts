@@ -3,9 +3,11 @@ import type { Shape } from "../../base/shape.js";
 import { BrookletError } from "../../errors.js";
 import type { Builder } from "../../ir/core/builder.js";
 import type { Scalar, Value } from "../../ir/core/nodes.js";
+import type { Ticket } from "../../platform/collector.js";
 import { type EngineOperand, storedOperand } from "../launch/operands.js";
-import type { Ownership, Spillable } from "../memory/ownership.js";
-import type { Storage } from "../memory/storage.js";
+import type { Ownership } from "../memory/ownership.js";
+import type { Spillable } from "../memory/spiller.js";
+import { Counted, type Storage } from "../memory/storage.js";
 
 /** What a lazy operation can ask for while it builds the IR of one number of its result. Axes count from the first, as in a shape. */
 export interface ElementContext {
@@ -67,19 +69,18 @@ export interface LazyOperand {
 /** What `launch` takes for a slot. */
 export type Argument = EngineOperand | LazyOperand;
 
-/** Immutable numbers: on the device, or a recipe for them, or spilled to the host. Freed with its last holder. */
-export class Node implements Spillable {
+/** Immutable numbers: on the device, or a recipe for them, or spilled to the host. */
+export class Node extends Counted implements Spillable {
   /** Unset once the numbers are computed. */
   recipe?: Recipe;
   storage?: Storage;
   /** How many draws the recipe has been fused into. */
   fusions = 0;
-  /** Whether it has ever been an input of a recipe. */
-  isInput = false;
   /** The vector width to compute the recipe in, so that the components of an element share their work. */
   width = 1;
   #spilled?: ArrayOf | Error;
-  #holders = 1;
+  /** If the node becomes garbage without being released, so does this, and the collector frees the storage. */
+  #ticket?: Ticket;
 
   /** Takes over a storage, or holds the inputs of a recipe. */
   constructor(
@@ -87,30 +88,22 @@ export class Node implements Spillable {
     readonly dtype: DType,
     source: Storage | Recipe,
   ) {
+    super();
     if ("operation" in source) {
       this.recipe = source;
       const { vectors, isPointwise } = source.operation;
       this.width = vectors?.width ?? 1;
       for (const [i, { node }] of source.inputs.entries()) {
-        node.retain().isInput = true;
+        ownership.spiller.add(node.retain());
         const isAlong = isPointwise || (vectors?.width === 1 && vectors.inputs[i] === 1);
         if (isAlong && node.width > 1) this.width = node.width;
       }
     } else this.#keep(source);
   }
 
-  retain(): this {
-    this.#holders++;
-    return this;
-  }
-
-  release(): void {
-    if (--this.#holders === 0) this.#drop();
-  }
-
   /** The storage of a node that has no recipe, brought back if it was spilled. It stays the node's. */
   stored(): Storage {
-    this.ownership.touch(this);
+    this.ownership.spiller.touch(this);
     if (this.storage) return this.storage;
     if (this.#spilled instanceof Error) throw this.#spilled;
     return this.store(this.ownership.engine.upload(this.dtype, this.#spilled as ArrayOf));
@@ -118,9 +111,9 @@ export class Node implements Spillable {
 
   /** Takes over the storage that holds the node's numbers, in place of a recipe or a spilled copy. */
   store(storage: Storage): Storage {
-    this.#drop();
+    this.drop();
     this.#keep(storage);
-    this.ownership.markSpillable(this);
+    this.ownership.spiller.add(this);
     return storage;
   }
 
@@ -139,23 +132,22 @@ export class Node implements Spillable {
       if (!(error instanceof BrookletError)) throw error;
       spilled = error;
     }
-    this.#drop();
+    this.drop();
     this.#spilled = spilled;
+  }
+
+  protected drop(): void {
+    const { ownership, storage, recipe } = this;
+    ownership.spiller.remove(this);
+    if (this.#ticket) ownership.collector.forget(this.#ticket);
+    this.storage = this.recipe = this.#spilled = this.#ticket = undefined;
+    this.width = 1;
+    storage?.release();
+    if (recipe) for (const { node } of recipe.inputs) node.release();
   }
 
   #keep(storage: Storage): void {
     this.storage = storage;
-    this.ownership.track(this, storage);
-  }
-
-  #drop(): void {
-    const { storage, recipe } = this;
-    this.storage = this.recipe = this.#spilled = undefined;
-    this.width = 1;
-    if (storage) {
-      this.ownership.forget(this, storage);
-      storage.release();
-    }
-    if (recipe) for (const { node } of recipe.inputs) node.release();
+    this.#ticket = this.ownership.collector.watch(storage);
   }
 }

@@ -1,129 +1,80 @@
 // Who frees a stream: its user, a scope, or at last the garbage collector.
 
-import { nextTurn } from "#platform";
+import { Collector } from "#platform";
+import { tagOf } from "../host/data.js";
 import type { Engine } from "../launch/engine.js";
-import type { Storage } from "./storage.js";
+import { type Spillable, Spiller } from "./spiller.js";
 
 /** Something that is freed when its scope ends. */
 export interface Scoped {
-  free(): void;
+  readonly node?: Spillable;
+  free(isByScope: boolean): void;
 }
 
-/** Something that holds a storage, and can move its numbers to the host. */
-export interface Spillable {
-  readonly storage?: Storage;
-  spillToHost(): void;
+const reads = new WeakSet<Promise<unknown>>();
+
+/** Marks the promise of a read, which holds its own data. A scope need not wait for it. */
+export function asRead<T>(promise: Promise<T>): Promise<T> {
+  reads.add(promise);
+  return promise;
 }
 
-const MB = 2 ** 20;
-const MIN_PRESSURE = 4 * MB;
-/** This much is more than enough to start a collection. */
-const MAX_PRESSURE = 128 * MB;
-/** The newest spillable nodes stay on the device while they are within these bounds and half of the memory is free. */
-const SPILLABLE = { least: 3, most: 64, bytes: 256 * MB };
+const mayUseStreams = (value: unknown): value is Promise<unknown> =>
+  tagOf(value as object) === "Promise" && !reads.has(value as Promise<unknown>);
 
 export class Ownership {
+  readonly collector: Collector;
+  readonly spiller: Spiller;
   /** The cells made in each open scope, innermost last. */
   readonly #scopes: Scoped[][] = [];
-  #pressure: ArrayBuffer[] = [];
-  /** The live footprint that the garbage collector has been told of. */
-  #announced = 0;
-  readonly #unreachable = new FinalizationRegistry<Storage>((storage) => {
-    storage.release();
-    this.#pressure = [];
-    this.#announced = Math.min(this.#announced, this.engine.accounting.liveFootprint);
-  });
-  /** The nodes that were marked in this turn of the event loop, oldest first. */
-  readonly #spillable = new Set<Spillable>();
-  #spillableBytes = 0;
-  #awaitsTurn = false;
 
-  constructor(readonly engine: Engine) {}
+  constructor(readonly engine: Engine) {
+    const { accounting } = engine;
+    this.collector = new Collector(() => accounting.liveFootprint, accounting.maxBytes);
+    this.spiller = new Spiller(accounting, this.collector);
+    accounting.reclaim = () => this.collector.collect();
+  }
 
   /** Has a new cell freed when the open scope ends. */
   adopt<Cell extends Scoped>(cell: Cell): Cell {
-    this.spill();
+    this.spiller.spill();
     this.#scopes.at(-1)?.push(cell);
     return cell;
   }
 
-  /** Releases the storage if the node can no longer be reached, until `forget`. */
-  track(node: Spillable, storage: Storage): void {
-    this.#unreachable.register(node, storage, node);
-    this.#announce();
-  }
-
-  forget(node: Spillable, storage: Storage): void {
-    this.#unreachable.unregister(node);
-    if (this.#spillable.delete(node)) this.#spillableBytes -= storage.buffer?.bytes ?? 0;
-  }
-
-  /**
-   * Notes a stored node that is likely to be held only by the temporaries of an expression: one that was overwritten
-   * or disposed, an operand from the host, a reduction's result, or a recipe that was computed. Finalisers need a turn
-   * of the event loop, so a loop with none would pile these up.
-   */
-  markSpillable(node: Spillable): void {
-    if (!node.storage?.buffer || this.#spillable.has(node)) return;
-    this.#spillable.add(node);
-    this.#spillableBytes += node.storage.buffer.bytes;
-    if (this.#awaitsTurn) return;
-    this.#awaitsTurn = true;
-    void nextTurn().then(() => {
-      this.#awaitsTurn = false;
-      this.#spillable.clear();
-      this.#spillableBytes = 0;
-    });
-  }
-
-  /** A node that is in use is the last to be spilled. */
-  touch(node: Spillable): void {
-    if (this.#spillable.delete(node)) this.#spillable.add(node);
-  }
-
-  /** Moves the oldest spillable nodes to the host. It must not be called once a launch has collected its operands. */
-  spill(): void {
-    const { accounting } = this.engine;
-    for (const node of this.#spillable) {
-      const { size } = this.#spillable;
-      const isFew = size <= SPILLABLE.most && this.#spillableBytes <= SPILLABLE.bytes;
-      if (size <= SPILLABLE.least || (isFew && accounting.liveFootprint <= accounting.maxBytes / 2)) return;
-      node.spillToHost();
-    }
-  }
-
   /** Runs `work`, and frees the cells that it made but for those which `kept` finds in its result. */
-  scope<T>(work: () => T, kept: (result: T) => ReadonlySet<Scoped>): T {
+  scope<T>(work: () => T, kept: (result: unknown) => ReadonlySet<Scoped>): T {
     const made: Scoped[] = [];
-    let survivors: ReadonlySet<Scoped> | undefined;
+    const end = <Result>(cells: readonly (Scoped | undefined)[], result: Result): Result => {
+      const survivors = kept(result);
+      for (const cell of cells) {
+        if (cell && survivors.has(cell)) this.#scopes.at(-1)?.push(cell);
+        else cell?.free(true);
+      }
+      return result;
+    };
+    let result: T;
     this.#scopes.push(made);
     try {
-      const result = work();
-      survivors = kept(result);
-      return result;
+      result = work();
+    } catch (error) {
+      end(made, undefined);
+      throw error;
     } finally {
       this.#scopes.pop();
-      for (const cell of made) {
-        if (survivors?.has(cell)) this.#scopes.at(-1)?.push(cell);
-        else cell.free();
-      }
     }
-  }
-
-  /**
-   * The collector cannot see textures, so it would leave gigabytes behind a few small handles. Growth is
-   * announced to it as untouched ArrayBuffers, which take address space but no memory. A program that frees
-   * its streams does not grow, and pays nothing.
-   */
-  #announce(): void {
-    const { liveFootprint } = this.engine.accounting;
-    const growth = liveFootprint - this.#announced;
-    if (growth < MIN_PRESSURE) {
-      this.#announced = Math.min(this.#announced, 2 * liveFootprint + MAX_PRESSURE / 2);
-      return;
-    }
-    this.#announced = liveFootprint;
-    if (this.#pressure.reduce((bytes, { byteLength }) => bytes + byteLength, 0) >= MAX_PRESSURE) this.#pressure = [];
-    this.#pressure.push(new ArrayBuffer(Math.min(growth, MAX_PRESSURE)));
+    if (!mayUseStreams(result)) return end(made, result);
+    // The promise may need none of them, so until it settles they can be collected or spilled.
+    for (const { node } of made) if (node) this.spiller.add(node);
+    const waiting = made.splice(0).map((cell) => new WeakRef(cell));
+    const settle = <Value>(value: Value): Value =>
+      end(
+        waiting.map((cell) => cell.deref()),
+        value,
+      );
+    return result.then(settle, (error) => {
+      settle(undefined);
+      throw error;
+    }) as T;
   }
 }

@@ -1,10 +1,29 @@
 import type { DeviceBuffer } from "../../backend/launch.js";
 import type { DType } from "../../base/dtype.js";
+import type { Held } from "../../platform/collector.js";
 
-/** Immutable data on a device, freed when its last holder lets go. */
-export class Storage {
+/** Something with holders, which is dropped when the last of them lets go. Whoever makes it is the first. */
+export abstract class Counted {
   #holders = 1;
 
+  get isShared(): boolean {
+    return this.#holders > 1;
+  }
+
+  retain(): this {
+    this.#holders++;
+    return this;
+  }
+
+  release(): void {
+    if (--this.#holders === 0) this.drop();
+  }
+
+  protected abstract drop(): void;
+}
+
+/** Data on a device. It never changes while it is shared. */
+export class Storage extends Counted {
   constructor(
     readonly owner: { free(storage: Storage): void },
     readonly dtype: DType,
@@ -13,22 +32,14 @@ export class Storage {
     readonly buffer: DeviceBuffer | undefined,
     /** One uint that tells whether the work behind this data ran to its end, and passed its checks. */
     public status?: Storage,
-  ) {}
-
-  retain(): this {
-    this.#holders++;
-    return this;
+  ) {
+    super();
   }
 
-  release(): void {
-    if (--this.#holders > 0) return;
+  protected drop(): void {
     this.owner.free(this);
     this.status?.release();
   }
-}
-
-interface Held {
-  release(): void;
 }
 
 export type Hold = <Thing extends Held>(thing: Thing) => Thing;

@@ -38,6 +38,28 @@ export function pageBands({ width, height, pages }: Extent, fragments: number): 
   return pages === 1 ? [band(0)] : times(pages, band);
 }
 
+/** The parts of bands that lie from the texel `first` up to the texel `end`. */
+export function clip(bands: readonly Band[], extent: Extent, [first, end]: readonly [number, number]): Band[] {
+  const { width, height } = extent;
+  const [top, last] = [Math.floor(first / width), Math.floor(end / width)];
+  // The first row, the rows between and the last row, as their bounds.
+  const boxes = [
+    [top, top + 1, first % width, top === last ? end % width : width],
+    [top + 1, last, 0, width],
+    [Math.max(last, top + 1), last + 1, 0, end % width],
+  ];
+  if (first % width === 0 && top < last) boxes.splice(0, 2, [top, last, 0, width]);
+  return bands.flatMap((band) =>
+    boxes.flatMap(([fromRow, toRow, fromColumn, toColumn]) => {
+      const bottom = Math.max(band.bottom, fromRow - band.page * height);
+      const left = Math.max(band.left, fromColumn);
+      const rows = Math.min(band.bottom + band.rows, toRow - band.page * height) - bottom;
+      const columns = Math.min(band.left + band.columns, toColumn) - left;
+      return rows > 0 && columns > 0 ? { ...band, bottom, left, rows, columns } : [];
+    }),
+  );
+}
+
 function halves(band: Band): Band[] {
   const [start, size] = band.rows > 1 ? (["bottom", "rows"] as const) : (["left", "columns"] as const);
   // Pages hold a power of two of texels, so cuts at one are the likeliest to fall between pages.

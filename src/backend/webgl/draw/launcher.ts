@@ -16,7 +16,7 @@ import { makeShaders, type Shaders } from "../compile/shaders.js";
 import { type Extent, extentOf } from "../memory/extent.js";
 import type { Texture } from "../memory/textures.js";
 import type { Resources } from "../resources.js";
-import { findBands } from "./bands.js";
+import { clip, findBands } from "./bands.js";
 import type { DrawParameters, QuadRenderer } from "./quad.js";
 import { repack } from "./repack.js";
 import { BAND_COST, findMarks, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
@@ -98,7 +98,12 @@ export class Launcher {
     const parameters: DrawParameters = { launch, fragments, firstLoop, bound };
     const cost = this.#cost(plan, launch, fragments, bound);
     const isHeavy = !launch.into && cost >= MIN_HEAVY_COST && cost * fragments > BAND_COST[target.version];
-    const bands = isHeavy ? shorten(whole, BAND_COST[target.version] / cost) : whole;
+    const { texels } = launch;
+    const bands = isHeavy
+      ? shorten(whole, BAND_COST[target.version] / cost)
+      : texels
+        ? clip(whole, extent, texels)
+        : whole;
     const lengthOf = (dtype: DType): number => fragments * target.formats[dtype].codec.scalars;
 
     const layers = isHeavy || launch.into ? [] : this.#stacks(plan, extent, fragments, made);
@@ -117,6 +122,7 @@ export class Launcher {
         if (isHeavy) backend.flush();
         this.renderer.draw(shader, program, parameters, targets, band);
         accounting.stats.draws++;
+        backend.wrote(targets);
       }
       planes.push(...targets);
       if (!isHeavy) continue;
@@ -132,7 +138,7 @@ export class Launcher {
   #stacks(plan: Plan, extent: Extent, fragments: number, made: Texture[]): (Texture | undefined)[] {
     const { backend, target } = this;
     const { planes, dtypes } = plan;
-    if (planes.length === 1 || target.version === 1 || extent.pages > 1 || fragments > MAX_STACKED) return [];
+    if (planes.length === 1 || target.geometry.layers === 1 || extent.pages > 1 || fragments > MAX_STACKED) return [];
     return dtypes.flatMap((dtype, slot) => {
       const depth = planeCount(plan, slot);
       if (depth < 2 || depth > STACK) return times(depth, () => undefined);

@@ -33,8 +33,10 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
       return textureAt(launch, slot, target)[kind];
     case "across":
       return 1 / textureAt(launch, slot, target).width;
-    case "down":
-      return 1 / textureAt(launch, slot, target).height;
+    case "down": {
+      const { height, hasSpareRow } = textureAt(launch, slot, target);
+      return 1 / (hasSpareRow ? height + 1 : height);
+    }
     case "firstPart":
       return band.firstParts[slot] ?? 0;
     // The rows on earlier pages, the full rows on this page, and the fragments in the last row if that is not full.

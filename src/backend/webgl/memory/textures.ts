@@ -1,8 +1,14 @@
 import { times } from "../../../base/times.js";
 import type { DeviceBuffer } from "../../launch.js";
 import type { GlStateCache } from "../state/cache.js";
-import type { Extent } from "./extent.js";
+import { ranOutOfMemory } from "../state/errors.js";
+import type { Extent, Geometry } from "./extent.js";
 import type { Format } from "./formats.js";
+
+/** All the work between two looks at whether the driver did it. */
+export interface Period {
+  failure?: Error;
+}
 
 /** One page is a plain texture. Several are the layers of array textures, or on WebGL1 a texture each. */
 export interface Texture extends DeviceBuffer, Extent {
@@ -14,7 +20,15 @@ export interface Texture extends DeviceBuffer, Extent {
   readonly layer?: number;
   /** A framebuffer for each page, made when the page is first drawn into or read. `null` stands for the canvas. */
   readonly framebuffers: (WebGLFramebuffer | null)[];
+  /** Whether it has one more row than its `height`, for draw/ledger.ts, and the count that was last drawn there. */
+  readonly hasSpareRow?: boolean;
+  count?: number;
+  /** When its contents were made. */
+  period?: Period;
 }
+
+/** Up to this many texels are read through one padded copy, which is quicker than a second transfer. */
+const MAX_SPARED = 2 ** 14;
 
 /** The format and the extent as one number, since the pool looks it up at every call. */
 export const keyOf = (format: Format, { shift, height, pages, depth = 0 }: Extent): number =>
@@ -24,15 +38,6 @@ export const bytesOf = (format: Format, { width, height, pages, depth = 1 }: Ext
   width * height * pages * depth * format.texelBytes;
 
 export const partOf = ({ layers }: Texture, page: number): number => (layers ? Math.floor(page / layers) : page);
-
-/** Clears the context's errors, and says whether it had run out of memory. */
-export function ranOutOfMemory(gl: WebGL2RenderingContext): boolean {
-  let ranOut = false;
-  for (let error = gl.getError(); error !== gl.NO_ERROR && error !== gl.CONTEXT_LOST_WEBGL; error = gl.getError()) {
-    ranOut ||= error === gl.OUT_OF_MEMORY;
-  }
-  return ranOut;
-}
 
 /** Makes textures, and points drawing and reading at them. */
 export class Textures {
@@ -46,15 +51,17 @@ export class Textures {
   }
 
   /** A buffer that can be drawn into, or nothing if the driver refuses. */
-  create(format: Format, extent: Extent, maxLayers = 1): Texture | undefined {
+  create(format: Format, extent: Extent, geometry?: Geometry): Texture | undefined {
     const { gl, state } = this;
     const { width, height, pages, depth } = extent;
-    const layers = depth ?? (pages > 1 && state.version === 2 ? maxLayers : 0);
+    const layers = depth ?? (pages > 1 && state.version === 2 ? (geometry?.layers ?? 1) : 0);
     const parts: WebGLTexture[] = [];
     const sizes = { ...extent, key: keyOf(format, extent), bytes: bytesOf(format, extent) };
-    const texture: Texture = { ...sizes, format, parts, layers, framebuffers: [] };
+    // The format plays no part, since the targets of one draw must be of one size.
+    const hasSpareRow = width * height <= MAX_SPARED && pages === 1 && height < (geometry?.maxSize ?? 0);
+    const texture: Texture = { ...sizes, format, parts, layers, framebuffers: [], hasSpareRow, count: 0, period: {} };
     for (let page = 0; page < pages; page += layers || 1) {
-      parts.push(this.allocate(format, width, height, depth ?? Math.min(layers, pages - page)));
+      parts.push(this.allocate(format, width, height + Number(hasSpareRow), depth ?? Math.min(layers, pages - page)));
       const isComplete = this.into([texture], page, () => {
         if (gl.checkFramebufferStatus(gl.FRAMEBUFFER) !== gl.FRAMEBUFFER_COMPLETE) return false;
         // A driver may put off allocating until the first use, where a failure would go unseen.

@@ -60,3 +60,13 @@ export function read(textures: Textures, texture: Texture, into: ArrayOf): void 
     if (padded) part.set(padded.subarray(0, part.length));
   }
 }
+
+/** Reads all of a small texture in one transfer, and gives its spare row. */
+export function readWithSpareRow(textures: Textures, texture: Texture, into: ArrayOf): ArrayOf {
+  const { gl } = textures;
+  const { format, width, height } = texture;
+  const all = new format.array(4 * width * (height + 1));
+  textures.into([texture], 0, () => gl.readPixels(0, 0, width, height + 1, gl[format.channels], gl[format.type], all));
+  new Uint8Array(into.buffer, into.byteOffset, into.byteLength).set(new Uint8Array(all.buffer, 0, into.byteLength));
+  return all.subarray(4 * width * height);
+}

@@ -1,5 +1,6 @@
 // Finds what a context can do by drawing, since an extension's name is no proof that it works.
 
+import { times } from "../../../base/times.js";
 import { BackendError } from "../../../errors.js";
 import { Builder } from "../../../ir/core/builder.js";
 import type { Value } from "../../../ir/core/nodes.js";
@@ -9,9 +10,10 @@ import { pageBands } from "../draw/bands.js";
 import type { QuadRenderer } from "../draw/quad.js";
 import { extentOf, geometryOf } from "../memory/extent.js";
 import { FORMATS, type Format, formatsFor } from "../memory/formats.js";
-import { ranOutOfMemory } from "../memory/textures.js";
 import { read } from "../memory/transfer.js";
+import { takeErrors } from "../state/errors.js";
 import { Programs } from "../state/programs.js";
+import { withoutFastMath } from "./fast-math.js";
 
 /** A test value that is lost if the target has only half floats, or clamps to 0–1. */
 const SAMPLE = 100000.5;
@@ -32,22 +34,34 @@ export interface Capabilities extends Limits {
   /** Whether RGBA16F keeps every float16. SwiftShader turns infinity into NaN. */
   readonly halfTextures: boolean;
   readonly hasExactExp2: boolean;
+  /** Whether one draw can write several layers of an array texture. */
+  readonly hasLayers: boolean;
+  /** The dialect, with whatever turns the driver's fast math off. */
+  readonly strictDialect: Dialect;
 }
 
-/** A target's format, the IR of the number to draw into it, and what should be read back. */
-type TestDraw = readonly [format: Format, make: (b: Builder) => Value, expected: number];
+/** A target's format, the IR of the numbers to draw into it, and what should be read back. */
+type TestDraw = readonly [format: Format, make: (b: Builder) => Value | Value[], ...expected: number[]];
 
-/** Whether one draw into all the targets, made `repeats` times, leaves what is expected. */
-function draws(renderer: QuadRenderer, { Printer }: Dialect, tests: readonly TestDraw[], repeats = 1): boolean {
+/** What one draw into all the targets, made `repeats` times, leaves in each. Nothing, if it cannot be made. */
+function drawn(
+  renderer: QuadRenderer,
+  { Printer }: Dialect,
+  tests: readonly TestDraw[],
+  { repeats = 1, isStacked = false } = {},
+): number[][] {
   const { textures } = renderer;
-  const programs = new Programs(textures.state, () => {});
+  const programs = new Programs(textures.state);
   const b = new Builder();
-  const planes = tests.map(([{ codec }, make]) => ({ codec, values: [make(b)] }));
+  const planes = tests.map(([{ codec }, make]) => ({ codec, values: [make(b)].flat() }));
   const geometry = geometryOf(1, 1);
   const shader = new Printer([], geometry, []).emit(b.finish([]), planes);
   const program = programs.get(shader);
   const extent = extentOf(1, geometry);
-  const targets = tests.flatMap(([format]) => textures.create(format, extent) ?? []);
+  const made = isStacked
+    ? [textures.create(tests[0][0], { ...extent, depth: tests.length })].flatMap((stack) => stack ?? [])
+    : tests.flatMap(([format]) => textures.create(format, extent) ?? []);
+  const targets = isStacked ? made.flatMap((stack) => tests.map((_, layer) => ({ ...stack, layer }))) : made;
   const canDraw = typeof program !== "string" && targets.length === tests.length;
   const parameters = { launch: { shape: [], count: 1, operands: [] }, fragments: 1, firstLoop: 0, bound: 0 };
   for (let i = 0; canDraw && i < repeats; i++)
@@ -55,11 +69,16 @@ function draws(renderer: QuadRenderer, { Printer }: Dialect, tests: readonly Tes
   const found = targets.map((target) => {
     const values = new target.format.array(4);
     read(textures, target, values);
-    textures.destroy(target);
-    return values[3];
+    return [...values];
   });
-  programs.trim(0);
-  return canDraw && found.every((value, i) => Object.is(value, tests[i][2]));
+  for (const texture of made) textures.destroy(texture);
+  programs.clear();
+  return canDraw ? found : [];
+}
+
+function draws(renderer: QuadRenderer, dialect: Dialect, tests: readonly TestDraw[], options = {}): boolean {
+  const found = drawn(renderer, dialect, tests, options);
+  return tests.every(([, , ...wanted], i) => found[i]?.every((value, k) => Object.is(value, wanted[k] ?? wanted[0])));
 }
 
 function blends(renderer: QuadRenderer, dialect: Dialect, [format, make, once]: TestDraw): boolean {
@@ -72,7 +91,7 @@ function blends(renderer: QuadRenderer, dialect: Dialect, [format, make, once]: 
   gl.enable(gl.BLEND);
   gl.blendFunc(gl.ONE, gl.ONE);
   gl.blendEquation(gl.FUNC_ADD);
-  const adds = draws(renderer, dialect, [[format, make, 2 * once]], 2);
+  const adds = draws(renderer, dialect, [[format, make, 2 * once]], { repeats: 2 });
   gl.disable(gl.BLEND);
   gl.blendFuncSeparate(...factors);
   gl.blendEquationSeparate(...equations);
@@ -83,10 +102,10 @@ function blends(renderer: QuadRenderer, dialect: Dialect, [format, make, once]: 
 export function probe(renderer: QuadRenderer, dialect: Dialect, name: string, asked: Partial<Limits>): Capabilities {
   const { gl, version } = renderer.textures.state;
   const has = (name: string): boolean => Boolean(gl.getExtension(name));
-  const holds = (format: Format, number: number): TestDraw => [
+  const holds = (format: Format, ...numbers: number[]): TestDraw => [
     format,
-    (b) => b.const(format.codec.channel, number),
-    number,
+    (b) => numbers.map((number) => b.const(format.codec.channel, number)),
+    ...numbers,
   ];
   const lastBit = (b: Builder): Value => b.op("sub", b.op("opaque", b.const("float", 2 ** 24 - 1)), 2 ** 24 - 78);
   const integer: TestDraw = version === 1 ? [FORMATS.plainByte, lastBit, 77] : holds(FORMATS.uint, 123456789);
@@ -101,11 +120,14 @@ export function probe(renderer: QuadRenderer, dialect: Dialect, name: string, as
     asked.floatTextures !== false && FLOAT_EXTENSIONS[version].map(has)[0] && draws(renderer, dialect, [float]);
   const floatBlend =
     floatTextures && asked.floatBlend !== false && has("EXT_float_blend") && blends(renderer, dialect, float);
-  const halfTextures =
-    floatTextures && version === 2 && HALVES.every((half) => draws(renderer, dialect, [holds(FORMATS.half, half)]));
+  const halfTextures = floatTextures && version === 2 && draws(renderer, dialect, [holds(FORMATS.half, ...HALVES)]);
 
   const { exactPowers } = dialect;
   const hasExactExp2 = exactPowers !== undefined && draws(renderer, dialect, [[FORMATS.plainByte, exactPowers, 254]]);
+  const strictDialect =
+    version === 1
+      ? dialect
+      : withoutFastMath(dialect, (each, make) => drawn(renderer, each, [[FORMATS.uint, make]])[0]?.[0]);
 
   let claimed = Math.min(asked.maxDrawBuffers ?? Infinity, MAX_DRAW_BUFFERS);
   if (claimed > 1 && version === 1 && !has("WEBGL_draw_buffers")) claimed = 1;
@@ -113,10 +135,26 @@ export function probe(renderer: QuadRenderer, dialect: Dialect, name: string, as
   // Some phones have too little tile memory for eight wide texels.
   const kinds = floatTextures && version === 1 ? [integer, float] : [integer];
   const takes = (count: number): boolean => kinds.every((kind) => draws(renderer, dialect, Array(count).fill(kind)));
-  const maxDrawBuffers = [claimed, 4, 2].find((count) => count > 1 && count <= claimed && takes(count)) ?? 1;
+  const layers = (count: number): TestDraw[] => times(count, (i) => holds(FORMATS.uint, i + 1));
+  const stacks = (count: number): boolean =>
+    version === 2 && draws(renderer, dialect, layers(count), { isStacked: true });
+  // Where the first try passes, it shows both.
+  const stacksAll = stacks(claimed);
+  const counts = [claimed, 4, 2].filter((count) => count > 1 && count <= claimed);
+  const maxDrawBuffers = stacksAll ? claimed : (counts.find(takes) ?? 1);
+  const hasLayers = stacksAll || (maxDrawBuffers < claimed && stacks(maxDrawBuffers));
 
-  ranOutOfMemory(gl);
+  takeErrors(gl);
   const sizes = [gl.getParameter(gl.MAX_TEXTURE_SIZE), ...gl.getParameter(gl.MAX_VIEWPORT_DIMS), MAX_TEXTURE_SIZE];
   const maxTextureSize = 2 ** Math.floor(Math.log2(Math.min(...sizes, asked.maxTextureSize ?? Infinity)));
-  return { maxTextureSize, maxDrawBuffers, floatTextures, floatBlend, halfTextures, hasExactExp2 };
+  return {
+    maxTextureSize,
+    maxDrawBuffers,
+    floatTextures,
+    floatBlend,
+    halfTextures,
+    hasExactExp2,
+    hasLayers,
+    strictDialect,
+  };
 }

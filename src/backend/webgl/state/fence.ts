@@ -9,7 +9,9 @@ export async function fence(gl: WebGL2RenderingContext, isOpen: () => boolean): 
   gl.flush();
   const start = performance.now();
   do {
-    if (performance.now() - start > EAGER_MS) await new Promise((resolve) => setTimeout(resolve, 1));
+    // The timers of a hidden tab fire only once a second, or once a minute.
+    const maySleep = performance.now() - start > EAGER_MS && !globalThis.document?.hidden;
+    if (maySleep) await new Promise((resolve) => setTimeout(resolve, 1));
     // This also keeps the timers from counting as nested, which would make each wait 4 ms.
     await nextTurn();
   } while (sync && isOpen() && gl.getSyncParameter(sync, gl.SYNC_STATUS) !== gl.SIGNALED);

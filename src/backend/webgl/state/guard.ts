@@ -4,6 +4,7 @@
 
 import type { Surface } from "../../../platform/surface.js";
 import type { GlConstant } from "../memory/formats.js";
+import { takeErrors } from "./errors.js";
 
 const SWITCHES = "CULL_FACE DEPTH_TEST DITHER SAMPLE_ALPHA_TO_COVERAGE SAMPLE_COVERAGE SCISSOR_TEST STENCIL_TEST";
 const UNPACKING = "UNPACK_FLIP_Y_WEBGL UNPACK_PREMULTIPLY_ALPHA_WEBGL UNPACK_COLORSPACE_CONVERSION_WEBGL";
@@ -41,9 +42,10 @@ export class GlStateGuard {
     this.#isWebGl2 = version === 2;
   }
 
-  /** Sets the state that any draw assumes. */
+  /** Sets the state that any draw assumes, and sets the owner's pending errors aside, so that any later one is ours. */
   begin(): void {
     const gl = this.#gl;
+    for (const error of takeErrors(gl)) this.#undo.push(raise.bind(null, gl, error));
     const program: WebGLProgram | null = gl.getParameter(gl.CURRENT_PROGRAM);
     if (this.#isWebGl2 && gl.getParameter(gl.TRANSFORM_FEEDBACK_ACTIVE)) {
       if (!gl.getParameter(gl.TRANSFORM_FEEDBACK_PAUSED)) {
@@ -118,16 +120,11 @@ export class GlStateGuard {
     }
   }
 
-  /** Saves the pixel-transfer state and the owner's pending errors. Says whether one of them is OUT_OF_MEMORY. */
-  transfers(): boolean {
+  /** Saves the pixel-transfer state. */
+  transfers(): void {
     const gl = this.#gl;
-    if (this.#transfers) return false;
+    if (this.#transfers) return;
     this.#transfers = true;
-    let ranOut = false;
-    for (let error = gl.getError(); error && error !== gl.CONTEXT_LOST_WEBGL; error = gl.getError()) {
-      ranOut ||= error === gl.OUT_OF_MEMORY;
-      this.#undo.push(raise.bind(null, gl, error));
-    }
     const store = (name: GLenum, wanted: number): void =>
       this.#keep(name, (value) => gl.pixelStorei(name, value), wanted);
     for (const name of this.#names(UNPACKING, LAYOUT)) store(name, 0);
@@ -141,7 +138,6 @@ export class GlStateGuard {
       for (const name of ["PIXEL_PACK_BUFFER", "PIXEL_UNPACK_BUFFER"] as const)
         this.#keep<WebGLBuffer | null>(gl[`${name}_BINDING`], (buffer) => gl.bindBuffer(gl[name], buffer), null);
     } else this.#keep<Four<number>>(gl.COLOR_CLEAR_VALUE, (colour) => gl.clearColor(...colour), [0, 0, 0, 0]);
-    return ranOut;
   }
 
   end(): void {

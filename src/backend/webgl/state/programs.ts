@@ -7,8 +7,15 @@ export interface Program {
   readonly uniforms: readonly (Uniform & { readonly location: WebGLUniformLocation; value: number })[];
 }
 
+const MB = 2 ** 20;
 /** A page that compiles as the user types would otherwise fill the driver with programs. */
-const MAX_PROGRAMS = 512;
+const CAPACITY = 320 * MB;
+/** The cache grows, up to this much, when it turns out to have dropped a program that is still in use. */
+const MAX_CAPACITY = 2048 * MB;
+
+/** What llvmpipe keeps for a program, as measured. A GPU's driver needs far less, and is given an eighth. */
+const bytesOf = (source: string, isSoftware: boolean): number =>
+  (3.5 * MB + 128 * source.length) / (isSoftware ? 1 : 8);
 
 /** A linked program, or the driver's log if it refuses the shaders. */
 function link(gl: WebGL2RenderingContext, vertex: string, fragment: string): WebGLProgram | string {
@@ -33,38 +40,52 @@ function link(gl: WebGL2RenderingContext, vertex: string, fragment: string): Web
 
 /** Links shaders, once for each source. */
 export class Programs {
-  /** Oldest first. */
-  readonly #bySource = new Map<string, Program>();
-  #byShader = new WeakMap<Shader, Program>();
+  /** By source. The one that was used longest ago comes first. */
+  readonly #programs = new Map<string, Program>();
+  readonly #linked = new WeakSet<Shader>();
+  #bytes = 0;
+  #capacity = CAPACITY;
+  #latest?: Program;
 
   constructor(
     readonly state: GlStateCache,
-    readonly onLink: () => void,
+    readonly onLink: () => void = () => {},
+    readonly isSoftware = false,
   ) {}
 
   /** The program, or the driver's log if it refuses the shader. */
   get(shader: Shader): Program | string {
-    const known = this.#byShader.get(shader);
-    if (known) return known;
-    const program = this.#bySource.get(shader.source) ?? this.#link(shader);
-    if (typeof program !== "string") this.#byShader.set(shader, program);
+    const { source } = shader;
+    const program = this.#programs.get(source) ?? this.#link(shader);
+    if (typeof program === "string" || program === this.#latest) return program;
+    this.#programs.delete(source);
+    this.#programs.set(source, program);
+    this.#latest = program;
     return program;
   }
 
-  /** Deletes the oldest programs, until `kept` are left. */
-  trim(kept: number): void {
-    for (const [source, { handle }] of this.#bySource) {
-      if (this.#bySource.size <= kept) break;
-      this.state.gl.deleteProgram(handle);
-      this.#bySource.delete(source);
-    }
-    this.#byShader = new WeakMap();
+  clear(): void {
+    this.#trim(0);
   }
 
-  #link({ vertex, source, uniforms, samplers }: Shader): Program | string {
+  #trim(bytes: number): void {
+    for (const [source, { handle }] of this.#programs) {
+      if (this.#bytes <= bytes) break;
+      this.state.gl.deleteProgram(handle);
+      this.#programs.delete(source);
+      this.#bytes -= bytesOf(source, this.isSoftware);
+    }
+  }
+
+  #link(shader: Shader): Program | string {
+    const { vertex, source, uniforms, samplers, skipsCache } = shader;
     const { gl } = this.state;
-    if (this.#bySource.size === MAX_PROGRAMS) this.trim(MAX_PROGRAMS / 2);
-    const handle = link(gl, vertex, source);
+    const bytes = bytesOf(source, this.isSoftware);
+    if (this.#linked.has(shader)) this.#capacity = Math.min(this.#capacity + bytes, MAX_CAPACITY);
+    this.#trim(this.#capacity - bytes);
+    // The cache is keyed by the text, from which a browser may strip comments.
+    const unique = skipsCache ? `const int link${Math.random().toString(36).slice(2)} = 0;\n` : "";
+    const handle = link(gl, vertex, source + unique);
     if (typeof handle === "string") return handle;
     this.state.program(handle);
     for (const [unit, { name }] of samplers.entries()) gl.uniform1i(gl.getUniformLocation(handle, name), unit);
@@ -75,7 +96,8 @@ export class Programs {
         return location ? [{ ...uniform, location, value: 0 }] : [];
       }),
     };
-    this.#bySource.set(source, program);
+    this.#bytes += bytes;
+    this.#linked.add(shader);
     this.onLink();
     return program;
   }
