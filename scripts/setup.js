@@ -8,7 +8,14 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { installSystemPackages } from "./system-packages.js";
 
-const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "scripts/build.js"];
+const BUILD_INPUTS = [
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/build.js",
+  "scripts/compact-kernels.js",
+  "scripts/short-names.js",
+];
 const BUILD_STAMP = "dist/.inputs";
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));

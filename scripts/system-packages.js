@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { fetchValkey, LOCAL_VALKEY } from "./valkey.js";
 
 const onPath = (name) => (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, name)));
 
@@ -20,7 +21,7 @@ function missingBrowsers() {
 
 function toTest() {
   const drivers = ["libegl1", "libegl-mesa0", "libgles2", "libgl1", "libgl1-mesa-dri", "xvfb"];
-  return { "for the tests": [...missingBrowsers(), ...drivers, "redis-server", "git"] };
+  return { "for the tests": [...missingBrowsers(), ...drivers, "redis-server", "openssl", "git"] };
 }
 
 const TO_BUILD_ELSEWHERE = {
@@ -31,7 +32,7 @@ const TO_BUILD_ELSEWHERE = {
 function advise(needs, isForTests) {
   const tools = TO_BUILD_ELSEWHERE[process.platform];
   const forTests =
-    "for the tests: Chrome or Chromium (set CHROMIUM to its path), Firefox (set FIREFOX), redis-server and git";
+    "for the tests: Chrome or Chromium (set CHROMIUM to its path), Firefox (set FIREFOX), redis-server, openssl and git";
   const lines = tools
     ? [`to build headless-gl: ${tools}`, ...(isForTests ? [forTests] : [])]
     : Object.entries(needs).map(([purpose, names]) => `${purpose}: ${names.join(" ")}`);
@@ -64,7 +65,7 @@ function install(missing) {
 }
 
 /** Installs those that are missing. Without apt-get it lists them all, for as long as any seems to be missing. */
-export function installSystemPackages(isForTests) {
+function installMissing(isForTests) {
   const needs = { ...TO_RUN, ...(isForTests && toTest()) };
   if (process.platform !== "linux" || !onPath("apt-get") || !onPath("dpkg-query")) {
     const lacksTestTools = isForTests && (missingBrowsers().length > 0 || !onPath("redis-server"));
@@ -75,4 +76,10 @@ export function installSystemPackages(isForTests) {
     .flat()
     .filter((name) => !isInstalled(name));
   if (missing.length > 0) install(missing);
+}
+
+export function installSystemPackages(isForTests) {
+  installMissing(isForTests);
+  if (!isForTests || onPath("valkey-server") || existsSync(LOCAL_VALKEY)) return;
+  if (!fetchValkey()) console.error("The slow tests need valkey-server on the PATH, and will fail without it.");
 }

@@ -12,7 +12,7 @@ const program = new Command("brooklet").description("Runs Brook kernels on the G
 // Commander repeats a mistyped option in its error, so any password in a URL is masked.
 program.configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, "://…@")) });
 
-program
+const run = program
   .command("run")
   .description("run a kernel on numbers, images and NumPy files")
   .argument("<file.br>", "the kernel source")
@@ -55,7 +55,7 @@ program
   .option("--json", "print the figures as JSON")
   .action(onDemand(async () => (await import("./bench.js")).bench));
 
-program
+const worker = program
   .command("worker")
   .description("join this machine to a cluster")
   .addOption(new Option("--redis <url>", "the cluster's server").env("REDIS_URL").makeOptionMandatory())
@@ -64,6 +64,13 @@ program
   .option("--cpu-threads <count>", "and how many cores (default: the rest)", Number)
   .option("--name <name>", "the cluster's name, where a server has several")
   .action(onDemand(async () => (await import("./worker.js")).worker));
+
+for (const command of [run, worker]) {
+  command
+    .option("--tls-ca <file>", "with rediss://, the certificate authority to trust")
+    .option("--tls-cert <file>", "this machine's certificate, for a server that asks for one")
+    .option("--tls-key <file>", "that certificate's private key");
+}
 
 program
   .command("info")

@@ -1,6 +1,7 @@
 // `brooklet run` on a pool or a cluster.
 
 import type { ArrayOf, CompileOptions, Kernel, Shape } from "brooklet";
+import type { ClusterOptions } from "brooklet/cluster";
 import { createPool, type PoolArgument } from "brooklet/parallel";
 import { startBar } from "../bar.js";
 import { type Data, isOutput, type PlainParameter, withVectorAxis } from "./data.js";
@@ -14,14 +15,14 @@ interface Work {
   readonly shape: Shape;
 }
 
-/** Returns each output, and a report line for each worker. Without `redis` it uses a pool on this machine. */
+/** Returns each output, and a report line for each worker. Without a `server` it uses a pool on this machine. */
 export async function runDistributed(
   { source, options, kernel, inputs, shape }: Work,
-  redis?: string,
+  server?: ClusterOptions,
 ): Promise<[Map<PlainParameter, Data>, string[]]> {
   const parameters = kernel.parameters as readonly PlainParameter[];
   const args = argumentsOf(parameters, inputs, ({ values, shape }) => ({ data: values, shape }));
-  const pool = await (redis === undefined ? createPool() : (await import("brooklet/cluster")).createCluster({ redis }));
+  const pool = await (server ? (await import("brooklet/cluster")).createCluster(server) : createPool());
   const bar = startBar(1);
   try {
     const run = pool.compile(source, options)[kernel.name].over(shape);

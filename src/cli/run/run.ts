@@ -10,6 +10,7 @@ import {
 import type { SampleDepth } from "../../platform/files/pixels.js";
 import { checkTargets } from "../../platform/files/write.js";
 import { includeFrom, readSource } from "../source.js";
+import { type TlsFlags, tlsOf } from "../tls.js";
 import { bind, chooseKernel } from "./bindings.js";
 import { type Data, isOutput, type PlainParameter } from "./data.js";
 import { outputDepth } from "./depth.js";
@@ -17,7 +18,7 @@ import { argumentsOf, type Input, loadInput } from "./inputs.js";
 import { checkFormat, saveOutputs, showResult } from "./outputs.js";
 import { outputShape, parseShape } from "./shape.js";
 
-export interface RunOptions {
+export interface RunOptions extends TlsFlags {
   readonly kernel?: string;
   readonly backend?: BackendName;
   readonly shape?: string;
@@ -49,6 +50,8 @@ function compute(gpu: Device, kernel: Kernel, inputs: readonly Input[], shape: S
 
 export async function run(file: string, words: readonly string[], options: RunOptions): Promise<void> {
   const givenShape = options.shape === undefined ? undefined : parseShape(options.shape);
+  const tls = tlsOf(options);
+  if (tls && options.redis === undefined) throw new Error("the --tls options need --redis");
   const source = await readSource(file);
   const isDistributed = options.pool || options.redis !== undefined;
   const gpu = await createDevice({ backend: isDistributed ? "cpu" : options.backend });
@@ -71,7 +74,7 @@ export async function run(file: string, words: readonly string[], options: RunOp
   const [results, places] = isDistributed
     ? await (await import("./distributed.js")).runDistributed(
         { source, options: { file, include }, kernel, inputs, shape },
-        options.redis,
+        options.redis === undefined ? undefined : { redis: options.redis, tls },
       )
     : [compute(gpu, kernel, inputs, shape), [`back end: ${gpu.backend}`, `renderer: ${gpu.info.renderer}`]];
   const time = performance.now() - start;

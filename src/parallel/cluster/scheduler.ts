@@ -1,48 +1,25 @@
-// The client's side: parts go into a BullMQ queue, which retries them and rescues those of dead workers.
+// The client's side: it cuts jobs into parts for the queue, and fails them if the server or the workers are gone.
 
 import { basename } from "node:path";
 import { DisposedError } from "brooklet";
-import type { Queue, QueueEvents } from "bullmq";
 import { ClusterError, WorkerError } from "../../library/shared/errors.js";
 import { isSmall, nextPartRows, type Speed, updateSpeed } from "../scheduler/load-balance.js";
-import {
-  errorOf,
-  type Identity,
-  type Job,
-  partEnd,
-  type Scheduler,
-  type TaskResult,
-  type WorkerStats,
-} from "../scheduler/protocol.js";
-import { loadPeers, type Store } from "./store.js";
+import { errorOf, type Job, partEnd, type Scheduler, type WorkerStats } from "../scheduler/protocol.js";
+import { whenReady } from "./connect.js";
+import { announceClient, BEAT_MS, countWorkers } from "./presence.js";
+import { type Answer, answerKey, PartQueue } from "./queue.js";
+import type { Store } from "./store.js";
 
-/**
- * One part's entry in the queue. It holds only keys: the task, its shared streams and its answer are in the `Store`.
- */
-export interface QueueEntry {
-  readonly task: string;
-  readonly shared: readonly (readonly [name: string, key: string])[];
-  readonly lifeMs: number;
-}
-
-/** `id` tells one worker from another. */
-export type Answer = TaskResult & { readonly worker?: Identity & { readonly id: string } };
-
-export const answerKey = (task: string): string => `${task}:answer`;
-
-const CHECK_MS = 500;
-const ATTEMPTS = 3;
 /** The least work in a part, since each costs a few round trips. */
 const SHORTEST_MS = 40;
 
 export class ClusterScheduler implements Scheduler {
   readonly #stats = new Map<string, WorkerStats>();
   readonly #speeds = new Map<string, Speed>();
-  /** For each queued task, the callback for its end. It is given a reason if the task failed. */
-  readonly #waiting = new Map<string, (reason?: string) => void>();
   /** The Redis keys of running jobs, whose expiry `#check` keeps renewing. */
   readonly #keys = new Set<string>();
   readonly #runs = new Set<(error: unknown) => void>();
+  readonly #channel: string;
   #workers = 1;
   #closed?: Error;
   #timer?: NodeJS.Timeout;
@@ -51,34 +28,34 @@ export class ClusterScheduler implements Scheduler {
   /** When the server last answered, and when it last had a worker. */
   #seen = { server: 0, worker: 0 };
 
+  /** By the wall clock: when the jobs' data was last renewed, and when it was last left to expire. */
+  #renewedAt = 0;
+  #lapsedAt = 0;
+  /** The server's reply to the last check, if it refused it. */
+  #refusal?: Error;
+
   private constructor(
     readonly store: Store,
-    readonly queue: Queue,
-    readonly events: QueueEvents,
+    readonly parts: PartQueue,
     readonly patienceMs: number,
     readonly lifeMs: number,
   ) {
-    events.on("completed", ({ jobId }) => this.#waiting.get(jobId)?.());
-    events.on("failed", ({ jobId, failedReason }) => this.#waiting.get(jobId)?.(failedReason));
-    // Connection errors are ignored here, since #check reports a server that stays unreachable.
-    for (const source of [queue, events] as NodeJS.EventEmitter[]) source.on("error", () => {});
+    this.#channel = `${store.name}-${crypto.randomUUID()}`;
   }
 
-  static async open(store: Store, name: string, patienceMs: number, lifeMs: number): Promise<ClusterScheduler> {
-    const [{ Queue, QueueEvents }] = await loadPeers();
-    const options = { connection: store.redis };
-    const scheduler = new ClusterScheduler(
-      store,
-      new Queue(name, options),
-      new QueueEvents(name, options),
-      patienceMs,
-      lifeMs,
-    );
-    await scheduler.events.waitUntilReady();
-    scheduler.#workers = Math.max(await scheduler.#countWorkers(), 1);
+  static async open(store: Store, patienceMs: number, lifeMs: number): Promise<ClusterScheduler> {
+    const scheduler = new ClusterScheduler(store, await PartQueue.create(store, lifeMs), patienceMs, lifeMs);
+    try {
+      await whenReady(store, scheduler.parts.events);
+      scheduler.#workers = Math.max(await countWorkers(store), 1);
+      await announceClient(store, scheduler.#channel);
+    } catch (error) {
+      await scheduler.dispose();
+      throw store.explain(error);
+    }
     // One timer spans all jobs. With one for each, a series of short jobs would never see a tick,
     // or learn of new workers.
-    const periodMs = Math.min(CHECK_MS, lifeMs / 4);
+    const periodMs = Math.min(BEAT_MS, lifeMs / 4);
     scheduler.#timer = setInterval(() => scheduler.#runs.size > 0 && scheduler.#check(periodMs), periodMs).unref();
     return scheduler;
   }
@@ -103,9 +80,12 @@ export class ClusterScheduler implements Scheduler {
     });
     const abort = (): void => fail(signal?.reason);
     signal?.addEventListener("abort", abort);
-    if (this.#runs.add(fail).size === 1) this.#seen = { server: this.#clock, worker: this.#clock };
+    if (this.#runs.add(fail).size === 1) {
+      this.#seen = { server: this.#clock, worker: this.#clock };
+      this.#renewedAt = Date.now();
+    }
     const put = async (value: unknown): Promise<string> => {
-      const key = `${this.queue.name}-${crypto.randomUUID()}`;
+      const key = `${this.store.name}-${crypto.randomUUID()}`;
       if (isOver) throw new DisposedError("the job has ended");
       for (const set of [keys, this.#keys]) set.add(key);
       await this.store.put(key, value, this.lifeMs);
@@ -113,6 +93,8 @@ export class ClusterScheduler implements Scheduler {
     };
     try {
       await Promise.race([failure, this.#feed(job, onRows, put, () => isOver)]);
+    } catch (error) {
+      throw this.store.explain(error);
     } finally {
       isOver = true;
       signal?.removeEventListener("abort", abort);
@@ -129,10 +111,10 @@ export class ClusterScheduler implements Scheduler {
     const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms).unref());
     // Let the failed jobs delete their data before disconnecting, but do not wait long for a server that is gone.
     await new Promise(setImmediate);
-    await Promise.race([this.store.redis.ping().catch(() => {}), pause(CHECK_MS)]);
-    await Promise.race([Promise.allSettled([this.events.close(), this.queue.close()]), pause(CHECK_MS)]);
-    this.events.disconnect().catch(() => {});
-    this.store.redis.disconnect();
+    await Promise.race([this.store.redis.ping().catch(() => {}), pause(BEAT_MS)]);
+    const { events, queue } = this.parts;
+    await Promise.race([Promise.allSettled([events.close(), queue.close()]), pause(BEAT_MS)]);
+    this.store.disconnect();
   }
 
   /** Keeps one more part in the queue than there are workers, so that none waits for the client. */
@@ -142,11 +124,18 @@ export class ClusterScheduler implements Scheduler {
     put: (value: unknown) => Promise<string>,
     isOver: () => boolean,
   ): Promise<void> {
+    const since = Date.now();
     const shared = await Promise.all([...job.shared].map(async ([name, host]) => [name, await put(host)] as const));
     const inFlight = new Set<Promise<void>>();
     let [next, done] = [0, 0];
     const send = async (start: number, end: number): Promise<void> => {
-      const answer = await this.#ask({ task: await put(job.taskFor(start, end)), shared, lifeMs: this.lifeMs });
+      const task = await put(job.taskFor(start, end));
+      if (isOver()) return;
+      const answer = await this.parts.ask({ task, shared, lifeMs: this.lifeMs, client: this.#channel });
+      this.#drop(task);
+      // A worker took this client for dead.
+      if (answer === "unwanted") return send(start, end);
+      if (!answer) throw this.#lossSince(since);
       if ("failure" in answer) throw errorOf(answer.failure);
       if (isOver()) return;
       this.#record(job, answer, (end - start) * job.rowElements);
@@ -172,23 +161,11 @@ export class ClusterScheduler implements Scheduler {
     }
   }
 
-  async #ask(entry: QueueEntry): Promise<Answer> {
-    const { task } = entry;
-    const ended = new Promise<string | undefined>((resolve) => this.#waiting.set(task, resolve));
-    await this.queue.add("part", entry, {
-      jobId: task,
-      attempts: ATTEMPTS,
-      removeOnComplete: true,
-      removeOnFail: true,
-    });
-    const reason = await ended;
-    this.#waiting.delete(task);
-    if (reason !== undefined)
-      throw new WorkerError(`a part of this job failed on every worker that tried it: ${reason}`);
-    const answer = await this.store.get<Answer>(answerKey(task));
-    this.#drop(task);
-    if (answer) return answer;
-    throw new ClusterError(`a part's data has gone from Redis at ${this.store.address}; it may be short of memory`);
+  #lossSince(since: number): ClusterError {
+    if (this.#lapsedAt < since && Date.now() - this.#renewedAt < this.lifeMs) return this.store.lossSince(since);
+    return new ClusterError(
+      `the job's data has expired from Redis at ${this.store.address}, since this client was blocked, asleep or cut off for longer than 'expiryMs'`,
+    );
   }
 
   #record(job: Job, { worker, ms, hasCompiled }: Exclude<Answer, { failure: unknown }>, elements: number): void {
@@ -201,13 +178,7 @@ export class ClusterScheduler implements Scheduler {
   #drop(key: string): void {
     if (!this.#keys.delete(key)) return;
     this.store.redis.unlink(key, answerKey(key)).catch(() => {});
-    if (this.#waiting.delete(key)) this.queue.remove(key).catch(() => {});
-  }
-
-  /** BullMQ lists the workers of every database on the server, so those of other databases are filtered out. */
-  async #countWorkers(): Promise<number> {
-    const own = this.store.redis.options.db ?? 0;
-    return (await this.queue.getWorkers()).filter(({ db = own }) => Number(db) === own).length;
+    this.parts.withdraw(key);
   }
 
   /**
@@ -215,34 +186,31 @@ export class ClusterScheduler implements Scheduler {
    */
   #check(periodMs: number): void {
     this.#clock += periodMs;
-    const { redis, address } = this.store;
-    const renewal = redis.pipeline([...this.#keys].map((key) => ["pexpire", key, this.lifeMs]));
-    Promise.all([this.#countWorkers(), renewal.exec(), this.#rescue()]).then(
+    const { store, parts } = this;
+    const fail = (error: unknown): void => {
+      for (const failRun of this.#runs) failRun(error);
+    };
+    const renewals = [store.extend([...this.#keys], this.lifeMs), parts.renew()];
+    // Workers cannot take parts from a full server, nor say so.
+    Promise.all([countWorkers(store), ...renewals, parts.rescue(), store.checkWritable()]).then(
       ([workers]) => {
         this.#workers = Math.max(workers, 1);
         this.#seen = { server: this.#clock, worker: workers > 0 ? this.#clock : this.#seen.worker };
+        if (Date.now() - this.#renewedAt >= this.lifeMs) this.#lapsedAt = Date.now();
+        [this.#renewedAt, this.#refusal] = [Date.now(), undefined];
       },
-      () => {},
+      (error) => {
+        this.#refusal = error.name === "ReplyError" ? error : undefined;
+      },
     );
     const { server, worker } = this.#seen;
-    const error =
-      this.#clock - server > this.patienceMs + CHECK_MS
-        ? new ClusterError(`Redis at ${address} has stopped answering`)
-        : server - worker > this.patienceMs &&
-          new WorkerError(
-            `no worker is connected to Redis at ${address}; start one with \`brooklet worker --redis URL\``,
-          );
-    if (error) for (const fail of this.#runs) fail(error);
-  }
-
-  /**
-   * Stops waiting for tasks whose event will never come: those lost in a server restart, and those already answered.
-   */
-  async #rescue(): Promise<void> {
-    const { redis } = this.store;
-    const check = async ([task, end]: [string, () => void]): Promise<void> => {
-      if ((await redis.exists(answerKey(task))) || !(await redis.exists(task))) end();
-    };
-    await Promise.all([...this.#waiting].map(check));
+    if (this.#clock - server > this.patienceMs + BEAT_MS)
+      fail(this.#refusal ?? new ClusterError(`Redis at ${store.address} has stopped answering`));
+    else if (server - worker > this.patienceMs)
+      fail(
+        new WorkerError(
+          `no worker is answering through Redis at ${store.address}; start one with \`brooklet worker --redis URL\``,
+        ),
+      );
   }
 }

@@ -1,91 +1,118 @@
-// The Redis connection, and the values that clients and workers exchange through it. Every value has an expiry.
+// The values that clients and workers exchange through the server. Every value has an expiry.
 
 import { deserialize, serialize } from "node:v8";
-import { ArgumentError } from "brooklet";
-import type { Redis } from "ioredis";
+import type { ChainableCommander, Redis } from "ioredis";
 import { ClusterError } from "../../library/shared/errors.js";
 
-export interface ServerOptions {
-  /** As `redis://:password@host:6379/0`, or `rediss://` for TLS. */
-  readonly redis: string;
-  /** The cluster's name, which its clients and workers must share. It is "brooklet" by default. */
-  readonly name?: string;
-}
-
-/** Values are sent in chunks of this many bytes, so that a large one does not block the server. */
+/** Values travel in chunks of this many bytes, so that a large one holds up neither the server nor a heartbeat. */
 const CHUNK = 4 * 2 ** 20;
-const CONNECT_MS = 3000;
 
-/** Loads bullmq and ioredis on first use, since they are optional dependencies. */
-export async function loadPeers(): Promise<[typeof import("bullmq"), { Redis: typeof Redis }]> {
-  return Promise.all([import("bullmq"), import("ioredis")]).catch((cause: Error) => {
-    throw new ClusterError("a cluster needs two more packages: run `npm install bullmq ioredis`", { cause });
-  });
+/** It never shortens a life, since clients with different expiries share the queue's keys. */
+const EXTEND = `for _, key in ipairs(KEYS) do
+  if redis.call("PTTL", key) < tonumber(ARGV[1]) then redis.call("PEXPIRE", key, ARGV[1]) end
+end`;
+
+async function repliesOf(steps: ChainableCommander): Promise<unknown[]> {
+  const replies = (await steps.exec()) ?? [];
+  for (const [error] of replies) if (error) throw error;
+  return replies.map(([, reply]) => reply);
 }
 
 export class Store {
-  private constructor(
+  readonly #connections: Redis[];
+  #disconnectedAt = -Infinity;
+
+  constructor(
     readonly redis: Redis,
     /** The server's host and port, for messages. The URL is never shown, since it may hold a password. */
     readonly address: string,
-  ) {}
-
-  static async open(url: unknown, name: string): Promise<Store> {
-    // BullMQ would reject the name too, but only after connections and workers have been opened.
-    if (!/^[^:]+$/.test(name)) throw new ArgumentError("a cluster's 'name' must not be empty, or have a colon");
-    const { protocol, host } = typeof url === "string" && URL.canParse(url) ? new URL(url) : { protocol: "", host: "" };
-    if (!/^rediss?:$/.test(protocol) || !host || /[/?#].*@/.test((url as string).slice(protocol.length + 2)))
-      throw new ArgumentError(
-        "'redis' must be a URL such as redis://localhost:6379, with any / ? # in its password escaped",
-      );
-    const [, { Redis }] = await loadPeers();
-    const redis = new Redis(url as string, {
-      lazyConnect: true,
-      maxRetriesPerRequest: null,
-      retryStrategy: () => 250,
-      disconnectTimeout: 0,
+    /** The cluster's name. */
+    readonly name: string,
+  ) {
+    redis.on("close", () => {
+      this.#disconnectedAt = Date.now();
     });
-    let timer: NodeJS.Timeout | undefined;
-    try {
-      await new Promise((resolve, reject) => {
-        timer = setTimeout(() => reject(new Error("it does not answer")), CONNECT_MS);
-        redis.on("error", reject).connect().then(resolve, reject);
-      });
-      return new Store(redis, host);
-    } catch (error) {
-      redis.disconnect();
-      // The error is not attached as a cause, since it may hold the failed command, and so the password.
-      const { message, code } = error as NodeJS.ErrnoException;
-      throw new ClusterError(`cannot connect to Redis at ${host}: ${message || code}`);
-    } finally {
-      clearTimeout(timer);
-    }
+    // BullMQ copies the connection, and never closes a copy that failed to open.
+    this.#connections = [redis];
+    const duplicate = redis.duplicate.bind(redis);
+    redis.duplicate = ((options) => {
+      const copy = duplicate(options).on("error", () => {});
+      this.#connections.push(copy);
+      return copy;
+    }) as Redis["duplicate"];
+  }
+
+  /** Closes the connection, and every copy of it. */
+  disconnect(): void {
+    for (const connection of this.#connections) connection.disconnect();
+  }
+
+  /** What each of BullMQ's classes needs to use this server. Its version check needs INFO, as the ready check does. */
+  get queueOptions(): { connection: Redis; skipVersionCheck: boolean } {
+    return { connection: this.redis, skipVersionCheck: !this.redis.options.enableReadyCheck };
   }
 
   /**
    * Stores a value as a list of chunks. It can expire from the first chunk, and appears under `key` only when complete.
    */
   async put(key: string, value: unknown, lifeMs: number): Promise<void> {
-    const bytes = serialize(value);
-    const staging = `${key}:${crypto.randomUUID()}`;
-    for (let at = 0; at < bytes.length; at += CHUNK) {
-      const steps = this.redis
-        .multi()
-        .rpush(staging, bytes.subarray(at, at + CHUNK))
-        .pexpire(staging, lifeMs);
-      const replies = await (at + CHUNK < bytes.length ? steps : steps.rename(staging, key)).exec();
-      for (const [error] of replies ?? [])
-        if (error) throw new ClusterError(`Redis at ${this.address} refuses the data: ${error.message}`);
+    const [bytes, staging, since] = [serialize(value), `${key}:${crypto.randomUUID()}`, Date.now()];
+    try {
+      for (let at = 0; at < bytes.length; at += CHUNK) {
+        const steps = this.redis
+          .multi()
+          .rpush(staging, bytes.subarray(at, at + CHUNK))
+          .pexpire(staging, lifeMs);
+        const [length] = await repliesOf(at + CHUNK < bytes.length ? steps : steps.rename(staging, key));
+        if (length !== at / CHUNK + 1) throw this.lossSince(since);
+      }
+    } catch (error) {
+      // The chunks that did fit would keep a full server full.
+      this.redis.unlink(staging, key).catch(() => {});
+      throw error;
     }
   }
 
   /** Gives nothing if it has expired or been removed. */
   async get<T>(key: string): Promise<T | undefined> {
-    const chunks = await this.redis.lrangeBuffer(key, 0, -1);
-    return chunks.length > 0 ? deserialize(Buffer.concat(chunks)) : undefined;
+    const chunks: Buffer[] = [];
+    do {
+      const chunk = await this.redis.lindexBuffer(key, chunks.length);
+      if (!chunk) return undefined;
+      chunks.push(chunk);
+    } while (chunks[chunks.length - 1].length === CHUNK && chunks.length !== (await this.redis.llen(key)));
+    return deserialize(Buffer.concat(chunks));
+  }
+
+  /** Makes those of these keys that exist last for `lifeMs` more, and then expire. */
+  async extend(keys: readonly string[], lifeMs: number): Promise<void> {
+    await this.redis.eval(EXTEND, keys.length, ...keys, lifeMs);
+  }
+
+  /** Rejects if the server takes no writes, as when it is full. It stores nothing, since the key does not exist. */
+  async checkWritable(): Promise<void> {
+    await this.redis.set(`${this.name}-probe`, "", "XX");
+  }
+
+  /** The error for data that was stored at the time `since`, and has gone before its expiry. */
+  lossSince(since: number): ClusterError {
+    return new ClusterError(
+      this.#disconnectedAt >= since
+        ? `Redis at ${this.address} restarted or was replaced in mid-job, and has lost the job's data`
+        : `a part's data has gone from Redis at ${this.address}: it was deleted, or evicted for lack of memory`,
+    );
+  }
+
+  /** Turns a refusal by the server into a `ClusterError`. The original is dropped, since it holds the command. */
+  explain(error: unknown): unknown {
+    if ((error as Error)?.name !== "ReplyError") return error;
+    // A transaction's own error, EXECABORT, says only that one of its commands was refused.
+    const { message } = (error as { previousErrors?: Error[] }).previousErrors?.[0] ?? (error as Error);
+    const reason = /\bOOM\b/.test(message)
+      ? "is out of memory; raise its maxmemory, or send less data at once"
+      : /NOPERM|ACL failure|executing the script can't/.test(message)
+        ? `does not give this user a permission that a cluster needs: ${message.replace("NOPERM ", "")}`
+        : `refuses a command: ${message}`;
+    return new ClusterError(`Redis at ${this.address} ${reason}`);
   }
 }
-
-/** Accepts a bare URL as the options, since an error about invalid options would quote it, password and all. */
-export const acceptBareUrl = <Options extends ServerOptions>(options: Options): Options =>
-  typeof options === "string" ? ({ redis: options as string } as Options) : options;

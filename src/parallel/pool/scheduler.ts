@@ -5,6 +5,7 @@ import { resolveModule } from "#spawn";
 import { WorkerError } from "../../library/shared/errors.js";
 import { isSmall, nextPartRows, updateSpeed } from "../scheduler/load-balance.js";
 import { errorOf, type Job, partEnd, type Scheduler, type WorkerStats } from "../scheduler/protocol.js";
+import type { Slot } from "../workers/execute.js";
 import { WorkerHandle } from "./worker-handle.js";
 
 interface Part {
@@ -20,6 +21,8 @@ interface Run {
   readonly job: Job;
   /** The parts that have been started and are not done. */
   readonly parts: Set<Part>;
+  /** The workers that are on it, even on a part that another has finished. */
+  readonly busy: Set<WorkerHandle>;
   next: number;
   done: number;
   onRows(done: number): void;
@@ -30,6 +33,8 @@ interface Run {
 const MAX_DEATHS = 3;
 /** How often an idle worker looks for a part that is late. */
 const WATCH_MS = 20;
+/** How long a worker may go on with a part of a failed or aborted job. Replacing it costs its compiled kernels. */
+const GRACE_MS = 1000;
 
 export class PoolScheduler implements Scheduler {
   readonly #workers: WorkerHandle[] = [];
@@ -52,8 +57,9 @@ export class PoolScheduler implements Scheduler {
   nameOf = resolveModule;
 
   async open(kinds: readonly (BackendName | "gpu")[]): Promise<this> {
+    const gpus = kinds.filter((kind) => kind !== "cpu").length;
     try {
-      await Promise.all(kinds.map((kind, adapter) => this.#startWorker(kind, adapter)));
+      await Promise.all(kinds.map((kind, index) => this.#startWorker(kind, { index, gpus })));
       return this;
     } catch (error) {
       await this.dispose();
@@ -72,13 +78,14 @@ export class PoolScheduler implements Scheduler {
       signal?.throwIfAborted();
       const abort = (): void => run.end(signal?.reason);
       const end = (error?: unknown): void => {
-        this.#runs.delete(run);
+        if (!this.#runs.delete(run)) return;
         signal?.removeEventListener("abort", abort);
         if (this.forgets) this.forget([...job.shared.keys()]);
         if (error === undefined) resolve();
         else reject(error);
+        if (error !== undefined) this.#reclaim(run);
       };
-      const run: Run = { job, parts: new Set(), next: 0, done: 0, onRows, end };
+      const run: Run = { job, parts: new Set(), busy: new Set(), next: 0, done: 0, onRows, end };
       signal?.addEventListener("abort", abort);
       this.#runs.add(run);
       this.#dispatch();
@@ -96,8 +103,18 @@ export class PoolScheduler implements Scheduler {
     await Promise.all(this.#workers.map((worker) => worker.kill()));
   }
 
-  async #startWorker(kind: BackendName | "gpu", adapter: number): Promise<void> {
-    const worker: WorkerHandle = new WorkerHandle(kind, adapter, () => worker.identity && this.#replace(worker));
+  /** Frees the workers of a job that nobody waits for. A kernel cannot be interrupted, so they are replaced. */
+  #reclaim({ busy }: Run): void {
+    if (this.#closed || busy.size === 0) return;
+    const timer = setTimeout(() => {
+      for (const worker of busy) worker.abandon("its job had ended");
+    }, GRACE_MS);
+    // A page's timer is a number.
+    timer.unref?.();
+  }
+
+  async #startWorker(kind: BackendName | "gpu", slot: Slot): Promise<void> {
+    const worker: WorkerHandle = new WorkerHandle(kind, slot, () => worker.identity && this.#replace(worker));
     this.#workers.push(worker);
     try {
       await worker.open();
@@ -112,11 +129,11 @@ export class PoolScheduler implements Scheduler {
 
   #replace(worker: WorkerHandle): void {
     if (this.#closed) return;
-    const { identity, elements, ms, kind, adapter } = worker;
+    const { identity, elements, ms, kind, slot } = worker;
     this.#idle.delete(worker);
     this.#workers.splice(this.#workers.indexOf(worker), 1);
     if (elements > 0) this.#retired.push({ ...identity, elements, ms });
-    this.#startWorker(kind, adapter).catch((cause: Error) => {
+    this.#startWorker(kind, slot).catch((cause: Error) => {
       if (this.#workers.length === 0)
         this.dispose(new WorkerError(`the last worker died, and none can take its place: ${cause.message}`));
       else this.#dispatch();
@@ -163,11 +180,12 @@ export class PoolScheduler implements Scheduler {
     const [{ start, end }, since] = [part, performance.now()];
     this.#idle.delete(worker);
     part.runners.set(worker, since);
+    run.busy.add(worker);
     try {
       const outcome = await worker.run(job.taskFor(start, end), job.shared);
       if ("failure" in outcome) {
         if (outcome.failure.name !== "DeviceLostError") throw errorOf(outcome.failure);
-        await worker.kill();
+        worker.abandon(outcome.failure.message);
         throw new WorkerError(outcome.failure.message);
       }
       const [elements, { value, ms, hasCompiled }] = [(end - start) * job.rowElements, outcome];
@@ -192,6 +210,7 @@ export class PoolScheduler implements Scheduler {
       else if (++part.deaths >= MAX_DEATHS && !part.isDone) run.end(new WorkerError(cause));
     }
     part.runners.delete(worker);
+    run.busy.delete(worker);
     if (!worker.isDead) this.#idle.add(worker);
     if (!this.#closed) this.#dispatch();
   }

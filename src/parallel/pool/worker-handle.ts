@@ -5,7 +5,7 @@ import { type Channel, spawn } from "#spawn";
 import { WorkerError } from "../../library/shared/errors.js";
 import type { Speed } from "../scheduler/load-balance.js";
 import { errorOf, type HostStream, type Identity, type Task, type TaskResult } from "../scheduler/protocol.js";
-import type { Reply, Request } from "../workers/execute.js";
+import type { Reply, Request, Slot } from "../workers/execute.js";
 
 export class WorkerHandle {
   identity!: Identity;
@@ -16,28 +16,25 @@ export class WorkerHandle {
   readonly rates = new Map<string, Speed>();
   readonly #channel: Channel;
   readonly #holds = new Set<string>();
+  readonly #onExit: (cause: string) => void;
   #waiting?: { resolve(reply: Reply): void; reject(error: Error): void };
 
-  /** `adapter` is the index of the GPU to use. A CPU worker ignores it. */
   constructor(
     readonly kind: BackendName | "gpu",
-    readonly adapter: number,
+    readonly slot: Slot,
     onDeath: () => void,
   ) {
-    this.#channel = spawn(
-      kind === "cpu" ? undefined : adapter,
-      (reply) => this.#waiting?.resolve(reply as Reply),
-      (cause) => {
-        if (this.isDead) return;
-        this.isDead = true;
-        this.#waiting?.reject(new WorkerError(cause));
-        onDeath();
-      },
-    );
+    this.#onExit = (cause) => {
+      if (this.isDead) return;
+      this.isDead = true;
+      this.#waiting?.reject(new WorkerError(cause));
+      onDeath();
+    };
+    this.#channel = spawn(kind !== "cpu", (reply) => this.#waiting?.resolve(reply as Reply), this.#onExit);
   }
 
   async open(): Promise<void> {
-    const reply = await this.#ask({ open: this.kind });
+    const reply = await this.#ask({ open: this.kind, slot: this.slot });
     if ("failure" in reply) throw errorOf(reply.failure);
     this.identity = (reply as { identity: Identity }).identity;
   }
@@ -57,13 +54,19 @@ export class WorkerHandle {
     if (forget.length > 0 && !this.isDead) this.#channel.send({ forget });
   }
 
+  /** Kills it, and counts it as dead at once, since one that is stuck in a driver may take long to go. */
+  abandon(cause: string): void {
+    this.#onExit(cause);
+    this.kill();
+  }
+
   kill(): Promise<void> {
     return this.#channel.kill();
   }
 
   async #ask(request: Request): Promise<Reply> {
     // The worker holds the process open only during a request, so that an idle pool lets a program exit.
-    this.#channel.keepAlive(true);
+    this.#channel.setAwaited(true);
     try {
       return await new Promise((resolve, reject) => {
         this.#waiting = { resolve, reject };
@@ -71,7 +74,7 @@ export class WorkerHandle {
       });
     } finally {
       this.#waiting = undefined;
-      this.#channel.keepAlive(false);
+      this.#channel.setAwaited(false);
     }
   }
 }

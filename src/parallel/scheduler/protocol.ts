@@ -2,7 +2,7 @@
 
 import * as brooklet from "brooklet";
 import { type ArrayOf, type BackendName, BrookletError, type DType, type Shape } from "brooklet";
-import { WorkerError } from "../../library/shared/errors.js";
+import { ClusterError, WorkerError } from "../../library/shared/errors.js";
 
 /** A stream's contents on the host. */
 export interface HostStream {
@@ -43,6 +43,8 @@ export interface Identity {
   readonly backend: BackendName;
   readonly renderer: string;
   readonly pid: number;
+  /** The PCI address of its graphics card, or else the card's UUID, where the pool chose among several. */
+  readonly card?: string;
 }
 
 export interface Failure {
@@ -61,7 +63,7 @@ export const failureOf = (error: unknown): Failure => ({
 
 /** Rebuilds an error from a worker, in its original class if that is one of Brooklet's. */
 export function errorOf({ name, message }: Failure): Error {
-  const own = ({ ...brooklet, WorkerError } as Record<string, unknown>)[name] as typeof Error | undefined;
+  const own = ({ ...brooklet, ClusterError, WorkerError } as Record<string, unknown>)[name] as typeof Error | undefined;
   const isOwn = own?.prototype instanceof BrookletError && name !== "CompileError";
   return Object.assign(new (isOwn ? own : Error)(message), { name });
 }

@@ -24,8 +24,17 @@ import {
   type TaskResult,
 } from "../scheduler/protocol.js";
 
+/** A worker's place in its pool, whose first `gpus` workers are on GPUs. */
+export interface Slot {
+  readonly index: number;
+  readonly gpus: number;
+}
+
+/** Calls `open` so that the device is on the slot's graphics card. It names the card if it chose one. */
+export type OpenOnCard = (slot: Slot, open: () => Promise<Device>) => Promise<{ gpu: Device; card?: string }>;
+
 export type Request =
-  | { readonly open: BackendName | "gpu" }
+  | { readonly open: BackendName | "gpu"; readonly slot: Slot }
   | { readonly task: Task; readonly share: ReadonlyMap<string, HostStream> }
   | { readonly forget: readonly string[] };
 
@@ -92,15 +101,21 @@ class Executor {
 }
 
 /** Gives the function that answers a pool's requests. The first opens the device. */
-export function serve(pid: number, send: (reply: Reply) => void): (request: Request) => Promise<void> {
+export function serve(
+  pid: number,
+  send: (reply: Reply) => void,
+  openOnCard: OpenOnCard = async (_slot, open) => ({ gpu: await open() }),
+): (request: Request) => Promise<void> {
   let executor: Executor;
   async function answer(request: Exclude<Request, { forget: unknown }>): Promise<Reply> {
     if ("open" in request) {
-      const gpu = await (request.open === "gpu"
-        ? createDevice({ backend: "webgl2" }).catch(() => createDevice({ backend: "webgl1" }))
-        : createDevice({ backend: request.open }));
+      const { gpu, card } = await openOnCard(request.slot, () =>
+        request.open === "gpu"
+          ? createDevice({ backend: "webgl2" }).catch(() => createDevice({ backend: "webgl1" }))
+          : createDevice({ backend: request.open }),
+      );
       executor = new Executor(gpu);
-      return { identity: { backend: gpu.backend, renderer: gpu.info.renderer, pid } };
+      return { identity: { backend: gpu.backend, renderer: gpu.info.renderer, pid, ...(card && { card }) } };
     }
     const { task, share } = request;
     for (const [name, host] of share) executor.shared.set(name, executor.upload(host));

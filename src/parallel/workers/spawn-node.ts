@@ -1,55 +1,33 @@
 // Starts workers in Node: a thread for the CPU, and a process for a GPU, since headless-gl needs a main thread.
 
 import { fork } from "node:child_process";
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import type { Socket } from "node:net";
 import { availableParallelism } from "node:os";
-import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
+import { BEAT_FD, watchBeats } from "./heartbeat.js";
 
 export interface Channel {
   send(message: unknown): void;
-  /** Sets whether the worker keeps this process from exiting. */
-  keepAlive(isOn: boolean): void;
+  /** While a reply is awaited, the worker keeps this process from exiting, and is ended if it stops answering. */
+  setAwaited(isOn: boolean): void;
   /** Resolves when the worker is gone. */
   kill(): Promise<void>;
 }
 
 const ENTRY = new URL("./worker-node.js", import.meta.url);
-const DEVICES = "/sys/class/drm";
 
 export const cores = availableParallelism;
 
 export const resolveModule = (module: string | URL): string =>
   module instanceof URL || module.startsWith("file:") ? `${module}` : pathToFileURL(module).href;
 
-/** The environment that selects a GPU. On Linux, Mesa's drivers and its Vulkan layer choose one by its PCI address. */
-function environmentFor(adapter: number): NodeJS.ProcessEnv {
-  const nodes = existsSync(DEVICES) ? readdirSync(DEVICES).filter((name) => name.startsWith("renderD")) : [];
-  const addresses = nodes
-    .map((name) => basename(realpathSync(`${DEVICES}/${name}/device`)))
-    .filter((name) => /^[\da-f:]+\.\d$/.test(name));
-  if (addresses.length < 2) return process.env;
-  const DRI_PRIME = `pci-${addresses[adapter % addresses.length].replace(/\W/g, "_")}`;
-  return { DRI_PRIME, MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE: "1", ...process.env };
-}
-
-/** Starts a process for a GPU `adapter`, or a thread if there is none. `onExit` is given the reason that it ended. */
-export function spawn(
-  adapter: number | undefined,
-  onMessage: (message: unknown) => void,
-  onExit: (cause: string) => void,
-): Channel {
+/** Starts a process for a GPU, or else a thread. `onExit` is given the reason that it ended. */
+export function spawn(isGpu: boolean, onMessage: (message: unknown) => void, onExit: (cause: string) => void): Channel {
   // `execArgv` is cleared, or the parent's own flags, such as --eval, would apply to the worker too.
-  const worker =
-    adapter === undefined
-      ? new Worker(ENTRY, { execArgv: [] })
-      : fork(ENTRY, {
-          execArgv: [],
-          serialization: "advanced",
-          env: environmentFor(adapter),
-          stdio: ["ignore", "inherit", "inherit", "ipc"],
-        });
+  const worker = isGpu
+    ? fork(ENTRY, { execArgv: [], serialization: "advanced", stdio: ["ignore", "inherit", "inherit", "ipc", "pipe"] })
+    : new Worker(ENTRY, { execArgv: [] });
   const events: NodeJS.EventEmitter = worker;
   const isThread = worker instanceof Worker;
   const ended = new Promise<void>((resolve) => {
@@ -68,10 +46,22 @@ export function spawn(
     for (const handle of [worker, isThread ? undefined : worker.channel])
       handle?.[isOn || isEnding ? "ref" : "unref"]();
   };
+  // A thread cannot be stopped apart from its process, so it needs no heartbeat.
+  const beats = isThread ? undefined : (worker.stdio?.[BEAT_FD] as Socket | undefined)?.unref();
+  const watch =
+    beats &&
+    watchBeats(beats, () => {
+      // Its exit is not waited for, since a process that is frozen or stuck in a driver may outlast SIGKILL.
+      onExit("it stopped answering");
+      if (!isThread) worker.kill("SIGKILL");
+    });
   return {
     // A failed send is ignored: the process is dying, and its exit will be reported.
     send: (message) => (isThread ? worker.postMessage(message) : worker.send(message as object, () => {})),
-    keepAlive,
+    setAwaited(isOn) {
+      keepAlive(isOn);
+      watch?.(isOn);
+    },
     kill() {
       isEnding = true;
       keepAlive(true);

@@ -1,8 +1,7 @@
-import { parentPort, Worker } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
+import { openOnOwnCard } from "./cards/choose.js";
 import { serve } from "./execute.js";
-
-/** A process that is busy in a kernel would not notice its parent's death, so a thread watches for it. */
-const WATCH = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, "SIGKILL"), 200)`;
+import { startBeating } from "./heartbeat.js";
 
 if (parentPort)
   parentPort.on(
@@ -12,10 +11,10 @@ if (parentPort)
 else {
   process.on(
     "message",
-    serve(process.pid, (reply) => process.send?.(reply)),
+    serve(process.pid, (reply) => process.send?.(reply), openOnOwnCard),
   );
   process.on("disconnect", () => process.exit());
   // Ctrl-C reaches the whole process group. The worker ignores it, so that the parent decides what happens.
   process.on("SIGINT", () => {});
-  new Worker(WATCH, { eval: true }).unref();
+  startBeating();
 }
