@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { runModule } from "../support/process.ts";
 
 /** Runs `step` for `i` up to `steps`. Gives the megabytes after a quarter of them and at the end, and what `check` gives. */
-async function measure(setUp, step, steps, check) {
-  const { stdout, stderr } = await runModule(`
+async function measure(setUp, step, steps, check, env = {}) {
+  const program = `
     import { createDevice } from "brooklet";
     const gpu = await createDevice({ backend: "webgl2" });
     const megabytes = () => process.memoryUsage.rss() / 2 ** 20;
@@ -16,7 +16,8 @@ async function measure(setUp, step, steps, check) {
       if (i === ${steps / 4}) early = megabytes();
     }
     const { downloadedBytes, compiles } = gpu.stats();
-    console.log(JSON.stringify({ early, late: megabytes(), downloadedBytes, compiles, value: ${check} }));`);
+    console.log(JSON.stringify({ early, late: megabytes(), downloadedBytes, compiles, value: ${check} }));`;
+  const { stdout, stderr } = await runModule(program, { env });
   expect(stderr).toBe("");
   return JSON.parse(stdout);
 }
@@ -49,7 +50,10 @@ const KERNEL = `const x = gpu.zeros([64]);
   const adding = (i) => gpu.compile("kernel void k(float x<>, out float r<>) { r = x + " + i + "; }").k;`;
 
 test("kernels that are compiled and dropped stay below 600 MB", async () => {
-  const { late, value } = await measure(KERNEL, "adding(i)(x, x)", 600, "x.readSync()[0]");
+  // A shader from Mesa's disk cache takes less memory than a new one. With every allocation filled, memory reaches in
+  // hundreds of kernels the level that otherwise takes thousands.
+  const env = { MESA_SHADER_CACHE_DISABLE: "true", MALLOC_PERTURB_: "1" };
+  const { late, value } = await measure(KERNEL, "adding(i)(x, x)", 600, "x.readSync()[0]", env);
   expect(value).toBe((600 * 601) / 2);
   expect(late).toBeLessThan(600);
 });

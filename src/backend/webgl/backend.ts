@@ -84,7 +84,12 @@ export class WebGlBackend implements Resources {
     this.#state = new GlStateCache(gl, version);
     this.#textures = new Textures(this.#state);
     const isSoftware = SOFTWARE.test(renderer);
-    this.#programs = new Programs(this.#state, () => accounting.stats.compiles++, isSoftware);
+    const onLink = (deletedBytes: number): void => {
+      accounting.stats.compiles++;
+      // A link takes far longer than a wait, so a few deleted programs are worth one.
+      this.#monitor.inFlight(8 * deletedBytes);
+    };
+    this.#programs = new Programs(this.#state, onLink, isSoftware);
     this.#renderer = new QuadRenderer(this.#textures);
     this.#pool = new BufferPool(accounting, (texture) => this.#monitor.destroy(texture));
     this.lost = surface.lost.then(lossError);

@@ -14,7 +14,7 @@ import type { GlStateGuard } from "./state/guard.js";
 
 /** ANGLE on Vulkan keeps 7 KB for each render pass until it is submitted, and itself bounds the submissions in flight. */
 const MAX_UNSUBMITTED = 64;
-/** A driver keeps a deleted texture, and its copy of an upload, until the work that is queued before them is done. */
+/** A driver keeps a deleted texture or program, and its copy of an upload, until the work queued before them is done. */
 const MAX_IN_FLIGHT = 128 * 2 ** 20;
 
 export class Monitor {

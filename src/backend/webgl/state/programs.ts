@@ -9,7 +9,7 @@ export interface Program {
 
 const MB = 2 ** 20;
 /** A page that compiles as the user types would otherwise fill the driver with programs. */
-const CAPACITY = 320 * MB;
+const CAPACITY = 256 * MB;
 /** The cache grows, up to this much, when it turns out to have dropped a program that is still in use. */
 const MAX_CAPACITY = 2048 * MB;
 
@@ -47,9 +47,10 @@ export class Programs {
   #capacity = CAPACITY;
   #latest?: Program;
 
+  /** `onLink` is given the bytes of the programs that were deleted to make room. */
   constructor(
     readonly state: GlStateCache,
-    readonly onLink: () => void = () => {},
+    readonly onLink: (deletedBytes: number) => void = () => {},
     readonly isSoftware = false,
   ) {}
 
@@ -82,7 +83,9 @@ export class Programs {
     const { gl } = this.state;
     const bytes = bytesOf(source, this.isSoftware);
     if (this.#linked.has(shader)) this.#capacity = Math.min(this.#capacity + bytes, MAX_CAPACITY);
+    const before = this.#bytes;
     this.#trim(this.#capacity - bytes);
+    const deleted = before - this.#bytes;
     // The cache is keyed by the text, from which a browser may strip comments.
     const unique = skipsCache ? `const int link${Math.random().toString(36).slice(2)} = 0;\n` : "";
     const handle = link(gl, vertex, source + unique);
@@ -98,7 +101,7 @@ export class Programs {
     };
     this.#bytes += bytes;
     this.#linked.add(shader);
-    this.onLink();
+    this.onLink(deleted);
     return program;
   }
 }
