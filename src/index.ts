@@ -1,5 +1,6 @@
 export type { Stats } from "./backend/accounting.js";
 export type { BackendName, DeviceInfo, Limits } from "./backend/backend.js";
+export type { ProfileName, Tuning } from "./backend/profile.js";
 export { type ArrayOf, type DType, promoteTypes, TYPED_ARRAYS } from "./base/dtype.js";
 export { broadcastShapes, formatShape, type Shape, sameShape, sizeOf } from "./base/shape.js";
 export * from "./errors.js";

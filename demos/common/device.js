@@ -1,6 +1,6 @@
 /** One of three sizes: for the CPU or a GPU with no float textures, for a software rasteriser, and for a real GPU. */
 export const bySpeed = (gpu, slow, software, fast) =>
-  gpu.backend === "cpu" || !gpu.info.limits.floatTextures ? slow : gpu.info.software ? software : fast;
+  !gpu.info.limits.floatTextures ? slow : gpu.info.software ? software : fast;
 
 /** A picture's `[height, width]`, in whole tiles of 16 pixels. */
 export const pictureShape = (gpu) => bySpeed(gpu, [160, 256], [240, 384], [800, 1280]);

@@ -5,6 +5,7 @@ import type { DeviceLostError } from "../errors.js";
 import type { Accounting } from "./accounting.js";
 import type { DeviceBuffer, Launch, LaunchResult } from "./launch.js";
 import type { LoopTable } from "./loop-table.js";
+import type { Profile, ProfileName, Tuning } from "./profile.js";
 
 export type BackendName = "webgl2" | "webgl1" | "cpu";
 
@@ -23,7 +24,14 @@ export interface DeviceInfo {
   readonly renderer: string;
   /** Whether the work is done by the CPU, on a software rasteriser or on the CPU back end. */
   readonly software: boolean;
+  /** The kind of device that shaders and draws are made for. */
+  readonly profile: ProfileName;
+  readonly tuning: Tuning;
   readonly limits: Limits;
+  /** Whether kernels can compute with `double`. */
+  readonly doubles: boolean;
+  /** Whether the device has integers of its own. Otherwise they are emulated, which is exact but slow. */
+  readonly nativeIntegers: boolean;
   /** The most scalars in one stream. */
   readonly maxLength: number;
 }
@@ -66,6 +74,7 @@ export interface TextureInterop<B = DeviceBuffer> {
 export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   readonly name: BackendName;
   readonly info: DeviceInfo;
+  readonly profile: Profile;
   readonly accounting: Accounting;
   readonly loops: LoopTable;
   readonly shaderLimits: ShaderLimits;

@@ -5,6 +5,7 @@ import { openSurface } from "#platform";
 import { ArgumentError, BackendError } from "../errors.js";
 import { lossError, type Version, versionOf } from "../platform/surface.js";
 import type { Backend, BackendName, Budget, Limits } from "./backend.js";
+import type { ProfileName } from "./profile.js";
 import { WebGlBackend } from "./webgl/backend.js";
 import { ES300 } from "./webgl/compile/dialect.js";
 
@@ -14,14 +15,16 @@ export interface BackendRequest {
   readonly context?: object;
   readonly limits: Partial<Limits>;
   readonly budget: Budget;
+  /** Left out, it is chosen by the name of the renderer. */
+  readonly profile?: ProfileName;
 }
 
-async function openWebGl(version: Version, { context, limits, budget }: BackendRequest): Promise<Backend> {
+async function openWebGl(version: Version, { context, limits, budget, profile }: BackendRequest): Promise<Backend> {
   const dialect = version === 2 ? ES300 : (await import("./webgl/compile/es100.js")).ES100;
   const Guard = context && (await import("./webgl/state/guard.js")).GlStateGuard;
   const surface = openSurface(version, context as WebGL2RenderingContext | undefined);
   try {
-    const backend = new WebGlBackend(surface, { dialect, Guard, budget, limits });
+    const backend = new WebGlBackend(surface, { dialect, Guard, budget, limits, profile });
     if (surface.isLost(true)) throw lossError();
     return backend;
   } catch (error) {

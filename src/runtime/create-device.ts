@@ -1,6 +1,7 @@
 import { memoryBudget } from "#platform";
 import type { BackendName, Limits } from "../backend/backend.js";
 import { openBackend } from "../backend/open.js";
+import { PROFILES, type ProfileName } from "../backend/profile.js";
 import { SAFE_ITERATIONS } from "../emit/status.js";
 import { ArgumentError } from "../errors.js";
 import { versionOf } from "../platform/surface.js";
@@ -15,6 +16,8 @@ export interface DeviceOptions {
   readonly context?: object;
   /** Behave as a weaker GPU. */
   readonly limits?: Partial<Limits>;
+  /** The kind of device to make shaders and draws for. Left out, it is that of the GPU. */
+  readonly profile?: ProfileName;
   /** The most memory that streams may hold. */
   readonly maxBytes?: number;
   /** The most loop iterations for one element, after which a kernel counts as endless. */
@@ -29,6 +32,7 @@ const OPTIONS: Record<keyof DeviceOptions, Rule> = {
   backend: [`"webgl2", "webgl1" or "cpu"`, (value) => value === "webgl2" || value === "webgl1" || value === "cpu"],
   context: ["a WebGL context", (value) => OBJECT[1](value) && versionOf(value as object) !== undefined],
   limits: OBJECT,
+  profile: [`"software", "desktop" or "mobile"`, (value) => Object.keys(PROFILES).includes(value as string)],
   maxBytes: whole(1),
   check: [`true, false, "range" or "nan"`, (value) => FLAG[1](value) || value === "range" || value === "nan"],
   maxIterations: whole(SAFE_ITERATIONS, 2 ** 30),
@@ -44,7 +48,7 @@ const LIMITS: Record<keyof Limits, Rule> = {
 export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
   checkArity("createDevice", [...arguments], 1);
   check(options, OPTIONS, "option");
-  const { backend: name, context, limits = {} } = options;
+  const { backend: name, context, profile, limits = {} } = options;
   check(limits, LIMITS, "limit");
   if (name !== "cpu" && options.check) throw new ArgumentError(`the option 'check' needs backend: "cpu"`);
   const budget = {
@@ -54,6 +58,6 @@ export async function createDevice(options: DeviceOptions = {}): Promise<Device>
   const checks = options.check
     ? (await import("../frontend/brook/debug-checks.js")).debugChecks(options.check)
     : undefined;
-  const backend = await openBackend({ name, context, limits, budget });
+  const backend = await openBackend({ name, context, limits, budget, profile });
   return new Device(new Engine(backend), { checks, prints: backend.name === "cpu" });
 }

@@ -88,7 +88,12 @@ export class Device {
   constructor(engine: Engine, debugging: Options) {
     this.#debugging = debugging;
     this.backend = engine.backend.name;
-    this.info = Object.freeze({ ...engine.backend.info, limits: Object.freeze({ ...engine.backend.info.limits }) });
+    const { info } = engine.backend;
+    this.info = Object.freeze({
+      ...info,
+      limits: Object.freeze({ ...info.limits }),
+      tuning: Object.freeze(info.tuning),
+    });
     this.lost = engine.backend.lost ?? new Promise(() => {});
     this.#runtime = { engine, ownership: new Ownership(engine), device: this };
   }

@@ -17,5 +17,9 @@ for (const [kind, options] of Object.entries(KINDS)) {
     DEVICES[`${kind}-${driver}`] = { kind, options, renderer: driver, driver };
 }
 
+// A rasteriser that is given the shaders and the draws of a card.
+for (const profile of ["desktop", "mobile"])
+  DEVICES[profile] = { kind: "webgl2", options: { ...KINDS.webgl2, profile }, renderer: "ANGLE" };
+
 for (const kind of ["webgl2", "webgl1", "rgba8"])
   DEVICES[`${kind}-firefox`] = { kind, options: KINDS[kind], renderer: "llvmpipe", driver: "firefox" };

@@ -11,8 +11,9 @@ export const TAGS = {
 
 /** The least tag that a case needs to run on a device outside `test:full`. The two main devices run all. */
 function tagsWanted(device) {
-  const { kind, driver } = DEVICES[device];
-  if (!driver && (!kind || kind === "webgl2")) return undefined;
+  const { kind, driver, options } = DEVICES[device];
+  if (options.profile === "mobile") return ["smoke"];
+  if (!driver && !options.profile && (!kind || kind === "webgl2")) return undefined;
   if (driver && (kind !== "webgl2" || driver === "firefox")) return ["smoke"];
   return ["smoke", "core", ...(kind === "webgl2" ? ["core-webgl2"] : [])];
 }

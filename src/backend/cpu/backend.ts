@@ -8,6 +8,7 @@ import type { Backend, Budget, DeviceInfo } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, type DeviceBuffer, type Launch, type LaunchResult } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
+import { PROFILES, tuningOf } from "../profile.js";
 import { Variants } from "../variants.js";
 import { toScript } from "./program.js";
 import { Reporter } from "./reporter.js";
@@ -39,9 +40,14 @@ function evaluate(source: string): CompiledKernel {
 /** Runs kernels as generated JavaScript over typed arrays. */
 export class CpuBackend implements Backend<CpuBuffer> {
   readonly name = "cpu";
+  readonly profile = PROFILES.software;
   readonly info: DeviceInfo = {
     renderer: "JavaScript",
     software: true,
+    profile: "software",
+    tuning: tuningOf(this.profile),
+    doubles: true,
+    nativeIntegers: true,
     limits: { maxTextureSize: 0, maxDrawBuffers: 0, floatTextures: false, floatBlend: false },
     maxLength: 2 ** 30,
   };

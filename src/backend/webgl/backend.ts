@@ -11,6 +11,7 @@ import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimit
 import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, bufferOperand, constantOperand, type Launch, type LaunchResult, shapeOperand } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
+import { kindOf, PROFILES, type Profile, type ProfileName, tuningOf } from "../profile.js";
 import type { Dialect } from "./compile/dialect.js";
 import { withoutDoubles } from "./compile/doubles.js";
 import type { Target } from "./compile/plan.js";
@@ -34,7 +35,6 @@ import { type Program, Programs } from "./state/programs.js";
 
 /** One dtype for each format, whose numbers keep all their bits in a shader. Doubles are stored as uint32. */
 const WORD_DTYPES = ["uint32", "float32", "int32", "uint8", "float16"] as const;
-const SOFTWARE = /llvmpipe|softpipe|lavapipe|swiftshader|software|basic render/i;
 /** How often a wait starts again because more work was queued, which a read would block on. */
 const MAX_FENCES = 3;
 /** WebGL1 counts rows in a float, which is exact up to here. */
@@ -50,12 +50,14 @@ export interface WebGlOptions {
   readonly budget: Budget;
   /** The weaker GPU to behave as. */
   readonly limits: Partial<Limits>;
+  readonly profile?: ProfileName;
 }
 
 /** Runs kernels as fragment shaders. */
 export class WebGlBackend implements Resources {
   readonly name: "webgl1" | "webgl2";
   readonly info: DeviceInfo;
+  readonly profile: Profile;
   readonly accounting: Accounting;
   readonly loops: LoopTable;
   readonly shaderLimits: ShaderLimits;
@@ -74,7 +76,7 @@ export class WebGlBackend implements Resources {
 
   constructor(
     readonly surface: Surface,
-    { dialect, Guard, budget, limits: asked }: WebGlOptions,
+    { dialect, Guard, budget, limits: asked, profile }: WebGlOptions,
   ) {
     const { gl, renderer, version } = surface;
     const accounting = new Accounting(budget.maxBytes);
@@ -83,7 +85,8 @@ export class WebGlBackend implements Resources {
     this.name = `webgl${version}`;
     this.#state = new GlStateCache(gl, version);
     this.#textures = new Textures(this.#state);
-    const isSoftware = SOFTWARE.test(renderer);
+    const isSoftware = kindOf(renderer) === "software";
+    this.profile = PROFILES[profile ?? kindOf(renderer)];
     const onLink = (deletedBytes: number): void => {
       accounting.stats.compiles++;
       // A link takes far longer than a wait, so a few deleted programs are worth one.
@@ -103,7 +106,8 @@ export class WebGlBackend implements Resources {
     const { halfTextures, hasExactExp2, hasLayers, strictDialect, ...limits } = this.transfer(() =>
       probe(this.#renderer, dialect, renderer, asked),
     );
-    const geometry = geometryOf(limits.maxTextureSize, hasLayers ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1);
+    const layers: number = hasLayers ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1;
+    const geometry = geometryOf(limits.maxTextureSize, layers, this.profile.textureWidth);
     const formats = formatsFor(version, limits.floatTextures, halfTextures);
     this.#monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8));
     const corrector = new Corrector(trialOn(this));
@@ -114,14 +118,23 @@ export class WebGlBackend implements Resources {
       maxDrawBuffers: limits.maxDrawBuffers,
       corrector,
       hasExactExp2,
-      isSoftware,
+      profile: this.profile,
     };
     this.#launcher = new Launcher(this, this.#renderer, this.#target, strictDialect);
     this.scalarsPerTexture = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
     this.interop = new WebGlInterop(this, this.#textures, formats);
     const texels = geometry.side * Math.min(MAX_PAGES * geometry.side, MAX_ROWS);
     const maxLength = Math.min(MAX_LENGTH, texels * formats.uint32.codec.scalars);
-    this.info = { renderer, software: isSoftware, limits, maxLength };
+    this.info = {
+      renderer,
+      software: isSoftware,
+      profile: this.profile.name,
+      tuning: tuningOf(this.profile),
+      limits,
+      doubles: version === 2,
+      nativeIntegers: version === 2,
+      maxLength,
+    };
   }
 
   zeros(dtype: DType, length: number): Texture {

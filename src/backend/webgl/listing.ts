@@ -1,6 +1,7 @@
 import { Corrector } from "../../numerics/correct.js";
 import { splitDoubles } from "../../numerics/double.js";
 import { type ListedKernel, listPrograms } from "../listing.js";
+import { PROFILES } from "../profile.js";
 import { ES300 } from "./compile/dialect.js";
 import { makePlan, UNTUNED } from "./compile/plan.js";
 import { makeShaders } from "./compile/shaders.js";
@@ -14,6 +15,7 @@ export function listGlsl(kernel: ListedKernel): string {
     formats: formatsFor(2, true, true),
     geometry: geometryOf(2048, 256),
     maxDrawBuffers: 8,
+    profile: PROFILES.desktop,
     corrector: new Corrector(),
   } as const;
   return listPrograms(

@@ -22,8 +22,6 @@ export interface Fold {
 export const MAX_LEAVES = 32;
 /** The most code that the tree may take. */
 const MAX_COST = 512;
-/** The trees that one element of a pass combines in turn. More mean fewer passes, but too few fragments. */
-export const ROUNDS = 16;
 
 function leavesOf({ body }: ReducerIR, maxLeaves: number): number {
   const most = Math.min(maxLeaves, MAX_LEAVES / body.yields.length, MAX_COST / cost(body));

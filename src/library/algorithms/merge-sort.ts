@@ -31,9 +31,9 @@ const MANY_ROWS = 1024;
 const GUIDE = { stride: 8, minRun: 32, minRecords: 8192 };
 
 /** Keys in a record: as many as one draw can write, unless most of them would be padding. */
-function recordSize({ backend, info }: Device, rows: number, length: number, hasIndices: boolean): number {
+function recordSize({ info }: Device, rows: number, length: number, hasIndices: boolean): number {
   // WebGL1 has no integer textures, so there a key takes a whole texel.
-  const [perTexel, largest] = backend === "webgl1" ? [1, 4] : [4, length <= 4 && rows >= MANY_ROWS ? 4 : MAX_RECORD];
+  const [perTexel, largest] = !info.nativeIntegers ? [1, 4] : [4, length <= 4 && rows >= MANY_ROWS ? 4 : MAX_RECORD];
   const most = Math.min((perTexel * info.limits.maxDrawBuffers) / (hasIndices ? 2 : 1), largest);
   return [16, 8, 4].find((size) => size <= most) ?? perTexel;
 }

@@ -34,7 +34,7 @@ export async function allPairs(graph: Graph, options: ProgressOptions): Promise<
       `${NAME}: all pairs of ${vertices} vertices are more than this device can hold; give a source`,
     );
   const { minPlus } = kernelsOf(gpu, source, { HAS_NEGATIVE: await checkWeights(NAME, graph.incoming.weights) });
-  const tiled = vertices > 2 * BLOCK ? minPlus.tile([gpu.info.software ? 8 : 4, 4]) : minPlus;
+  const tiled = vertices > 2 * BLOCK ? minPlus.tile([gpu.info.tuning.tileRows, 4]) : minPlus;
   return withState(
     gpu,
     () => ({ all: adjacency(graph) }),

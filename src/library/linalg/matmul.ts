@@ -36,7 +36,7 @@ const MIN_SIZE_FOR_PANELS = 2 ** 16;
  * A software rasteriser is bound by fetches, so it gets the largest tile. A GPU hides them behind other fragments, of
  * which it holds more when each needs fewer registers. The engine shrinks either to the device's draw buffers.
  */
-export const tileOf = (gpu: Device, rows: number): [number, number] => [rows < 4 ? 1 : gpu.info.software ? 8 : 4, 1];
+export const tileOf = (gpu: Device, rows: number): [number, number] => [rows < 4 ? 1 : gpu.info.tuning.tileRows, 1];
 
 function kernelsFor({ device, dtype }: Stream, hasPanels = false): Kernels {
   return kernelsOf(device, source, { T4: `${BROOK_TYPES[dtype]}4`, PANELS: Number(hasPanels) });
@@ -69,7 +69,7 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
   const pieces = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(wanted, Math.floor(runs / MIN_STEPS)));
   // A CPU reads a panel sequentially. `slack` keeps strides off powers of two,
   // at which rows evict each other from cache.
-  const asPanels = gpu.info.software && k * n >= MIN_SIZE_FOR_PANELS && m >= 32;
+  const asPanels = gpu.info.tuning.hasSlowReads && k * n >= MIN_SIZE_FOR_PANELS && m >= 32;
   const slack = asPanels ? 4 : 0;
   const left = pack(a, m, runs + slack, { isTransposed: transposeA });
   const right = pack(b, 4 * runs + slack, across, { isTransposed: transposeB, asPanels });

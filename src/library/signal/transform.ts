@@ -55,7 +55,7 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
   const gpu = x.device;
   const [batch, n, inner] = x.shape;
   const { floatTextures, maxDrawBuffers } = gpu.info.limits;
-  const canTile = gpu.backend !== "cpu" && floatTextures && maxDrawBuffers >= 4;
+  const canTile = floatTextures && maxDrawBuffers >= 4;
   const isTiled = canTile && x.size >= MIN_TILED;
   // Without tiles, each row of a butterfly reads all its inputs for itself, so a lower radix is cheaper.
   const radices = radicesOf(n, canTile ? 3 : 2);

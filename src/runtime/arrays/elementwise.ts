@@ -89,7 +89,7 @@ function apply(call: MethodCall, name: OperationName, operands: readonly unknown
       return compareBeyond(call, name, cast(call, x, dtype), y);
     dtype = "float64";
   }
-  const lacksDoubles = call.runtime.engine.backend.name === "webgl1" && GROWING.has(name);
+  const lacksDoubles = !call.runtime.engine.backend.info.doubles && GROWING.has(name);
   if (dtype === "int64" && (isRoutine || !takesFloats || lacksDoubles))
     return cast(call, applyIn32Bits(call, name, given), dtype);
   if (!takesFloats && isFloat(dtype)) call.fail(`needs integers, but its operands make ${dtype}; use astype()`);

@@ -87,7 +87,7 @@ export class MethodCall {
     numbers: readonly number[] = [],
   ): View {
     const { engine } = this.runtime;
-    if (isDouble(dtype) && engine.backend.name === "webgl1" && isArithmetic(operation, inputs))
+    if (isDouble(dtype) && !engine.backend.info.doubles && isArithmetic(operation, inputs))
       this.fail(`does ${NO_DOUBLES}`, LimitError);
     if (sizeOf(shape) === 0) return this.stored(engine.zeros(dtype, 0), shape);
     return { node: this.hold(derive(this.runtime.ownership, dtype, { operation, shape, inputs, numbers })), shape };

@@ -32,7 +32,7 @@ function wideSum(call: MethodCall, x: View, axes: number[]): View {
 
 export function sum(call: MethodCall, x: View, axes: number[], wanted?: DType): View {
   const { dtype } = x.node;
-  if (dtype === "int64" && !wanted && call.runtime.engine.backend.name === "webgl1" && countOf(x, axes) > 1)
+  if (dtype === "int64" && !wanted && !call.runtime.engine.backend.info.doubles && countOf(x, axes) > 1)
     return sum(
       call,
       narrow(call, x, "int32", "the int64 for sum() on WebGL1", `use { dtype: "float32" }`),

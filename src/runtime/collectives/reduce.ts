@@ -2,7 +2,7 @@ import { shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
 import { type Shape, sizeOf } from "../../base/shape.js";
 import { STORED_IN } from "../../ir/core/kernel.js";
-import { type Fold, makeFold, type ReducerIR, ROUNDS } from "../../ir/kernels/fold.js";
+import { type Fold, makeFold, type ReducerIR } from "../../ir/kernels/fold.js";
 import type { Engine } from "../launch/engine.js";
 import { MIN_LEAVES, mostLeaves } from "../launch/fold-size.js";
 import { storedOperand } from "../launch/operands.js";
@@ -79,9 +79,17 @@ export function foldAxis(
     const stride = sizeOf(shape.slice(axis + 1));
     // A tree whose leaves lie in several textures would need a sampler for each.
     const isFar =
-      stride > 1 && Math.min(length, most * ROUNDS) * stride * reducer.body.yields.length > scalarsPerTexture;
+      stride > 1 &&
+      Math.min(length, most * engine.backend.profile.foldRounds) * stride * reducer.body.yields.length >
+        scalarsPerTexture;
     const leaves = isFar ? 2 : isShort ? 2 ** Math.ceil(Math.log2(Math.max(length, 2))) : most;
-    const { kernel, span } = foldOf(reducer, shape, axis, leaves, isShort || isFar ? 1 : ROUNDS);
+    const { kernel, span } = foldOf(
+      reducer,
+      shape,
+      axis,
+      leaves,
+      isShort || isFar ? 1 : engine.backend.profile.foldRounds,
+    );
     const earlier: Storage[] | undefined = partial;
     const inputs: Argument[] = earlier ? partials(earlier) : inputsOf(reducer, operands);
     const result = shape.with(axis, Math.ceil(length / span));

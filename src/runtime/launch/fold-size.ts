@@ -5,6 +5,6 @@ import { MAX_LEAVES, type ReducerIR } from "../../ir/kernels/fold.js";
 export const MIN_LEAVES = 4;
 
 /** How many elements one round of a fold may combine. On WebGL1 each integer takes dozens of operations. */
-export function mostLeaves({ name }: Backend, { body }: ReducerIR): number {
-  return name === "webgl1" && body.yields.some(({ type }) => type !== "float") ? MIN_LEAVES : MAX_LEAVES;
+export function mostLeaves({ info }: Backend, { body }: ReducerIR): number {
+  return !info.nativeIntegers && body.yields.some(({ type }) => type !== "float") ? MIN_LEAVES : MAX_LEAVES;
 }

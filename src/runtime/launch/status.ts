@@ -6,7 +6,7 @@ import { shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
 import type { Shape } from "../../base/shape.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
-import { makeFold, ROUNDS } from "../../ir/kernels/fold.js";
+import { makeFold } from "../../ir/kernels/fold.js";
 import { maxKernel, maxReducer } from "../../ir/kernels/max.js";
 import { holding, type Storage } from "../memory/storage.js";
 import { mostLeaves } from "./fold-size.js";
@@ -19,8 +19,9 @@ const cached = memo<KernelIR>();
 /** The largest of all numbers in `statuses`, of which there is at least one. The caller releases it. */
 export function worstStatus(backend: Backend, run: Run, statuses: readonly Storage[]): Storage {
   const reducer = maxReducer();
+  const { foldRounds } = backend.profile;
   const leaves = mostLeaves(backend, reducer);
-  const fold = cached(reducer, `${leaves}`, () => makeFold(reducer, 1, 0, leaves, ROUNDS));
+  const fold = cached(reducer, `${leaves} ${foldRounds}`, () => makeFold(reducer, 1, 0, leaves, foldRounds));
   const output = shapeOperand("uint32");
   return holding((hold) => {
     const largest = (status: Storage): Storage => {

@@ -14,6 +14,7 @@ import { type Specialisation, specialise } from "../../../ir/passes/specialise.j
 import { type Tiling, vectorise } from "../../../ir/passes/vectorise.js";
 import type { Corrector } from "../../../numerics/correct.js";
 import type { Launch } from "../../launch.js";
+import type { Profile } from "../../profile.js";
 import type { Geometry } from "../memory/extent.js";
 import type { Formats } from "../memory/formats.js";
 import { chooseTiling } from "./tiling.js";
@@ -40,7 +41,7 @@ export interface Target {
   readonly geometry: Geometry;
   readonly maxDrawBuffers: number;
   readonly corrector: Corrector;
-  readonly isSoftware?: boolean;
+  readonly profile: Profile;
   /** Whether the driver's exp2 of a whole number is exact, which makes unpacking floats quicker on WebGL1. */
   readonly hasExactExp2?: boolean;
 }
@@ -76,7 +77,7 @@ export function tuningOf({ kernel, operands, shape, count }: Launch<unknown>, ra
 }
 
 export function makePlan(kernel: KernelIR, specialisation: Specialisation, tuning: Tuning, target: Target): Plan {
-  const { version, formats, corrector, maxDrawBuffers, isSoftware } = target;
+  const { version, formats, corrector, maxDrawBuffers, profile } = target;
   const { slots } = kernel;
   const { dtypes, rank } = specialisation;
   const perTexel = dtypes.map((dtype) => formats[dtype].codec.scalars);
@@ -85,7 +86,7 @@ export function makePlan(kernel: KernelIR, specialisation: Specialisation, tunin
   const tiling = chooseTiling(kernel, scalar, {
     version,
     maxDrawBuffers,
-    isSoftware,
+    profile,
     perTexel,
     rank,
     order: tuning.order,

@@ -6,12 +6,13 @@ import { loopIterations } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
 import { type Block, contains, type Step, type Value, walk } from "../../../ir/core/nodes.js";
 import { type Tiling, varyingSteps } from "../../../ir/passes/vectorise.js";
+import type { Profile } from "../../profile.js";
 
 /** What the choice depends on, beside the kernel and its scalar body. */
 export interface TilingOptions {
   readonly version: 1 | 2;
   readonly maxDrawBuffers: number;
-  readonly isSoftware?: boolean;
+  readonly profile: Profile;
   /** By slot: the scalars in a texel. */
   readonly perTexel: readonly number[];
   readonly rank: number;
@@ -99,7 +100,7 @@ export function chooseTiling(kernel: KernelIR, body: Block, options: TilingOptio
   );
   if (lanes === undefined || weight > MAX_VECTORISED_COST) return single;
   // A rasteriser then gains from reading once for four. A GPU has that in its cache, and needs the fragments.
-  const isShared = options.isSoftware && !kernel.tile && lanes < 4 && sharesLoop(body);
+  const isShared = options.profile.hasSlowReads && !kernel.tile && lanes < 4 && sharesLoop(body);
   const choices = [
     isShared
       ? fitTile({ ...kernel, tile: [1, 4] }, { ...options, rank: 1 }, lanes, MAX_VECTORISED_COST / weight)

@@ -19,7 +19,7 @@ import type { Resources } from "../resources.js";
 import { clip, findBands } from "./bands.js";
 import type { DrawParameters, QuadRenderer } from "./quad.js";
 import { repack } from "./repack.js";
-import { BAND_COST, findMarks, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
+import { findMarks, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
 
 /** The most fragments whose planes go into one array texture. More is past what drivers allocate in one piece. */
 const MAX_STACKED = 2 ** 23;
@@ -97,13 +97,11 @@ export class Launcher {
     const bound = Math.min(backend.loops.maxIterations, this.dialect.maxIterations);
     const parameters: DrawParameters = { launch, fragments, firstLoop, bound };
     const cost = this.#cost(plan, launch, fragments, bound);
-    const isHeavy = !launch.into && cost >= MIN_HEAVY_COST && cost * fragments > BAND_COST[target.version];
+    // A GPU that has only WebGL1 is older, and slower.
+    const bandCost = target.profile.bandCost / (target.version === 1 ? 4 : 1);
+    const isHeavy = !launch.into && cost >= MIN_HEAVY_COST && cost * fragments > bandCost;
     const { texels } = launch;
-    const bands = isHeavy
-      ? shorten(whole, BAND_COST[target.version] / cost)
-      : texels
-        ? clip(whole, extent, texels)
-        : whole;
+    const bands = isHeavy ? shorten(whole, bandCost / cost) : texels ? clip(whole, extent, texels) : whole;
     const lengthOf = (dtype: DType): number => fragments * target.formats[dtype].codec.scalars;
 
     const layers = isHeavy || launch.into ? [] : this.#stacks(plan, extent, fragments, made);

@@ -13,8 +13,6 @@ import { bufferOperand, type Status, shapeOperand } from "../../launch.js";
 import type { Texture } from "../memory/textures.js";
 import type { Band } from "./bands.js";
 
-/** The operations in one band, by WebGL version: an estimate of a tenth of a second on a slow GPU of each. */
-export const BAND_COST = { 1: 2 ** 29, 2: 2 ** 31 } as const;
 /** A fragment that costs less is bound by memory, and even the largest texture of them is soon drawn. */
 export const MIN_HEAVY_COST = 256;
 /** The least fragments in a band. Fewer would leave a GPU idle, and take no less time. */

@@ -16,7 +16,7 @@ export function integral(src: Image, sdepth = -1): Image {
   checkArity("integral", arguments, 2);
   const { width, height } = checkImage("integral", "src", src);
   const { dtype: own, low, high } = depthOf(src);
-  const [isWhole, hasDoubles] = [own !== "float32", src.device.backend !== "webgl1"];
+  const [isWhole, hasDoubles] = [own !== "float32", src.device.info.doubles];
   const usual = own !== "uint8" && hasDoubles ? CV_64F : isWhole ? CV_32S : CV_32F;
   const depth = sdepth === -1 ? usual : sdepth;
   checkChoice("integral", "sdepth", depth, DEPTHS, [...(isWhole ? [CV_32S] : []), CV_32F, CV_64F]);

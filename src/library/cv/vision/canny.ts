@@ -72,7 +72,7 @@ export function Canny(
     const gradients = tiled(gradient, image).over(shape)(pixelsOf(image));
     const levels = tiled(ridges, image)(gradients, low, high, emptyOutput(image, shape, "uint8"));
     // Growing needs bit operations, which WebGL1 lacks.
-    return ((gpu.backend === "webgl1" ? undefined : hysteresisByGrowing(levels)) ??
+    return ((gpu.info.nativeIntegers ? hysteresisByGrowing(levels) : undefined) ??
       hysteresisByLabelling(levels)) as Image<"uint8">;
   });
 }
