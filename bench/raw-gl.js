@@ -3,6 +3,11 @@
 const VERTEX = `#version 300 es
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0); }`;
 
+export const fragmentShader = (body, declarations = "") => `#version 300 es
+precision highp float; precision highp int;
+uniform highp sampler2D t0, t1; out vec4 result; ${declarations}
+void main() { ivec2 p = ivec2(gl_FragCoord.xy); ${body} }`;
+
 export function rawGl(gl) {
   gl.getExtension("EXT_color_buffer_float");
   const self = {
@@ -25,10 +30,7 @@ export function rawGl(gl) {
 
     /** `body` sets `result` from the pixel `p` and the samplers `t0` and `t1`. Gives `(target, ...inputs) => target`. */
     shader(body, declarations = "") {
-      const fragment = `#version 300 es
-        precision highp float; precision highp int;
-        uniform highp sampler2D t0, t1; out vec4 result; ${declarations}
-        void main() { ivec2 p = ivec2(gl_FragCoord.xy); ${body} }`;
+      const fragment = fragmentShader(body, declarations);
       const program = gl.createProgram();
       for (const [type, source] of [
         [gl.VERTEX_SHADER, VERTEX],

@@ -1,15 +1,21 @@
 // Prints the benchmark as Markdown. Exits with 1 if a target is missed.
+// With --static it prints a compiler's estimates for a real card instead, and --shaders FOLDER keeps the shaders.
 import { createRequire } from "node:module";
 import { parseArgs } from "node:util";
 import { createDevice } from "brooklet";
 import { bundle, openPage } from "../tests/support/chromium.js";
 import { rawGl } from "./raw-gl.js";
 import { reportSize } from "./size.js";
+import { reportStatic } from "./static/report.js";
 import { WORKLOADS } from "./workloads/index.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { in: { type: "string", multiple: true, default: ["llvmpipe", "node"] } },
+  options: {
+    in: { type: "string", multiple: true, default: ["llvmpipe", "node"] },
+    static: { type: "boolean" },
+    shaders: { type: "string" },
+  },
 });
 const names = Object.keys(WORKLOADS).filter((name) => positionals.every((word) => name.includes(word)));
 
@@ -53,7 +59,7 @@ function compare(name, ours, peer, theirs) {
   return [show(ratio), target ? `${show(target)}${ratio > target ? ": **missed**" : ""}` : ""];
 }
 
-for (const place of values.in) {
+async function reportTimes(place) {
   const { title, info, run, close } = await (place === "node" ? inNode() : inChromium(place));
   console.log(`\n### ${title}: ${info.renderer}${info.software ? ", a software rasteriser" : ""}\n`);
   console.log(
@@ -75,4 +81,9 @@ for (const place of values.in) {
   }
 }
 
-if (positionals.length === 0 && !(await reportSize())) process.exitCode = 1;
+if (values.static) {
+  if (!(await reportStatic(positionals, values.shaders))) process.exitCode = 1;
+} else {
+  for (const place of values.in) await reportTimes(place);
+  if (positionals.length === 0 && !(await reportSize())) process.exitCode = 1;
+}

@@ -21,7 +21,10 @@ function missingBrowsers() {
 
 function toTest() {
   const drivers = ["libegl1", "libegl-mesa0", "libgles2", "libgl1", "libgl1-mesa-dri", "xvfb"];
-  return { "for the tests": [...missingBrowsers(), ...drivers, "redis-server", "openssl", "git"] };
+  return {
+    "for the tests": [...missingBrowsers(), ...drivers, "redis-server", "openssl", "git"],
+    "to estimate a shader's cost on an AMD card": ["gcc", "glslang-tools", "libvulkan-dev"],
+  };
 }
 
 const TO_BUILD_ELSEWHERE = {
