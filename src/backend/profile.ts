@@ -16,9 +16,9 @@ export interface Profile extends Tuning {
   readonly name: ProfileName;
   /** The texels in a row of a texture, unless the stream is too short or too long for that. */
   readonly textureWidth: number;
-  /** The trees that one element of a reduction's pass combines in turn. More mean fewer passes and fewer fragments. */
+  /** The trees that one element of a reduction's pass combines in turn, unless the pass `mustFill` the device. */
   readonly foldRounds: number;
-  /** The operations in one band of a heavy draw, on WebGL2. */
+  /** The operations in one band of a heavy draw on WebGL2, until the kernel has been timed: see draw/pacer.ts. */
   readonly bandCost: number;
   /** The loop iterations for one element that no driver of this kind cuts short. */
   readonly loopCap: number;
@@ -26,7 +26,19 @@ export interface Profile extends Tuning {
   readonly isApproximate: boolean;
 }
 
-const HARDWARE = { tileRows: 4, hasSlowReads: false, textureWidth: 256, foldRounds: 16, isApproximate: true };
+const HARDWARE = {
+  // A large card holds about this many at once. A phone holds fewer, but needs many in turn to hide its slow memory.
+  minFragments: 65_536,
+  // A product with 4 × 4 numbers a fragment leaves room for 12 waves on a Radeon, and 1024² of them fill a card.
+  tileRows: 4,
+  hasSlowReads: false,
+  // A GPU stores and draws a texture in square blocks. In a narrow one, neighbouring numbers stay in nearby blocks, and
+  // the smallest band is a square.
+  textureWidth: 256,
+  // Each round waits for memory, and about this many take as long as one more draw would.
+  foldRounds: 4,
+  isApproximate: true,
+};
 
 export const PROFILES: Record<ProfileName, Profile> = {
   software: {
@@ -41,9 +53,15 @@ export const PROFILES: Record<ProfileName, Profile> = {
     loopCap: 16_384,
     isApproximate: false,
   },
-  desktop: { ...HARDWARE, name: "desktop", minFragments: 65_536, bandCost: 2 ** 31, loopCap: 2 ** 24 },
-  mobile: { ...HARDWARE, name: "mobile", minFragments: 65_536, bandCost: 2 ** 31, loopCap: 2 ** 24 },
+  // Windows resets a GPU after two seconds. A weak integrated one, at 50 billion operations a second, takes 0.2 s for
+  // such a band, and 0.7 s for one that is stretched to fill it.
+  desktop: { ...HARDWARE, name: "desktop", bandCost: 2 ** 33, loopCap: 2 ** 24 },
+  // About the same times on a cheap phone, at 10 billion.
+  mobile: { ...HARDWARE, name: "mobile", bandCost: 2 ** 31, loopCap: 2 ** 24 },
 };
+
+/** Whether a pass over this many elements must have `minFragments`, even if that takes another pass. */
+export const mustFill = ({ hasSlowReads }: Tuning, elements: number): boolean => !hasSlowReads && elements >= 1e6;
 
 const SOFTWARE = /llvmpipe|softpipe|lavapipe|swiftshader|software|basic render/i;
 const MOBILE = /adreno|mali|immortalis|powervr|videocore|v3d|vivante|xclipse|maleoon|apple (gpu|a\d)/i;

@@ -17,6 +17,7 @@ import { withoutDoubles } from "./compile/doubles.js";
 import type { Target } from "./compile/plan.js";
 import { Launcher } from "./draw/launcher.js";
 import { Ledger } from "./draw/ledger.js";
+import { Pacer } from "./draw/pacer.js";
 import { QuadRenderer } from "./draw/quad.js";
 import { unstacked } from "./draw/repack.js";
 import { WebGlInterop } from "./interop.js";
@@ -120,7 +121,9 @@ export class WebGlBackend implements Resources {
       hasExactExp2,
       profile: this.profile,
     };
-    this.#launcher = new Launcher(this, this.#renderer, this.#target, strictDialect);
+    // A GPU that has only WebGL1 is older, and slower. A rasteriser is not timed, so that its draws repeat.
+    const pacer = new Pacer(this.profile.bandCost / (version === 1 ? 4 : 1), isSoftware ? undefined : surface);
+    this.#launcher = new Launcher(this, this.#renderer, this.#target, strictDialect, pacer);
     this.scalarsPerTexture = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
     this.interop = new WebGlInterop(this, this.#textures, formats);
     const texels = geometry.side * Math.min(MAX_PAGES * geometry.side, MAX_ROWS);
@@ -211,7 +214,7 @@ export class WebGlBackend implements Resources {
       this.#readStack(texture, into);
       return;
     }
-    this.transfer(() => this.#monitor.read(texture, into));
+    this.#launcher.pacer.timeRead(() => this.transfer(() => this.#monitor.read(texture, into)));
   }
 
   release(texture: Texture): void {

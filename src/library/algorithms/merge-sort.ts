@@ -1,5 +1,6 @@
 import { type Device, type DType, type KernelArgument, Stream, sizeOf } from "brooklet";
 import { inDType } from "../shared/dtypes.js";
+import { mostPerFragment } from "../shared/fill.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { sortKeys } from "./dtypes.js";
 import source from "./merge-sort.br";
@@ -27,14 +28,18 @@ export interface Sorted<D extends DType> {
 export const MAX_RECORD = 16;
 /** From this many short rows, a smaller record is worth compiling. With fewer, padding the rows costs less. */
 const MANY_ROWS = 1024;
-/** The `guide` pass finds a merge's cut for every `stride` records. It pays only with long runs and many records. */
+/**
+ * The `guide` pass finds a merge's cut for every `stride` records. It pays only with long runs and many records, and not
+ * on a GPU, where neighbouring fragments make the same first reads of a search and the pass would have too few.
+ */
 const GUIDE = { stride: 8, minRun: 32, minRecords: 8192 };
 
 /** Keys in a record: as many as one draw can write, unless most of them would be padding. */
 function recordSize({ info }: Device, rows: number, length: number, hasIndices: boolean): number {
   // WebGL1 has no integer textures, so there a key takes a whole texel.
   const [perTexel, largest] = !info.nativeIntegers ? [1, 4] : [4, length <= 4 && rows >= MANY_ROWS ? 4 : MAX_RECORD];
-  const most = Math.min((perTexel * info.limits.maxDrawBuffers) / (hasIndices ? 2 : 1), largest);
+  const writable = (perTexel * info.limits.maxDrawBuffers) / (hasIndices ? 2 : 1);
+  const most = Math.min(writable, largest, mostPerFragment(info, rows * length));
   return [16, 8, 4].find((size) => size <= most) ?? perTexel;
 }
 
@@ -74,7 +79,8 @@ export function mergeSort<D extends DType>(x: Stream<D>, job: SortRequest): Sort
     const kept = Math.min(2 * run, Math.ceil(count / size));
     width = Math.floor(width / (2 * run)) * kept + Math.min(width % (2 * run), kept);
     const earlier: KernelArgument = records;
-    const isGuided = run >= GUIDE.minRun && rows * width >= GUIDE.minRecords && kept % GUIDE.stride === 0;
+    const isLong = run >= GUIDE.minRun && rows * width >= GUIDE.minRecords;
+    const isGuided = isLong && kept % GUIDE.stride === 0 && x.device.info.tuning.hasSlowReads;
     const guides = isGuided ? guide.over([rows, Math.ceil(width / GUIDE.stride)])(run, kept, earlier) : unguided;
     records = merge.over([rows, width])(run, kept, earlier, isGuided, guides);
     dispose(isGuided ? [earlier, guides] : earlier);

@@ -46,6 +46,7 @@ export const LARGE_IMAGE_SIZE = 2 ** 17;
 
 /**
  * For a large image, computes 32 pixels of a row together to share their reads. A taller tile would need a second pass.
+ * A GPU shares reads through its cache, and would run out of registers.
  */
-export const tiled = (kernel: Kernel, { size }: Stream): Kernel =>
-  size >= LARGE_IMAGE_SIZE ? kernel.tile([1, 32]) : kernel;
+export const tiled = (kernel: Kernel, { size, device }: Stream): Kernel =>
+  size >= LARGE_IMAGE_SIZE && device.info.tuning.hasSlowReads ? kernel.tile([1, 32]) : kernel;

@@ -4,7 +4,7 @@ import { type Shape, sizeOf } from "../../base/shape.js";
 import { STORED_IN } from "../../ir/core/kernel.js";
 import { type Fold, makeFold, type ReducerIR } from "../../ir/kernels/fold.js";
 import type { Engine } from "../launch/engine.js";
-import { MIN_LEAVES, mostLeaves } from "../launch/fold-size.js";
+import { foldSize, MIN_LEAVES, mostLeaves } from "../launch/fold-size.js";
 import { storedOperand } from "../launch/operands.js";
 import { launch } from "../lazy/evaluate.js";
 import { FusionGraph } from "../lazy/graph.js";
@@ -69,27 +69,20 @@ export function foldAxis(
   // An expression that asks for indices would have to divide merged axes apart again.
   let [shape, axis] = graph.usesAxes ? [given, givenAxis] : merged(given, givenAxis);
   const { scalarsPerTexture } = engine.backend;
-  const widest = mostLeaves(engine.backend, reducer);
-  let most = Math.max(MIN_LEAVES, Math.min(widest, 2 ** Math.floor(Math.log2(MAX_TREE_WORK / graph.work))));
+  const unfused = mostLeaves(engine.backend, reducer);
+  let most = Math.max(MIN_LEAVES, Math.min(unfused, 2 ** Math.floor(Math.log2(MAX_TREE_WORK / graph.work))));
   if (graph.work > 0 && sizeOf(shape) < FEW) most = MIN_LEAVES;
   let partial: Storage[] | undefined;
   do {
     const length = shape[axis];
-    const isShort = length <= most && sizeOf(shape) >= MANY * length;
+    const [widest, rounds] = foldSize(engine.backend, most, sizeOf(shape), length);
+    const isShort = length <= widest && sizeOf(shape) >= MANY * length;
     const stride = sizeOf(shape.slice(axis + 1));
     // A tree whose leaves lie in several textures would need a sampler for each.
     const isFar =
-      stride > 1 &&
-      Math.min(length, most * engine.backend.profile.foldRounds) * stride * reducer.body.yields.length >
-        scalarsPerTexture;
-    const leaves = isFar ? 2 : isShort ? 2 ** Math.ceil(Math.log2(Math.max(length, 2))) : most;
-    const { kernel, span } = foldOf(
-      reducer,
-      shape,
-      axis,
-      leaves,
-      isShort || isFar ? 1 : engine.backend.profile.foldRounds,
-    );
+      stride > 1 && Math.min(length, widest * rounds) * stride * reducer.body.yields.length > scalarsPerTexture;
+    const leaves = isFar ? 2 : isShort ? 2 ** Math.ceil(Math.log2(Math.max(length, 2))) : widest;
+    const { kernel, span } = foldOf(reducer, shape, axis, leaves, isShort || isFar ? 1 : rounds);
     const earlier: Storage[] | undefined = partial;
     const inputs: Argument[] = earlier ? partials(earlier) : inputsOf(reducer, operands);
     const result = shape.with(axis, Math.ceil(length / span));
@@ -104,7 +97,7 @@ export function foldAxis(
       for (const storage of earlier ?? []) storage.release();
     }
     [shape, axis] = merged(result, axis);
-    most = widest;
+    most = unfused;
   } while (shape[axis] > 1);
   return partial;
 }

@@ -1,9 +1,10 @@
 import { shapeOperand } from "../../backend/launch.js";
 import { memo } from "../../base/memo.js";
-import type { Shape } from "../../base/shape.js";
+import { type Shape, sizeOf } from "../../base/shape.js";
 import { makeFold, type ReducerIR } from "../../ir/kernels/fold.js";
 import { makeScan, segmented } from "../../ir/kernels/scan.js";
 import type { Engine } from "../launch/engine.js";
+import { foldSize } from "../launch/fold-size.js";
 import { storedOperand } from "../launch/operands.js";
 import { launch } from "../lazy/evaluate.js";
 import type { Argument } from "../lazy/node.js";
@@ -29,12 +30,13 @@ export function scanAxis(
 ): Storage[] {
   const [whole, axis] = merged(given, givenAxis);
   const rank = whole.length;
-  const { up, down, span } = cached(reducer, `${rank} ${axis} ${!starts}`, () => {
-    const { kernel, span } = makeFold(starts ? segmented(reducer) : reducer, rank, rank - 1 - axis, SCAN_SPAN, 1);
-    return { up: kernel, span, down: makeScan(reducer, rank, rank - 1 - axis, span, starts !== undefined) };
-  });
   const scan = (inputs: readonly Argument[], marks: Argument | undefined, shape: Shape): Storage[] =>
     holding((hold) => {
+      const [leaves] = foldSize(engine.backend, SCAN_SPAN, sizeOf(shape), shape[axis]);
+      const { up, down, span } = cached(reducer, `${rank} ${axis} ${!starts} ${leaves}`, () => {
+        const { kernel, span } = makeFold(starts ? segmented(reducer) : reducer, rank, rank - 1 - axis, leaves, 1);
+        return { up: kernel, span, down: makeScan(reducer, rank, rank - 1 - axis, span, starts !== undefined) };
+      });
       const blocks = shape.with(axis, Math.ceil(shape[axis] / span));
       const flags = marks ? [{ ...marks, shape }] : [];
       // One block has nothing before it, so any stream can stand in for the totals.

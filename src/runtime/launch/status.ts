@@ -9,7 +9,7 @@ import type { KernelIR } from "../../ir/core/kernel.js";
 import { makeFold } from "../../ir/kernels/fold.js";
 import { maxKernel, maxReducer } from "../../ir/kernels/max.js";
 import { holding, type Storage } from "../memory/storage.js";
-import { mostLeaves } from "./fold-size.js";
+import { foldSize, mostLeaves } from "./fold-size.js";
 import { type EngineOperand, storedOperand } from "./operands.js";
 
 type Run = (kernel: KernelIR, shape: Shape, operands: readonly EngineOperand[]) => Storage[];
@@ -19,13 +19,12 @@ const cached = memo<KernelIR>();
 /** The largest of all numbers in `statuses`, of which there is at least one. The caller releases it. */
 export function worstStatus(backend: Backend, run: Run, statuses: readonly Storage[]): Storage {
   const reducer = maxReducer();
-  const { foldRounds } = backend.profile;
-  const leaves = mostLeaves(backend, reducer);
-  const fold = cached(reducer, `${leaves} ${foldRounds}`, () => makeFold(reducer, 1, 0, leaves, foldRounds));
   const output = shapeOperand("uint32");
   return holding((hold) => {
     const largest = (status: Storage): Storage => {
       if (status.length === 1) return status;
+      const size = foldSize(backend, mostLeaves(backend, reducer), status.length);
+      const fold = cached(reducer, `${size}`, () => makeFold(reducer, 1, 0, ...size));
       const operands = [storedOperand(status, [status.length]), output];
       return largest(hold(run(fold.kernel, [Math.ceil(status.length / fold.span)], operands)[0]));
     };

@@ -1,12 +1,14 @@
 // Chooses the elements that share a fragment.
 
+import { memo } from "../../../base/memo.js";
 import { SAFE_ITERATIONS } from "../../../emit/status.js";
 import { cost, stepCost } from "../../../ir/analysis/cost.js";
 import { loopIterations } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
 import { type Block, contains, type Step, type Value, walk } from "../../../ir/core/nodes.js";
 import { type Tiling, varyingSteps } from "../../../ir/passes/vectorise.js";
-import type { Profile } from "../../profile.js";
+import type { Launch } from "../../launch.js";
+import { mustFill, type Profile } from "../../profile.js";
 
 /** What the choice depends on, beside the kernel and its scalar body. */
 export interface TilingOptions {
@@ -74,6 +76,21 @@ function fitTile(kernel: KernelIR, options: TilingOptions, least: number, mostEl
     else height--;
   }
   return undefined;
+}
+
+const shrunk = memo<KernelIR>();
+
+/** The launch, with a smaller tile if its kernel's own would leave a GPU too few fragments. */
+export function withFillingTile(launch: Launch<unknown>, profile: Profile): Launch<unknown> {
+  const { kernel, count } = launch;
+  if (!kernel.tile || !mustFill(profile, count)) return launch;
+  let [rows, columns] = kernel.tile;
+  while (rows * columns * profile.minFragments > count) {
+    if (columns >= rows) columns /= 2;
+    else rows--;
+  }
+  if (`${[rows, columns]}` === `${kernel.tile}`) return launch;
+  return { ...launch, kernel: shrunk(kernel, `${rows} ${columns}`, () => ({ ...kernel, tile: [rows, columns] })) };
 }
 
 /** Whether all elements go through one long loop over the same data, each with work of its own, as N bodies do. */

@@ -13,13 +13,15 @@ import type { Dialect } from "../compile/dialect.js";
 import { exactly, sourceRanges } from "../compile/launch-ranges.js";
 import { makePlan, type Plan, type Target, tuningOf, UNTUNED } from "../compile/plan.js";
 import { makeShaders, type Shaders } from "../compile/shaders.js";
+import { withFillingTile } from "../compile/tiling.js";
 import { type Extent, extentOf } from "../memory/extent.js";
 import type { Texture } from "../memory/textures.js";
 import type { Resources } from "../resources.js";
 import { clip, findBands } from "./bands.js";
+import type { Pacer } from "./pacer.js";
 import type { DrawParameters, QuadRenderer } from "./quad.js";
 import { repack } from "./repack.js";
-import { findMarks, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
+import { findMarks, MAX_STRETCH, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
 
 /** The most fragments whose planes go into one array texture. More is past what drivers allocate in one piece. */
 const MAX_STACKED = 2 ** 23;
@@ -59,13 +61,14 @@ export class Launcher {
     readonly renderer: QuadRenderer,
     readonly target: Target,
     readonly dialect: Dialect,
+    readonly pacer: Pacer,
   ) {}
 
   /** Adds each buffer that it allocates to `made`, so that the caller can release those which are not results. */
   run(launch: Launch<Texture>, made: Texture[]): LaunchResult<Texture> {
     const { backend, target } = this;
     const { kernel, operands, shape, count } = launch;
-    const plan = this.#plans.get(launch);
+    const plan = this.#plans.get(withFillingTile(launch, target.profile));
     const { lanes, height, order } = plan.tiling;
     // Fragments follow the rows of the domain only in the padded order. Otherwise the whole domain is one row.
     const rowLength = order === "padded" ? sizeAt(shape, 0) : count;
@@ -97,11 +100,12 @@ export class Launcher {
     const bound = Math.min(backend.loops.maxIterations, this.dialect.maxIterations);
     const parameters: DrawParameters = { launch, fragments, firstLoop, bound };
     const cost = this.#cost(plan, launch, fragments, bound);
-    // A GPU that has only WebGL1 is older, and slower.
-    const bandCost = target.profile.bandCost / (target.version === 1 ? 4 : 1);
-    const isHeavy = !launch.into && cost >= MIN_HEAVY_COST && cost * fragments > bandCost;
+    const bandCost = launch.into || cost < MIN_HEAVY_COST ? Infinity : this.pacer.bandCost(plan, cost * fragments);
+    const isHeavy = cost * fragments > bandCost;
+    const safeCost = MAX_STRETCH * Math.max(bandCost, this.pacer.safeCost);
     const { texels } = launch;
-    const bands = isHeavy ? shorten(whole, bandCost / cost) : texels ? clip(whole, extent, texels) : whole;
+    const drawn = texels ? clip(whole, extent, texels) : whole;
+    const bands = isHeavy ? shorten(whole, bandCost / cost, target.profile.minFragments, safeCost / cost) : drawn;
     const lengthOf = (dtype: DType): number => fragments * target.formats[dtype].codec.scalars;
 
     const layers = isHeavy || launch.into ? [] : this.#stacks(plan, extent, fragments, made);

@@ -10,25 +10,33 @@ import { DOMAIN, type Scalar, type Value } from "../../../ir/core/nodes.js";
 import { defineKernel } from "../../../ir/kernels/define.js";
 import type { Backend } from "../../backend.js";
 import { bufferOperand, type Status, shapeOperand } from "../../launch.js";
+import { mustFill } from "../../profile.js";
 import type { Texture } from "../memory/textures.js";
 import type { Band } from "./bands.js";
 
 /** A fragment that costs less is bound by memory, and even the largest texture of them is soon drawn. */
 export const MIN_HEAVY_COST = 256;
-/** The least fragments in a band. Fewer would leave a GPU idle, and take no less time. */
+/** A band may take this many times its share, to fill the device. */
+export const MAX_STRETCH = 4;
+/** The least fragments that a band is cut to. Fewer would leave any GPU idle, and take no less time. */
 const MIN_FRAGMENTS = 2048;
 /** The pattern's length. A whole period of it, which is 64 bits or more, is unlikely to be a real result. */
 const PERIOD = 8;
 
-/** Cuts bands to at most `most` fragments. */
-export function shorten(bands: readonly Band[], most: number): Band[] {
+/**
+ * Cuts bands evenly, into about `wanted` fragments each. They grow to `filling` fragments to keep the device busy, but
+ * not past those that are `safe`.
+ */
+export function shorten(bands: readonly Band[], wanted: number, filling: number, safe: number): Band[] {
   return bands.flatMap((band) => {
-    const rows = Math.ceil(Math.max(most, MIN_FRAGMENTS) / band.columns);
-    return times(Math.ceil(band.rows / rows), (i) => ({
-      ...band,
-      bottom: band.bottom + i * rows,
-      rows: Math.min(rows, band.rows - i * rows),
-    }));
+    const size = band.rows * band.columns;
+    const fewest = Math.ceil(size / Math.max(safe, MIN_FRAGMENTS));
+    const count = Math.min(Math.max(Math.min(Math.ceil(size / wanted), Math.floor(size / filling)), fewest), band.rows);
+    const rows = band.rows / count;
+    // Fragments run in blocks of up to 8 × 8, and a block that a cut divides runs twice.
+    const step = rows < 8 ? 1 : rows < 32 ? 2 : 8;
+    const cut = (i: number): number => (i < count ? step * Math.floor((i * rows) / step) : band.rows);
+    return times(count, (i) => ({ ...band, bottom: band.bottom + cut(i), rows: cut(i + 1) - cut(i) }));
   });
 }
 
@@ -57,17 +65,19 @@ export function marked(backend: Backend<Texture>, dtype: DType, length: number):
 /** A status that reports a dropped draw wherever `buffer` still holds the pattern. */
 export function findMarks(backend: Backend<Texture>, dtype: DType, length: number, buffer: Texture): Status<Texture> {
   const type = STORED_AS[dtype];
+  const count = Math.max(1, Math.floor(length / PERIOD));
+  // A status that fills a texel gives each period a fragment of its own.
+  const width = mustFill(backend.profile, length) && count < 4 * backend.profile.minFragments ? 4 : 1;
   const find = defineKernel(
-    `find marks ${type}`,
-    [makeSlot("input", type, PERIOD), makeSlot("output", "uint")],
+    `find marks ${type} ${width}`,
+    [makeSlot("input", type, PERIOD), makeSlot("output", "uint", width)],
     (b) => {
       const matches = times(PERIOD, (k) => b.op("eq", b.source("element", type, 0, k), pattern(b, type, k)));
       const isLeft = matches.reduce((x, y) => b.op("and", x, y));
-      return [b.select(isLeft, b.const("uint", STATUS.dropped), b.const("uint", STATUS.ok))];
+      return times(width, () => b.select(isLeft, b.const("uint", STATUS.dropped), b.const("uint", STATUS.ok)));
     },
   );
-  const count = Math.max(1, Math.floor(length / PERIOD));
   const shape = [count];
   const operands = [bufferOperand(dtype, shape, buffer), shapeOperand("uint32", shape)];
-  return { buffer: backend.run({ kernel: find, shape, count, operands }).outputs[0], length: count };
+  return { buffer: backend.run({ kernel: find, shape, count, operands }).outputs[0], length: count * width };
 }
