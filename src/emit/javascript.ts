@@ -36,6 +36,8 @@ const ROUND: Readonly<Record<Scalar, (code: string) => string>> = {
 
 class JavaScriptPrinter extends Printer {
   readonly functions = new Set<FunctionName>();
+  /** The name of each table of constants, by its elements. */
+  readonly tables = new Map<string, string>();
 
   constructor(readonly loops: readonly Loop[]) {
     super();
@@ -48,6 +50,10 @@ class JavaScriptPrinter extends Printer {
 
   protected declarator(_: Value, isMutable: boolean): string {
     return isMutable ? "let" : "const";
+  }
+
+  protected fill(name: string, _: Value, elements: readonly string[]): string {
+    return `var ${name} = [${elements.join(", ")}];`;
   }
 
   protected guard(loop: Loop): string | undefined {
@@ -69,6 +75,14 @@ class JavaScriptPrinter extends Printer {
         return "i";
       case "load":
         return `d${slot}[${x}]`;
+      case "lookup": {
+        const elements = value.args
+          .slice(1)
+          .map((arg) => this.name(arg))
+          .join(", ");
+        this.tables.set(elements, this.tables.get(elements) ?? `table${this.tables.size}`);
+        return `${this.tables.get(elements)}[${x}]`;
+      }
       case "report":
         return `${x} && report(${data}, i, [${args.slice(1).join(", ")}])`;
       case "select":
@@ -128,6 +142,7 @@ export function emitJavaScript(block: Block, slots: KernelIR["slots"], rank: num
   }
   p.line("return 0;");
   const head = [`"use strict";`, "const { fround } = Math;", `const { ${[...p.functions].join(", ")} } = functions;`];
+  for (const [elements, name] of p.tables) head.push(`const ${name} = [${elements}];`);
   return {
     loops,
     source: [...head, "return (data, shapes, domain, count, firstLoop, bound, report) => {", ...p.lines, "};\n"].join(

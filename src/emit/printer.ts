@@ -1,4 +1,4 @@
-import type { Block, Branch, Loop, Step, Value } from "../ir/core/nodes.js";
+import { type Block, type Branch, isRare, type Loop, type Step, type Value } from "../ir/core/nodes.js";
 
 /** Prints structured IR in a language with C's statements. Names are numbered, so no user text reaches it. */
 export abstract class Printer {
@@ -10,6 +10,8 @@ export abstract class Printer {
   protected abstract expression(value: Value, args: readonly string[]): string;
   /** The start of a declaration, up to the name. */
   protected abstract declarator(value: Value, isMutable: boolean): string;
+  /** The statement that gives the local array `name` its first elements. The printer declares the array. */
+  protected abstract fill(name: string, array: Value, elements: readonly string[]): string;
   /** The statement that counts an iteration and stops a runaway, if the loop needs one. */
   protected abstract guard(loop: Loop): string | undefined;
 
@@ -28,20 +30,32 @@ export abstract class Printer {
     this.lines.push(this.#indent + text);
   }
 
-  nest(head: string, body: () => void, tail = "}"): void {
-    this.line(`${head} {`);
+  nest(head: string, body: () => void, tail = "}", comment = ""): void {
+    this.line(`${head} {${comment}`);
     this.#indent += "  ";
     body();
     this.#indent = this.#indent.slice(2);
     if (tail) this.line(tail);
   }
 
+  /** Takes the lines that `print` makes for a function of their own. */
+  protected apart(print: () => void): string[] {
+    const [indent, { length }] = [this.#indent, this.lines];
+    this.#indent = "  ";
+    print();
+    this.#indent = indent;
+    return this.lines.splice(length);
+  }
+
   /** `loop` is the one whose body the steps are. */
   steps(steps: readonly Step[], loop?: Loop): void {
     for (const step of steps) {
       if (step.kind === "value") {
-        const args = step.args.map((arg) => this.name(arg));
-        this.line(`${this.declarator(step, false)} ${this.name(step)} = ${this.expression(step, args)};`);
+        // A table's constants are printed apart.
+        const args = step.args.slice(0, step.op === "lookup" ? 1 : undefined).map((arg) => this.name(arg));
+        if (step.op === "array") this.line(this.fill(`array${step.data}`, step, args));
+        if (step.op === "store") this.line(`array${step.data}[${args[1]}] = ${args[2]};`);
+        this.line(`${this.declarator(step, false)} ${this.name(step)} = ${this.#expression(step, args)};`);
       } else if (step.kind === "branch") this.#branch(step);
       else if (step.kind === "loop") this.#loop(step);
       else {
@@ -51,6 +65,13 @@ export abstract class Printer {
         });
       }
     }
+  }
+
+  #expression(value: Value, args: readonly string[]): string {
+    const { op, data } = value;
+    if (op === "array" || op === "store") return "0";
+    if (op === "read") return `array${data}[${args[1]}]`;
+    return op === "rare" ? args[0] : this.expression(value, args);
   }
 
   #declare(phis: readonly Value[], initial?: readonly Value[]): void {
@@ -72,14 +93,16 @@ export abstract class Printer {
     for (const [i, target] of targets.entries()) this.line(`${this.name(target)} = ${names[i]};`);
   }
 
-  #branch({ condition, arms: [yes, no], results }: Branch): void {
+  #branch(branch: Branch): void {
+    const { condition, results } = branch;
+    const [yes, no] = branch.arms;
     const arm = (block: Block) => (): void => {
       this.steps(block.steps);
       this.#assign(results, block.yields);
     };
     const hasElse = no.steps.length > 0;
     this.#declare(results, hasElse ? undefined : no.yields);
-    this.nest(`if (${this.name(condition)})`, arm(yes), hasElse ? "" : "}");
+    this.nest(`if (${this.name(condition)})`, arm(yes), hasElse ? "" : "}", isRare(branch) ? " // rare" : "");
     if (hasElse) this.nest("} else", arm(no));
   }
 

@@ -17,8 +17,8 @@ export class Glsl300 extends GlslPrinter {
   protected frame(planes: readonly Plane[]): [string[], string[]] {
     const outputs = planes.flatMap(({ codec }, i) => [
       `layout(location = ${i}) out ${prefix(codec.channel)}vec4 plane${i};`,
-      // Mesa's OpenGL drivers keep to IEEE arithmetic in whatever reaches an invariant output.
-      `invariant plane${i};`,
+      // Mesa's drivers keep to IEEE arithmetic, unfused, in whatever reaches an invariant output.
+      ...(this.fuses ? [] : [`invariant plane${i};`]),
     ]);
     return [
       ["#version 300 es", "precision highp float;", "precision highp int;"],
@@ -79,8 +79,9 @@ export class Glsl300 extends GlslPrinter {
       : `uintBitsToFloat(${evaluate("bitcast", "uint", "float", [data])}u)`;
   }
 
-  protected declarator({ op, type }: Value): string {
-    return op === "fetch" ? `${prefix(type)}vec4` : type;
+  protected declarator({ op, type, body }: Value): string {
+    const width = op === "fetch" ? 4 : (body?.yields.length ?? 1);
+    return width > 1 ? `${prefix(type)}vec${width}` : type;
   }
 
   protected override expression(value: Value, args: readonly string[]): string {

@@ -2,6 +2,7 @@
 
 import { cost } from "../../ir/analysis/cost.js";
 import { type Block, DOMAIN, type Loop, type Value } from "../../ir/core/nodes.js";
+import { functions } from "../../ir/core/semantics.js";
 import { INFIX, LOGIC, Printer } from "../printer.js";
 import { STATUS } from "../status.js";
 import type { Codec } from "./codecs.js";
@@ -71,12 +72,18 @@ export abstract class GlslPrinter extends Printer {
   readonly #readers = new Map<number, string>();
   /** The names of the literals that are computed, by their code. */
   readonly #literals = new Map<string, string>();
+  /** The code of the functions, tables and local arrays, by their names. */
+  readonly #globals = new Map<string, string>();
+  readonly #functions = new Map<Block, string>();
+  readonly #tables = new Map<string, string>();
   #fetches = 0;
 
   constructor(
     readonly sources: readonly Source[],
     readonly paging: Paging,
     readonly loops: readonly Loop[],
+    /** Whether Mesa may fuse products with sums, for which it must be left free to optimise all arithmetic. */
+    readonly fuses = false,
   ) {
     super();
   }
@@ -118,8 +125,10 @@ export abstract class GlslPrinter extends Printer {
       ...uniforms.map(({ name, isFloat }) => `uniform ${isFloat ? "float" : "int"} ${name};`),
       ...tail,
       ...this.#readers.values(),
+      ...[...this.#literals.values()].map((name) => `float ${name};`),
+      ...this.#globals.values(),
       "void main() {",
-      ...[...this.#literals].map(([code, name]) => `  float ${name} = ${code};`),
+      ...[...this.#literals].map(([code, name]) => `  ${name} = ${code};`),
       ...this.lines,
       "}\n",
     ].join("\n");
@@ -165,19 +174,59 @@ export abstract class GlslPrinter extends Printer {
     return this.#named(`${digits(near)} * ${one()} + ${digits(number - near)}`);
   }
 
+  /** A variable with no initialiser would be cleared by a loop, which a driver counts. */
+  protected fill(name: string, { args }: Value, elements: readonly string[]): string {
+    const type = `${args[0].type}[${args.length}]`;
+    const zero = this.literal({ ...args[0], data: 0 });
+    this.#globals.set(name, `${type} ${name} = ${type}(${args.map(() => zero)});`);
+    return `${name} = ${type}(${elements.join(", ")});`;
+  }
+
   protected guard(loop: Loop): string | undefined {
     const index = this.loops.indexOf(loop);
     return index < 0 ? undefined : `trips${index}++; if (--fuel < ${this.number(0)}) break;`;
   }
 
-  protected expression({ op, type, data }: Value, args: readonly string[]): string {
+  protected expression(value: Value, args: readonly string[]): string {
+    const { op, type, data, body } = value;
     const [x, y, z] = args;
+    if (body) return `${this.#functions.get(body) ?? this.#define(value, body)}(${args.join(", ")})`;
+    if (op === "lookup") return this.#lookup(value.args.slice(1), x);
+    if (op === "argument") return `a${data}`;
     if (op === "channel") return `${x}.${"xyzw"[data]}`;
     if (op === "select") return `${x} ? ${y} : ${z}`;
     if (op === "neg") return `-${x}`;
     if (op === "not") return type === "bool" ? `!${x}` : `~${x}`;
     const operator = (type === "bool" ? LOGIC : INFIX)[op];
     return operator ? `${x} ${operator} ${y}` : `${op === "rsqrt" ? "inversesqrt" : op}(${args.join(", ")})`;
+  }
+
+  /** Floats are kept as their bits, since not every one has a literal. */
+  #lookup(constants: readonly Value[], index: string): string {
+    const { type } = constants[0];
+    const isFloat = type === "float";
+    const list = constants
+      .map((value) => (isFloat ? `${functions.bitcast(value.data)}u` : this.name(value)))
+      .join(", ");
+    const name = this.#tables.get(list) ?? `table${this.#tables.size}`;
+    this.#tables.set(list, name);
+    const declared = `${isFloat ? "uint" : type}[${constants.length}]`;
+    this.#globals.set(name, `const ${declared} ${name} = ${declared}(${list});`);
+    return apply(isFloat ? "uintBitsToFloat" : "", `${name}[${index}]`);
+  }
+
+  /** Prints the function that `call` calls, and gives its name. */
+  #define(call: Value, body: Block): string {
+    const name = `routine${this.#functions.size}`;
+    this.#functions.set(body, name);
+    const type = this.declarator(call, false);
+    const lines = this.apart(() => {
+      this.steps(body.steps);
+      this.line(`return ${type}(${body.yields.map((value) => this.name(value)).join(", ")});`);
+    });
+    const parameters = call.args.map((arg, i) => `${arg.type} a${i}`).join(", ");
+    this.#globals.set(name, [`${type} ${name}(${parameters}) {`, ...lines, "}\n"].join("\n"));
+    return name;
   }
 
   #named(code: string): string {

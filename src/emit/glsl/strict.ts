@@ -9,7 +9,10 @@ import type { Plane, Shader } from "./printer.js";
 const computesFloats = (block: Block): boolean =>
   contains(
     block,
-    (step) => step.kind === "value" && isPure(step.op) && [step, ...step.args].some(({ type }) => type === "float"),
+    (step) =>
+      step.kind === "value" &&
+      (isPure(step.op) || step.op === "call") &&
+      [step, ...step.args].some(({ type }) => type === "float"),
   );
 
 /** GLSL ES 3.00 that turns fast math off in each shader that computes with floats. */

@@ -50,27 +50,34 @@ function reinterpret(type: Scalar): BuiltIn {
 const dot = (b: Builder, x: Components, y: Components): Value =>
   x.map((value, i) => b.op("mul", value, y[i])).reduce((sum, product) => b.op("add", sum, product));
 
-/** Scales a vector by a power of two so that its squares neither overflow nor underflow. Also returns 1 / scale. */
-function rescale(b: Builder, x: Components): [scaled: Components, inverse: Value] {
+/**
+ * Scales a vector by a power of two, if that is needed for its squares neither to overflow nor to underflow. Gives its
+ * length as scaled, 1 / scale, and its components.
+ */
+function rescale(b: Builder, x: Components): [size: Value, inverse: Value, scaled: Components] {
   const [low, high, up, down] = x[0].type === "double" ? [-900, 1022, 600, -514] : [-90, 126, 90, -66];
   const sum = dot(b, x, x);
   const [isSmall, fits] = [low, high].map((exponent) => b.op("lt", sum, 2 ** exponent));
-  const factor = (sign: number): Value => {
-    const [small, usual, large] = [up, 0, down].map((exponent) => constant(b, sum, 2 ** (sign * exponent)));
-    return b.select(isSmall, small, b.select(fits, usual, large));
-  };
-  return [x.map((value) => b.op("mul", value, factor(1))), factor(-1)];
+  const factor = (sign: number): Value =>
+    b.select(isSmall, constant(b, sum, 2 ** (sign * up)), constant(b, sum, 2 ** (sign * down)));
+  const far = x.map((value) => b.op("mul", value, factor(1)));
+  const isExtreme = b.op("rare", b.op("or", isSmall, b.op("not", fits)));
+  const usual = [sum, constant(b, sum, 1), ...x];
+  const [square, inverse, ...scaled] = [dot(b, far, far), factor(-1), ...far].map((value, i) =>
+    b.select(isExtreme, value, usual[i]),
+  );
+  return [b.op("sqrt", square), inverse, scaled];
 }
 
 function length(b: Builder, x: Components): Value {
   if (x.length === 1) return b.op("abs", x[0]);
-  const [scaled, inverse] = rescale(b, x);
-  return b.op("mul", b.op("sqrt", dot(b, scaled, scaled)), inverse);
+  const [size, inverse] = rescale(b, x);
+  return b.op("mul", size, inverse);
 }
 
 function normalize(b: Builder, x: Components): Components {
-  const [scaled] = rescale(b, x);
-  return scaled.map((value) => b.op("div", value, b.op("sqrt", dot(b, scaled, scaled))));
+  const [size, , scaled] = rescale(b, x);
+  return scaled.map((value) => b.op("div", value, size));
 }
 
 const cross: BuiltIn = {

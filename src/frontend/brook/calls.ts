@@ -6,7 +6,7 @@ import { BUILT_INS, elementwise, TWO_RESULT_BUILT_INS } from "./built-ins.js";
 import type { Binding, Context, Typed } from "./context.js";
 import { asVector, convert, flattenAs, unify, vectorOf, zip } from "./convert.js";
 import { resolveType } from "./declarations.js";
-import { assign, lower, lowerAll, lowerPlace } from "./expressions.js";
+import { assign, lower, lowerAll, lowerCondition, lowerPlace } from "./expressions.js";
 import { REPORTED } from "./faults.js";
 import type { Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
@@ -41,6 +41,7 @@ export function lowerCall(cx: Context, call: Call): Typed | undefined {
   const type = BUILT_IN_TYPES.get(name) ?? (BUILT_INS.has(name) ? undefined : cx.module.types.get(name));
   if (type?.kind === "vector") return construct(cx, call, type);
   if (name === "indexof" || name === "shapeof" || name === "instance") return lowerShapeQuery(cx, call);
+  if (name === "rare" && cx.module.options.isRoutine) return vectorOf([cx.b.op("rare", lowerCondition(cx, args[0]))]);
   if (name === "printf") return lowerPrintf(cx, call);
   if (name === "push") return lowerPush(cx, call);
   if (name === "random" || name === "randomNormal") return lowerRandom(cx, call);

@@ -95,7 +95,7 @@ export function compile(text: string, file: string, options: Options = {}): Comp
 /** Finds the functions of a source by name, lowering each when it is asked for. */
 export function compileLibrary(text: string, file: string): (name: string) => Block | undefined {
   const faults = new Faults();
-  const { module } = faults.check(() => read(text, file, {}, faults));
+  const { module } = faults.check(() => read(text, file, { isRoutine: true }, faults));
   return (name) => {
     const definition = module.functions.get(name);
     return definition && faults.check(() => lowerFunction(module, definition));

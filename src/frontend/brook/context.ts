@@ -46,6 +46,8 @@ export interface Options {
   readonly include?: Include;
   /** Set for a module that an older brcc may have written. It must open, so a flawed reducer is refused at its call. */
   readonly isStored?: boolean;
+  /** Set for the engine's own routines, which can write `if (rare(…))` for a branch that few elements take. */
+  readonly isRoutine?: boolean;
   /** Whether the device can run `printf`. */
   readonly prints?: boolean;
   readonly checks?: DebugChecks;
@@ -58,6 +60,8 @@ export type Binding =
       readonly kind: "variable";
       readonly type: Type;
       readonly variables: readonly Variable[];
+      /** Set if it is a local array of the IR, by this number. Its one variable is then the array's version. */
+      readonly array?: number;
       readonly isConst?: boolean;
       readonly isGathered?: boolean;
       /** The slot that `indexof` and `shapeof` ask about, if the variable stands for a stream. */

@@ -4,6 +4,7 @@ import { asVector, convert, flattenAs } from "./convert.js";
 import { lower } from "./expressions.js";
 import type { Token } from "./lexer.js";
 import { LIMITS } from "./limits.js";
+import { fillArray, isIndexable } from "./place.js";
 import { Fault, fail } from "./source.js";
 import type { Declaration, Declarator, Expression, TypeDefinition, TypeName } from "./syntax.js";
 import { BUILT_IN_TYPES, scalarsOf, type Type, vector } from "./types.js";
@@ -89,6 +90,10 @@ export function lowerDeclaration(cx: Context, { type: name, isConst, declarators
       cx.scope.declare(at, { kind: "number", type, numbers: values.map((value) => value.data) });
     } else if (isGlobal) {
       fail(at, `the value of '${at.text}' must be known at compile time`);
+    } else if (isIndexable(type)) {
+      const first = fillArray(cx, values ?? scalarsOf(type).map((scalar) => cx.b.const(scalar, 0)));
+      const variables = cx.variables(vector("int"), [first]);
+      cx.scope.declare(at, { kind: "variable", type, variables, array: first.data, isConst });
     } else {
       cx.scope.declare(at, { kind: "variable", type, variables: cx.variables(type, values), isConst });
     }

@@ -1,7 +1,7 @@
 // Places are lvalues: the variables, fields, swizzles and array elements that can be read and perhaps written.
 
 import { times } from "../../base/times.js";
-import type { Value } from "../../ir/core/nodes.js";
+import type { Scalar, Value } from "../../ir/core/nodes.js";
 import type { Binding, Context, Typed } from "./context.js";
 import type { Token } from "./lexer.js";
 import { fail } from "./source.js";
@@ -10,6 +10,29 @@ import { scalarsOf, type Type, vector } from "./types.js";
 interface Cell {
   readonly get: () => Value;
   readonly set: (value: Value) => void;
+  /** Of a cell in a local array of the IR: the cell that is `offset` scalars further on. */
+  readonly after?: (offset: Value) => Cell;
+}
+
+/** Below this many scalars, comparing an index with each position is as quick as indexing. */
+const MIN_INDEXED = 16;
+
+/** Whether a variable should be a local array of the IR. */
+export function isIndexable(type: Type): boolean {
+  const [first, ...rest] = scalarsOf(type);
+  const isUniform = first !== "double" && rest.every((scalar) => scalar === first);
+  return type.kind === "array" && type.length >= MIN_INDEXED / 4 && rest.length + 1 >= MIN_INDEXED && isUniform;
+}
+
+export const fillArray = ({ b }: Context, values: readonly Value[]): Value => b.effect("array", b.size, values);
+
+function arrayCell(cx: Context, array: number, type: Scalar, version: Cell, index: Value): Cell {
+  const { b } = cx;
+  return {
+    get: () => b.source("read", type, 0, array, [version.get(), index]),
+    set: (value) => version.set(b.effect("store", array, [version.get(), index, value])),
+    after: (offset) => arrayCell(cx, array, type, version, b.op("add", index, offset)),
+  };
 }
 
 export interface Place {
@@ -54,7 +77,10 @@ export function placeOfName(cx: Context, at: Token, binding: Binding): Place {
       set: (value) => cx.flow.set(variable, value),
     }),
   );
-  return { type, cells, readOnlyReason: binding.isConst ? constant : undefined };
+  const { array, isConst } = binding;
+  const inArray = (number: number): Cell[] =>
+    scalarsOf(type).map((scalar, i) => arrayCell(cx, number, scalar, cells[0], cx.b.int(i)));
+  return { type, cells: array === undefined ? cells : inArray(array), readOnlyReason: isConst ? constant : undefined };
 }
 
 export function member(at: Token, place: Place): Place {
@@ -93,12 +119,21 @@ export function element(cx: Context, at: Token, place: Place, index: Value): Pla
     return { ...place, type: inner, cells: cells.slice(clamped.data * size, (clamped.data + 1) * size) };
   }
   cx.spend(at, 4 * cells.length);
-  // Not every GPU can index registers, so the index is compared with each position. Unrolling folds most tests away.
+  // A swizzle's cells need not be in order, so a vector is never indexed in place.
+  if (type.kind === "array" && cells[0].after) {
+    const offset = b.op("mul", clamped, size);
+    return { ...place, type: inner, cells: cells.slice(0, size).map((cell) => cell.after?.(offset) as Cell) };
+  }
+  // Otherwise the index is compared with each position. Unrolling folds most tests away.
   const isAt = (i: number): Value => b.op("eq", clamped, i);
   const dynamic = times(size, (k): Cell => {
     const candidates = times(length, (i) => cells[i * size + k]);
     return {
-      get: () => candidates.map((cell) => cell.get()).reduce((earlier, value, i) => b.select(isAt(i), value, earlier)),
+      get() {
+        const values = candidates.map((cell) => cell.get());
+        const isTable = length >= MIN_INDEXED && values.every(({ op, type }) => op === "const" && type !== "double");
+        return isTable ? b.source("lookup", values[0].type, 0, 0, [clamped, ...values]) : b.pick(clamped, values);
+      },
       set(value) {
         for (const [i, cell] of candidates.entries()) cell.set(b.select(isAt(i), value, cell.get()));
       },

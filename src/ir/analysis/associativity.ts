@@ -4,6 +4,7 @@
 import { Builder } from "../core/builder.js";
 import { type Block, isReal, type Loop, type Value, walk } from "../core/nodes.js";
 import { Rewriter } from "../core/rewrite.js";
+import { withoutArrays } from "../passes/arrays.js";
 
 type Element = readonly number[];
 
@@ -78,7 +79,7 @@ function samplesAtThresholds(body: Block): number[][] {
 
 export function findCounterexample(body: Block): Counterexample | undefined {
   const types = body.yields.map(({ type }) => type);
-  const reducer = new Interpreter(body);
+  const reducer = new Interpreter(withoutArrays(body));
   const differ = (x: Element, y: Element): boolean => {
     const slack = TOLERANCE * Math.max(...x.map(Math.abs), ...y.map(Math.abs), 0.1);
     return x.some((number, k) => Math.abs(number - y[k]) > (isReal(types[k]) ? slack : 0));

@@ -1,6 +1,6 @@
 // Estimates the work in IR, in units of one addition.
 
-import { type Block, blocksOf, type Loop, type Op, type Step, walk } from "../core/nodes.js";
+import { type Block, blocksOf, isRare, type Loop, type Op, type Step, walk } from "../core/nodes.js";
 
 const READS = new Set<Op>(["gather", "peek", "fetch"]);
 /** Most drivers need a long routine in place of each of these. */
@@ -16,6 +16,7 @@ const UNKNOWN_TRIPS = 128;
 /** A rough measure of the work, and the code, in a step apart from its blocks. */
 export function stepCost(step: Step): number {
   if (step.kind !== "value") return 1;
+  if (step.body) return cost(step.body);
   if (step.type === "double" && EMULATED.has(step.op)) return 200;
   if (COSTLY.has(step.op)) return step.type === "float" ? 200 : 6;
   return READS.has(step.op) ? 6 : 1;
@@ -30,10 +31,11 @@ export function cost(block: Block, weigh = stepCost): number {
   return total;
 }
 
-/** The work of running a block, with its loops counted. A loop with more `trips` than `bound` is guessed at. */
+/** The work of running a block, with its loops counted and its rare branches left out. A loop with more `trips` than `bound` is guessed at. */
 export function runCost(block: Block, trips: (loop: Loop) => number, bound: number): number {
   let total = 0;
   for (const step of block.steps) {
+    if (isRare(step)) continue;
     const inner = blocksOf(step).reduce((sum, arm) => sum + runCost(arm, trips, bound), 0);
     total += stepCost(step) + inner * (step.kind !== "loop" ? 1 : trips(step) <= bound ? trips(step) : UNKNOWN_TRIPS);
   }

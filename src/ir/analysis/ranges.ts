@@ -76,6 +76,8 @@ export class Ranges {
   readonly #known = new Map<Value, Range>();
   /** A bound on each loop's iterations, which may be infinite. Where a float ends the loop, it is a guess. */
   readonly trips = new Map<Loop, number>();
+  /** The same with no guesses. */
+  readonly provenTrips = new Map<Loop, number>();
 
   constructor(
     block: Block,
@@ -142,11 +144,15 @@ export class Ranges {
     }
     let most = trips(loop).most;
     let guess = Infinity;
-    const end = (steps: number, { type }: Value): void => {
-      const count = Math.max(Math.floor(steps + 1), 0);
+    let proven = Infinity;
+    const end = (from: number, to: number, step: number, { type }: Value): void => {
+      const count = Math.max(Math.floor((to - from) / step + 1), 0);
       // Sums of floats round, and may even stall, so no other counter can rely on them.
       if (isReal(type)) guess = Math.min(guess, count);
       else most = Math.min(most, count);
+      // While the counter is below 2^18 steps, rounding takes less than a 32nd of each.
+      const isSure = Math.max(Math.abs(from), Math.abs(to), 2 ** -100) < 2 ** 18 * Math.abs(step);
+      if (isSure) proven = Math.min(proven, count + Math.ceil(count / 31) + 1);
     };
     for (const [test, outcome] of exitsOf(loop).flatMap((exit) => reasons(exit.condition, 1))) {
       if (test.op !== "lt" && test.op !== "le") continue;
@@ -157,13 +163,13 @@ export class Ranges {
       const [least, greatest] = FULL[small.type];
       const gap = Number((test.op === "lt") === !outcome);
       // A counter that may wrap passes its end unseen. A uint counts down by adding a step that wraps.
-      if (up && up.step[0] > 0 && high - gap + up.step[1] <= greatest) end((high - up.start[0]) / up.step[0], small);
-      if (down && down.step[1] < 0 && low + gap + down.step[0] >= least)
-        end((low - down.start[1]) / down.step[1], large);
+      if (up && up.step[0] > 0 && high - gap + up.step[1] <= greatest) end(up.start[0], high, up.step[0], small);
+      if (down && down.step[1] < 0 && low + gap + down.step[0] >= least) end(down.start[1], low, down.step[1], large);
     }
     this.trips.set(loop, Math.min(most, guess));
+    this.provenTrips.set(loop, Math.min(most, proven));
     for (const [top, { start, step }] of counters) {
-      const count = isReal(top.type) ? Math.min(most, guess) : most;
+      const count = isReal(top.type) ? Math.min(most, proven < Infinity ? proven : guess) : most;
       this.#set(top, [start[0] + Math.min(0, step[0] * count), start[1] + Math.max(0, step[1] * count)]);
     }
     this.#run(loop.body);

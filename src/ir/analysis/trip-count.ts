@@ -70,15 +70,20 @@ export function trips(loop: Loop): Trips {
   return result;
 }
 
-/** A bound on the iterations of a loop and of those inside it. */
-export const loopIterations = (loop: Loop): number => (trips(loop).most + 1) * (1 + iterations(loop.body));
+type Bound = (loop: Loop) => number;
+
+const byConstants: Bound = (loop) => trips(loop).most;
+
+/** A bound on the iterations of a loop and of those inside it, given the `most` of each. */
+export const loopIterations = (loop: Loop, most = byConstants): number =>
+  (most(loop) + 1) * (1 + iterations(loop.body, most));
 
 /** A bound on the iterations of all loops in a block. */
-export function iterations(block: Block): number {
+export function iterations(block: Block, most = byConstants): number {
   let total = 0;
   for (const step of block.steps) {
-    if (step.kind === "loop") total += loopIterations(step);
-    else for (const inner of blocksOf(step)) total += iterations(inner);
+    if (step.kind === "loop") total += loopIterations(step, most);
+    else for (const inner of blocksOf(step)) total += iterations(inner, most);
   }
   return total;
 }

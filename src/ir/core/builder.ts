@@ -1,5 +1,15 @@
 import { order, simplify } from "./algebra.js";
-import type { Block, Op, PureOp, Scalar, SourceOp, Step, Value } from "./nodes.js";
+import {
+  type Block,
+  DOMAIN,
+  isEffect,
+  type Op,
+  type PureOp,
+  type Scalar,
+  type SourceOp,
+  type Step,
+  type Value,
+} from "./nodes.js";
 import { evaluate, isPure, ROUND } from "./semantics.js";
 
 interface Scope {
@@ -9,6 +19,10 @@ interface Scope {
 }
 
 const TESTS = new Set<PureOp>(["lt", "le", "eq", "ne", "isnan", "isinf"]);
+
+/** A number for each function that has been called, which tells its calls from those of others. */
+const functionNumbers = new WeakMap<Block, number>();
+let functionCount = 0;
 
 /** Makes IR. As it goes it folds constants, shares equal values and lifts invariant ones out of loops. */
 export class Builder {
@@ -75,24 +89,34 @@ export class Builder {
     return this.pure("convert", type, [value]);
   }
 
-  pure(op: PureOp, type: Scalar, operands: readonly Value[]): Value {
+  pure(op: PureOp, type: Scalar, operands: readonly Value[], mark = 0): Value {
     if (op !== "opaque" && operands.every((arg) => arg.op === "const")) {
       const numbers = operands.map((arg) => arg.data);
       return this.const(type, evaluate(op, type, operands[0].type, numbers));
     }
     const args = order(op, operands);
-    return simplify(this, op, type, args) ?? this.#intern(op, type, args, 0, 0);
+    return simplify(this, op, type, args) ?? this.#intern(op, type, args, 0, mark);
   }
 
   /** The same operation as `value`, on other arguments. */
-  copy({ op, type, slot, data }: Value, args: readonly Value[]): Value {
-    if (op === "report" || op === "fail") return this.effect(op, data, args);
-    return isPure(op) ? this.pure(op, type, args) : this.#intern(op, type, args, slot, data);
+  copy(value: Value, args: readonly Value[]): Value {
+    const { op, type, slot, data, body } = value;
+    if (isEffect(value)) return this.effect(op, data, args);
+    if (op === "lookup" && args[0].op === "const") return args[1 + args[0].data];
+    return isPure(op) ? this.pure(op, type, args, data) : this.#intern(op, type, args, slot, data, body);
   }
 
-  /** Unlike any other value, it is neither shared nor moved. Its first argument says whether it happens. */
-  effect(op: "report" | "fail", data: number, args: readonly Value[]): Value {
-    if (args[0].op === "const" && !args[0].data) return this.int(0);
+  /** A call of a function that is not inlined. Its results must have one type. */
+  call(body: Block, args: readonly Value[]): Value {
+    const number = functionNumbers.get(body) ?? functionCount++;
+    functionNumbers.set(body, number);
+    return this.#intern("call", body.yields[0].type, args, DOMAIN, number, body);
+  }
+
+  /** Unlike any other value, it is neither shared nor moved. */
+  effect(op: Op, data: number, args: readonly Value[]): Value {
+    const isNever = (op === "report" || op === "fail") && args[0].op === "const" && !args[0].data;
+    if (isNever) return this.int(0);
     const scope = this.#scopes[this.depth];
     const value = this.#create(scope, op, "int", args, 0, data);
     scope.steps.push(value);
@@ -136,12 +160,12 @@ export class Builder {
     return { steps: this.#scopes[0].steps, yields };
   }
 
-  #intern(op: Op, type: Scalar, args: readonly Value[], slot: number, data: number): Value {
+  #intern(op: Op, type: Scalar, args: readonly Value[], slot: number, data: number, body?: Block): Value {
     const key = `${op} ${type} ${slot} ${data} ${args.map((arg) => arg.id)}`;
     const known = this.#known.get(key);
     if (known && this.#isOpen(this.#scopeOf[known.id])) return known;
     const scope = this.#scopeFor(args);
-    const value = this.#create(scope, op, type, args, slot, data);
+    const value = this.#create(scope, op, type, args, slot, data, body);
     scope.steps.push(value);
     this.#known.set(key, value);
     return value;
@@ -159,7 +183,7 @@ export class Builder {
     return this.#scopes[depth];
   }
 
-  #create(scope: Scope, op: Op, type: Scalar, args: readonly Value[], slot: number, data: number): Value {
-    return { kind: "value", id: this.#scopeOf.push(scope) - 1, op, type, args, slot, data };
+  #create(scope: Scope, op: Op, type: Scalar, args: readonly Value[], slot: number, data: number, body?: Block): Value {
+    return { kind: "value", id: this.#scopeOf.push(scope) - 1, op, type, args, slot, data, body };
   }
 }

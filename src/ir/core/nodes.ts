@@ -1,5 +1,5 @@
 // The IR is scalar, structured and in single-assignment form. Every operation is pure and total, so a pass
-// may share, move or speculate any value; only a loop can fail, by not ending. The exceptions are `report` and `fail`.
+// may share, move or speculate any value; only a loop can fail, by not ending. The exceptions are the effects.
 
 export type Scalar = "float" | "double" | "int" | "uint" | "bool";
 
@@ -11,7 +11,7 @@ export type PureOp =
   | ("quotient" | "rest")
   | ("and" | "or" | "xor" | "not" | "shl" | "shr")
   | ("lt" | "le" | "eq" | "ne" | "isnan" | "isinf" | "select")
-  | ("convert" | "join" | "bitcast" | "index" | "half" | "opaque")
+  | ("convert" | "join" | "bitcast" | "index" | "half" | "opaque" | "rare")
   | ("floor" | "ceil" | "trunc" | "round" | "sqrt" | "rsqrt" | "pow" | "ldexp")
   | ("exp" | "exp2" | "log" | "log2" | "log10")
   | ("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh");
@@ -32,10 +32,15 @@ export type SourceOp =
   | "peek" // a gather whose result is not used if an index is out of range
   | "report" // CPU: makes the kernel's report number `data` if the first argument holds, about the others
   | "fail" // gives the results the status `data` if the argument holds; see failures.ts
+  | "array" // fills a local array with the arguments, and gives its first version; see arrays.ts
+  | "store" // gives the version of a local array that follows the first argument, given an index and a value
+  | "read" // from a version of a local array, the scalar at an index
+  | "lookup" // of the constants that follow the first argument, the one that it is the index of
+  | "call" // GPU: the result of the function `body`; several are taken apart by `channel`
   | "load" // CPU: the scalar at an address
   | "fragment" // GPU: this fragment's number; as a float, by `data`, its column, its row or the width
   | "fetch" // GPU: the texel whose number is the argument, or with none the one under this fragment
-  | "channel"; // GPU: scalar `data` of a fetch
+  | "channel"; // GPU: scalar `data` of a fetch or a call
 
 export type Op = PureOp | SourceOp;
 
@@ -50,8 +55,13 @@ export interface Value {
   readonly type: Scalar;
   readonly args: readonly Value[];
   readonly slot: number;
+  /** Of a pure operation: `FAST` or 0. */
   readonly data: number;
+  readonly body?: Block;
 }
+
+/** Marks an operation that need keep only the bounds of fast precision. A pass may drop the mark. */
+export const FAST = 1;
 
 export interface Branch {
   readonly kind: "branch";
@@ -104,9 +114,17 @@ export function contains(block: Block, test: (step: Step) => boolean): boolean {
   return block.steps.some((step) => test(step) || blocksOf(step).some((inner) => contains(inner, test)));
 }
 
+/** Whether it is a branch that few elements take. It holds no loop. */
+export const isRare = (step: Step): boolean => step.kind === "branch" && step.condition.op === "rare";
+
 export const hasLoop = (block: Block): boolean => contains(block, (step) => step.kind === "loop");
 
-export const isEffect = (step: Step): boolean => step.kind === "value" && (step.op === "report" || step.op === "fail");
+const EFFECTS = new Set<Op>(["report", "fail", "array", "store"]);
+
+export const isEffect = (step: Step): boolean => step.kind === "value" && EFFECTS.has(step.op);
+
+export const hasArrays = (block: Block): boolean =>
+  contains(block, (step) => step.kind === "value" && step.op === "array");
 
 /** Whether a block has a loop or an effect, and so cannot be run speculatively. */
 export const hasEffects = (block: Block): boolean => contains(block, (step) => step.kind === "loop" || isEffect(step));

@@ -64,6 +64,8 @@ const FUNCTIONS = {
   half: roundToHalf,
   // The same float, by a route that a driver's optimiser cannot see through.
   opaque: (a) => a,
+  // The same bool, as the condition of a branch that is seldom taken.
+  rare: (a) => a,
   floor: Math.floor,
   ceil: Math.ceil,
   trunc: Math.trunc,

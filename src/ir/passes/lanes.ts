@@ -2,7 +2,7 @@
 // builder, so this file deals only with control flow.
 
 import type { Builder } from "../core/builder.js";
-import { type Block, type Branch, hasLoop, type Loop, type Step, type Value } from "../core/nodes.js";
+import { type Block, type Branch, hasLoop, isRare, type Loop, type Step, type Value } from "../core/nodes.js";
 import type { Rewriter } from "../core/rewrite.js";
 
 export class Lanes {
@@ -23,8 +23,9 @@ export class Lanes {
           values: this.#pack(step.values, this.#loopResults),
         });
       } else if (step.kind === "branch") {
-        if (this.varying.has(step)) this.#divergentBranch(step, active);
-        else this.#sharedBranch(step, active);
+        if (!this.varying.has(step)) this.#sharedBranch(step, active);
+        else if (isRare(step) && step.arms[1].steps.length === 0) this.#rareBranch(step, active);
+        else this.#divergentBranch(step, active);
       } else if (step.kind === "loop" && !this.varying.has(step)) {
         this.#sharedLoop(step, active);
       } else {
@@ -88,6 +89,22 @@ export class Lanes {
         results.map((_, k) => b.select(tests[i], yes[own(k)], no[own(k)])),
       );
     }
+  }
+
+  /** Here the lanes choose their results inside the arm, so that skipping it costs only the test. */
+  #rareBranch({ condition, arms: [yes, no], results }: Branch, active: readonly Value[]): void {
+    const { b, lanes } = this;
+    const tests = lanes.map((lane) => lane.get(condition.args[0]));
+    const usual = this.#pack(no.yields, results);
+    const choose = (value: Value, i: number): Value => b.select(tests[i % lanes.length], value, usual[i]);
+    const arm = b.block(false, () => this.#arm(yes, results, active).map(choose));
+    const any = tests.reduce((x, y) => b.op("or", x, y));
+    b.add({
+      kind: "branch",
+      condition: b.op("rare", any),
+      arms: [arm, { steps: [], yields: usual }],
+      results: this.#define(results),
+    });
   }
 
   #sharedLoop(loop: Loop, active: readonly Value[]): void {

@@ -1,8 +1,9 @@
 import { cost } from "../analysis/cost.js";
 import { trips } from "../analysis/trip-count.js";
 import { Builder } from "../core/builder.js";
-import { type Block, type Branch, hasEffects, hasLoop, type Loop, type Value } from "../core/nodes.js";
+import { type Block, type Branch, hasEffects, hasLoop, isRare, type Loop, type Value } from "../core/nodes.js";
 import { Rewriter } from "../core/rewrite.js";
+import { withoutArrays } from "./arrays.js";
 import { prune } from "./prune.js";
 
 const MAX_UNROLLED_TRIPS = 32;
@@ -26,7 +27,8 @@ class Optimiser extends Rewriter {
 
   protected override branch(branch: Branch): Value[] {
     const { arms } = branch;
-    if (arms.some(hasEffects) || cost(arms[0]) + cost(arms[1]) > this.maxSpeculated) return super.branch(branch);
+    const isKept = isRare(branch) || arms.some(hasEffects);
+    if (isKept || cost(arms[0]) + cost(arms[1]) > this.maxSpeculated) return super.branch(branch);
     const [yes, no] = arms.map((arm) => this.run(arm));
     return yes.map((value, i) => this.b.select(this.get(branch.condition), value, no[i]));
   }
@@ -40,7 +42,10 @@ class Optimiser extends Rewriter {
   }
 }
 
-/** Unrolls short loops, and turns branches that cost at most `maxSpeculated` into selects. */
+/**
+ * Unrolls short loops, and turns branches that cost at most `maxSpeculated` into selects, unless they are rare.
+ * A local array whose indices are then all constant becomes plain values.
+ */
 export function optimise(block: Block, maxSpeculated: number, maxUnrolled = MAX_UNROLLED_COST): Block {
   let result = prune(block);
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -48,5 +53,6 @@ export function optimise(block: Block, maxSpeculated: number, maxUnrolled = MAX_
     result = prune(optimiser.b.finish(optimiser.run(result)));
     if (!optimiser.sawLoop) break;
   }
-  return result;
+  const plain = withoutArrays(result, true);
+  return plain === result ? result : optimise(plain, maxSpeculated, maxUnrolled);
 }

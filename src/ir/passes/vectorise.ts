@@ -2,6 +2,7 @@ import { times } from "../../base/times.js";
 import { dependents } from "../analysis/dependence.js";
 import { unravel } from "../core/address.js";
 import { Builder } from "../core/builder.js";
+import { Flow, type Variable } from "../core/flow.js";
 import type { KernelIR } from "../core/kernel.js";
 import { type Block, DOMAIN, type Step, type Value } from "../core/nodes.js";
 import { Rewriter } from "../core/rewrite.js";
@@ -22,6 +23,8 @@ export interface Tiling {
    * `padded`: each row starts a new fragment, so its last one has idle lanes.
    */
   readonly order: "flat" | "rows" | "padded";
+  /** Set if the lanes run one after another, and not in step: each in a copy of the code, or all in a loop over it. */
+  readonly turns?: "copied" | "looped";
 }
 
 /** The steps that may differ between the lanes of a fragment. */
@@ -91,27 +94,51 @@ function placeRows(b: Builder, band: Value, sizes: readonly Value[], height: num
   });
 }
 
+/** Runs `lane` for each of `count` lanes in a loop, and gives the results of each. */
+function inLoop(b: Builder, count: number, types: readonly Value[], lane: (index: Value) => Value[]): Value[][] {
+  const flow = new Flow(b);
+  const index: Variable = { type: "int" };
+  const results = times(count, () => types.map(({ type }): Variable => ({ type })));
+  flow.loop("", () => {
+    const now = flow.get(index);
+    flow.exit(b.op("le", b.int(count), now));
+    // Each result moves down one place, so the first lane's ends up first.
+    const latest = lane(now);
+    for (const [i, variables] of results.entries())
+      for (const [k, variable] of variables.entries())
+        flow.set(variable, i + 1 < count ? flow.get(results[i + 1][k]) : latest[k]);
+    flow.set(index, b.op("add", now, 1));
+  });
+  return results.map((variables) => variables.map((variable) => flow.get(variable)));
+}
+
 /** Turns the work of one element into that of one fragment. It yields, for each output, each lane's scalars. */
 export function vectorise(block: Block, slots: KernelIR["slots"], perTexel: readonly number[], tiling: Tiling): Block {
   const b = new Builder();
   const places = placeLanes(b, tiling);
-  const lanes = places.map(
-    ({ flat, position }, lane) =>
-      new Rewriter(b, ({ op, type, slot, data }) => {
-        if (op === "flat") return flat;
-        if (op === "position") return position[data];
-        if (op !== "element") return undefined;
-        const { width } = slots[slot];
-        if (tiling.order === "padded" || tiling.lanes * width !== perTexel[slot])
-          return b.source("peek", type, slot, data, [flat]);
-        return b.source("channel", type, 0, lane * width + data, [b.source("fetch", type, slot)]);
-      }),
-  );
-  const active = places.map((place) => place.isActive);
-  if (lanes.length === 1) lanes[0].run(block);
-  else new Lanes(b, lanes, varyingSteps(block, tiling)).run(block, active);
-
-  const rest = [...block.yields];
-  const outputs = slots.filter((slot) => slot.role === "output").map((slot) => rest.splice(0, slot.width));
-  return prune(b.finish(outputs.flatMap((values) => lanes.flatMap((lane) => lane.getAll(values)))));
+  /** `choose` gives the lane's own from a value for each lane. */
+  const rewriterFor = (choose: (of: (place: Lane, lane: number) => Value) => Value): Rewriter =>
+    new Rewriter(b, ({ op, type, slot, data }) => {
+      if (op === "flat") return choose(({ flat }) => flat);
+      if (op === "position") return choose(({ position }) => position[data]);
+      if (op !== "element") return undefined;
+      const { width } = slots[slot];
+      if (tiling.order === "padded" || tiling.lanes * width !== perTexel[slot])
+        return b.source("peek", type, slot, data, [choose(({ flat }) => flat)]);
+      return choose((_, lane) => b.source("channel", type, 0, lane * width + data, [b.source("fetch", type, slot)]));
+    });
+  const lanes = places.map((place, lane) => rewriterFor((of) => of(place, lane)));
+  let results: Value[][];
+  if (tiling.turns === "looped")
+    results = inLoop(b, lanes.length, block.yields, (index) =>
+      rewriterFor((of) => b.pick(index, places.map(of))).run(block),
+    );
+  else if (tiling.turns || lanes.length === 1) results = lanes.map((lane) => lane.run(block));
+  else {
+    const active = places.map((place) => place.isActive);
+    new Lanes(b, lanes, varyingSteps(block, tiling)).run(block, active);
+    results = lanes.map((lane) => lane.getAll(block.yields));
+  }
+  const outputs = slots.filter((slot) => slot.role === "output");
+  return prune(b.finish(outputs.flatMap(({ width }) => results.flatMap((values) => values.splice(0, width)))));
 }
