@@ -24,7 +24,9 @@ function shorten(source) {
 }
 
 /** In these files, only `quotient` and names such as `sin_float` are looked up. The other functions are helpers. */
-const ROUTINE_FILES = ["corrections", "elementary", "double"].map((name) => resolve(`src/numerics/${name}.br`));
+const ROUTINE_FILES = ["corrections", "elementary", "shortcuts", "fast", "double"].map((name) =>
+  resolve(`src/numerics/${name}.br`),
+);
 const helpers = ROUTINE_FILES.flatMap((path) =>
   readFileSync(path, "utf8").match(/(?<=^kernel \w+ )(?!quotient)[^\W_]+(?=\()/gm),
 );

@@ -7,7 +7,7 @@ import { isPure } from "../ir/core/semantics.js";
 import { type Parts, Splitter } from "../ir/core/splitter.js";
 import { optimise } from "../ir/passes/optimise.js";
 import source from "./double.br";
-import { routineFor, routineLibrary } from "./library.js";
+import { functionTest, routineFor, routineLibrary } from "./library.js";
 
 const routines = /* @__PURE__ */ routineLibrary(source, "double.br", Infinity);
 
@@ -16,6 +16,10 @@ export const wordsOf = (numbers: readonly number[]): number[] => [
 ];
 
 class DoubleSplitter extends Splitter {
+  constructor(readonly isFunction?: ReturnType<typeof functionTest>) {
+    super();
+  }
+
   split(block: Block): Block {
     this.run(block);
     return this.b.finish(block.yields.flatMap((value) => this.partsOf(value)));
@@ -35,17 +39,21 @@ class DoubleSplitter extends Splitter {
     if (type !== "double" && args.length === parts.length) return [b.copy(value, args)];
     if (op === "select") return [0, 1].map((word) => b.select(args[0], parts[1][word], parts[2][word]));
     if (!isPure(op)) return [0, 1].map((word) => b.source(op, "uint", slot, 2 * data + word, args));
-    return call(b, routines(routineFor(value)) as Block, args);
+    const routine = routines(routineFor(value)) as Block;
+    if (!this.isFunction?.(value, routine)) return call(b, routine, args);
+    const result = b.call(routine, args);
+    return type === "double" ? [0, 1].map((word) => b.source("channel", "uint", 0, word, [result])) : [result];
   }
 }
 
 const isDouble = (step: Step | Slot): boolean => "type" in step && step.type === "double";
 
 /** The same kernel with uints for doubles, or the kernel itself if it has none. */
-export function splitDoubles(kernel: KernelIR): KernelIR {
+export function splitDoubles(kernel: KernelIR, hasFunctions = true): KernelIR {
   if (!kernel.slots.some(isDouble) && !contains(kernel.body, isDouble)) return kernel;
   const slots = kernel.slots.map(
     (slot): Slot => (isDouble(slot) ? { ...slot, type: "uint", dtype: "uint32", width: 2 * slot.width } : slot),
   );
-  return { ...kernel, slots, body: new DoubleSplitter().split(optimise(kernel.body, 0)) };
+  const body = optimise(kernel.body, 0);
+  return { ...kernel, slots, body: new DoubleSplitter(hasFunctions ? functionTest(body) : undefined).split(body) };
 }

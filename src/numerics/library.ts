@@ -1,9 +1,11 @@
 import { compileLibrary } from "../frontend/brook/compile.js";
-import type { Block, Value } from "../ir/core/nodes.js";
+import { cost } from "../ir/analysis/cost.js";
+import { type Block, type Value, walk } from "../ir/core/nodes.js";
 import { optimise } from "../ir/passes/optimise.js";
+import type { Signature } from "./probes.js";
 
 /** The name of the routine that stands in for an operation. */
-export const routineFor = ({ op, type, args }: Value): string =>
+export const routineFor = ({ op, type, args }: Signature): string =>
   op === "convert" ? `${type}_from_${args[0].type}` : `${op}_${args[0]?.type}`;
 
 /**
@@ -25,4 +27,15 @@ export function routineLibrary(
     }
     return known.get(name);
   };
+}
+
+/** From this many uses, a long routine is a function, which takes less time to compile than as many copies. */
+const MIN_USES = 8;
+const MIN_FUNCTION_COST = 40;
+
+/** Gives a test of whether the routine for an operation of `block` should be a function. */
+export function functionTest(block: Block): (value: Value, routine: Block) => boolean {
+  const uses = new Map<string, number>();
+  walk(block, (step) => step.kind === "value" && uses.set(routineFor(step), (uses.get(routineFor(step)) ?? 0) + 1));
+  return (value, routine) => (uses.get(routineFor(value)) ?? 0) >= MIN_USES && cost(routine) >= MIN_FUNCTION_COST;
 }
