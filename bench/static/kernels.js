@@ -45,6 +45,14 @@ export const KERNELS = {
   "pow(x, e)": formula("pow(x, a)", [8, 2], "pow(x, vec4(a))"),
   "normalize and length of a float3": {
     targets: [5, 1.15],
+    brook: "kernel void k(float4 v<>, out float4 r<>) { r = float4(normalize(v.xyz), length(v.xyz)); }",
+    args: (gpu) => [floats(gpu, 1, 4)],
+    perFragment: 1,
+    glsl: "vec3 v = texelFetch(t0, p, 0).xyz; result = vec4(normalize(v), length(v));",
+  },
+  // A stream of float3 is packed with no gaps, so it has a quarter less to read than the shader's, and more to unpack.
+  "the same from a packed stream": {
+    targets: [5, 1.15],
     brook: "kernel void k(float3 v<>, out float4 r<>) { r = float4(normalize(v), length(v)); }",
     args: (gpu) => [floats(gpu, 1, 3)],
     perFragment: 1,

@@ -20,7 +20,7 @@ export interface Limits {
   readonly floatBlend: boolean;
 }
 
-export interface DeviceInfo {
+export interface BackendInfo {
   readonly renderer: string;
   /** Whether the work is done by the CPU, on a software rasteriser or on the CPU back end. */
   readonly software: boolean;
@@ -34,6 +34,11 @@ export interface DeviceInfo {
   readonly nativeIntegers: boolean;
   /** The most scalars in one stream. */
   readonly maxLength: number;
+}
+
+export interface DeviceInfo extends BackendInfo {
+  /** The operations on floats for which the driver's own are not exact enough. The first look probes the driver. */
+  readonly corrected: readonly string[];
 }
 
 /** The bounds that the user sets on a device. */
@@ -73,7 +78,7 @@ export interface TextureInterop<B = DeviceBuffer> {
 
 export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   readonly name: BackendName;
-  readonly info: DeviceInfo;
+  readonly info: BackendInfo;
   readonly profile: Profile;
   readonly accounting: Accounting;
   readonly loops: LoopTable;
@@ -83,6 +88,7 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   /** Resolves if the device is lost. */
   readonly lost?: Promise<DeviceLostError>;
   readonly interop?: TextureInterop<B>;
+  corrected(): string[];
   zeros(dtype: DType, length: number): B;
   upload(dtype: DType, data: ArrayOf): B;
   run(launch: Launch<B>): LaunchResult<B>;

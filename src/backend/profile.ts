@@ -20,10 +20,14 @@ export interface Profile extends Tuning {
   readonly foldRounds: number;
   /** The operations in one band of a heavy draw on WebGL2, until the kernel has been timed: see draw/pacer.ts. */
   readonly bandCost: number;
-  /** The loop iterations for one element that no driver of this kind cuts short. */
+  /** The most loop iterations that a fragment may run with no guard. */
   readonly loopCap: number;
-  /** Whether division, roots and the transcendental functions are taken to be approximate, without a probe. */
+  /** Whether the driver's division, roots and elementary functions are likely to be approximate. */
   readonly isApproximate: boolean;
+  /** Whether a branch that no fragment takes costs nothing. llvmpipe runs both arms of each. */
+  readonly skipsBranches: boolean;
+  /** Whether a product and a sum are one instruction, so that a shader should let them be fused. */
+  readonly fuses: boolean;
 }
 
 const HARDWARE = {
@@ -37,7 +41,10 @@ const HARDWARE = {
   textureWidth: 256,
   // Each round waits for memory, and about this many take as long as one more draw would.
   foldRounds: 4,
+  loopCap: 2 ** 20,
   isApproximate: true,
+  skipsBranches: true,
+  fuses: true,
 };
 
 export const PROFILES: Record<ProfileName, Profile> = {
@@ -49,15 +56,17 @@ export const PROFILES: Record<ProfileName, Profile> = {
     textureWidth: 256,
     foldRounds: 16,
     bandCost: 2 ** 31,
-    // llvmpipe stops at 65,535 iterations, which up to four elements share.
-    loopCap: 16_384,
+    // llvmpipe stops at 65,535 iterations, over all loops.
+    loopCap: 60_000,
     isApproximate: false,
+    skipsBranches: false,
+    fuses: false,
   },
   // Windows resets a GPU after two seconds. A weak integrated one, at 50 billion operations a second, takes 0.2 s for
   // such a band, and 0.7 s for one that is stretched to fill it.
-  desktop: { ...HARDWARE, name: "desktop", bandCost: 2 ** 33, loopCap: 2 ** 24 },
+  desktop: { ...HARDWARE, name: "desktop", bandCost: 2 ** 33 },
   // About the same times on a cheap phone, at 10 billion.
-  mobile: { ...HARDWARE, name: "mobile", bandCost: 2 ** 31, loopCap: 2 ** 24 },
+  mobile: { ...HARDWARE, name: "mobile", bandCost: 2 ** 31 },
 };
 
 /** Whether a pass over this many elements must have `minFragments`, even if that takes another pass. */

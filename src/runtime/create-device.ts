@@ -5,6 +5,7 @@ import { PROFILES, type ProfileName } from "../backend/profile.js";
 import { SAFE_ITERATIONS } from "../emit/status.js";
 import { ArgumentError } from "../errors.js";
 import { versionOf } from "../platform/surface.js";
+import type { Precision } from "./call/precision.js";
 import { Device } from "./device.js";
 import { check, checkArity, FLAG, OBJECT, type Rule, whole } from "./host/options.js";
 import { Engine } from "./launch/engine.js";
@@ -18,6 +19,8 @@ export interface DeviceOptions {
   readonly limits?: Partial<Limits>;
   /** The kind of device to make shaders and draws for. Left out, it is that of the GPU. */
   readonly profile?: ProfileName;
+  /** That of every kernel which does not ask for its own. */
+  readonly precision?: Precision;
   /** The most memory that streams may hold. */
   readonly maxBytes?: number;
   /** The most loop iterations for one element, after which a kernel counts as endless. */
@@ -33,6 +36,7 @@ const OPTIONS: Record<keyof DeviceOptions, Rule> = {
   context: ["a WebGL context", (value) => OBJECT[1](value) && versionOf(value as object) !== undefined],
   limits: OBJECT,
   profile: [`"software", "desktop" or "mobile"`, (value) => Object.keys(PROFILES).includes(value as string)],
+  precision: [`"exact" or "fast"`, (value) => value === "exact" || value === "fast"],
   maxBytes: whole(1),
   check: [`true, false, "range" or "nan"`, (value) => FLAG[1](value) || value === "range" || value === "nan"],
   maxIterations: whole(SAFE_ITERATIONS, 2 ** 30),
@@ -59,5 +63,5 @@ export async function createDevice(options: DeviceOptions = {}): Promise<Device>
     ? (await import("../frontend/brook/debug-checks.js")).debugChecks(options.check)
     : undefined;
   const backend = await openBackend({ name, context, limits, budget, profile });
-  return new Device(new Engine(backend), { checks, prints: backend.name === "cpu" });
+  return new Device(new Engine(backend), { checks, prints: backend.name === "cpu" }, options.precision);
 }

@@ -15,6 +15,7 @@ import { compiledKernel } from "./call/compiled.js";
 import type { Kernel } from "./call/kernel.js";
 import { makeKernel } from "./call/modifiers.js";
 import { type CompileOptions, type KernelModule, sourceOf } from "./call/module.js";
+import { checkPrecision, type Precision } from "./call/precision.js";
 import { type TracedKernel, tracedKernel } from "./call/traced.js";
 import {
   checkDType,
@@ -85,7 +86,7 @@ export class Device {
   }
 
   /** @internal */
-  constructor(engine: Engine, debugging: Options) {
+  constructor(engine: Engine, debugging: Options, precision: Precision = "exact") {
     this.#debugging = debugging;
     this.backend = engine.backend.name;
     const { info } = engine.backend;
@@ -93,9 +94,12 @@ export class Device {
       ...info,
       limits: Object.freeze({ ...info.limits }),
       tuning: Object.freeze(info.tuning),
+      get corrected() {
+        return engine.backend.corrected();
+      },
     });
     this.lost = engine.backend.lost ?? new Promise(() => {});
-    this.#runtime = { engine, ownership: new Ownership(engine), device: this };
+    this.#runtime = { engine, ownership: new Ownership(engine), device: this, precision };
   }
 
   stats(): Stats {
@@ -180,11 +184,12 @@ export class Device {
   compile(source: unknown, options: CompileOptions = {}): unknown {
     this.#runtime.engine.requireOpen();
     const { text, file } = sourceOf(source, options);
+    const precision = checkPrecision(options.precision ?? this.#runtime.precision, "the 'precision' for compile()");
     const isStored = typeof source !== "string";
     const { entries, warnings } = compile(text, file, { ...this.#debugging, include: options.include, isStored });
     for (const { text } of warnings) console.warn(text);
     return Object.fromEntries(
-      entries.map((entry) => [entry.ir.name, makeKernel(compiledKernel(this.#runtime, entry))]),
+      entries.map((entry) => [entry.ir.name, makeKernel(compiledKernel(this.#runtime, entry), { precision })]),
     );
   }
 
@@ -195,7 +200,9 @@ export class Device {
     fn: (...values: Declared<Types>) => Result,
   ): TracedKernel<Declared<Types>, Result>;
   trace(...args: unknown[]): unknown {
-    return makeKernel(tracedKernel(this.#runtime, this.#debugging, false, args));
+    return makeKernel(tracedKernel(this.#runtime, this.#debugging, false, args), {
+      precision: this.#runtime.precision,
+    });
   }
 
   /** A reduce kernel from a callback that joins an earlier value and a later one. Its other parameters follow them. */
@@ -205,7 +212,7 @@ export class Device {
     fn: (earlier: Declared<Types>[0], ...values: Declared<Types>) => NoInfer<Joined<Types[0]>>,
   ): Kernel;
   traceReduce(...args: unknown[]): unknown {
-    return makeKernel(tracedKernel(this.#runtime, this.#debugging, true, args));
+    return makeKernel(tracedKernel(this.#runtime, this.#debugging, true, args), { precision: this.#runtime.precision });
   }
 
   /**

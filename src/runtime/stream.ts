@@ -4,6 +4,7 @@ import { type ArrayOf, type DType, isFloat, TYPED_ARRAYS } from "../base/dtype.j
 import { formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
 import type { StreamArrays } from "./arrays/types.js";
+import type { Precision } from "./call/precision.js";
 import type { Device } from "./device.js";
 import {
   checkDType,
@@ -30,6 +31,7 @@ import { holding, type Storage } from "./memory/storage.js";
 
 /** The parts of a device that its streams use. @internal */
 export interface Runtime {
+  readonly precision: Precision;
   readonly engine: Engine;
   readonly ownership: Ownership;
   readonly device: Device;

@@ -4,7 +4,7 @@ import type { Shape } from "../../base/shape.js";
 import { BackendError } from "../../errors.js";
 import { functions } from "../../ir/core/semantics.js";
 import { Accounting } from "../accounting.js";
-import type { Backend, Budget, DeviceInfo } from "../backend.js";
+import type { Backend, BackendInfo, Budget } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, type DeviceBuffer, type Launch, type LaunchResult } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
@@ -41,7 +41,7 @@ function evaluate(source: string): CompiledKernel {
 export class CpuBackend implements Backend<CpuBuffer> {
   readonly name = "cpu";
   readonly profile = PROFILES.software;
-  readonly info: DeviceInfo = {
+  readonly info: BackendInfo = {
     renderer: "JavaScript",
     software: true,
     profile: "software",
@@ -67,6 +67,10 @@ export class CpuBackend implements Backend<CpuBuffer> {
     this.accounting = new Accounting(maxBytes);
     this.loops = new LoopTable(maxIterations);
     this.#pool = new BufferPool(this.accounting, () => {});
+  }
+
+  corrected(): string[] {
+    return [];
   }
 
   zeros(dtype: DType, length: number): CpuBuffer {

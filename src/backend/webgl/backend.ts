@@ -7,7 +7,7 @@ import { shiftKernel } from "../../ir/kernels/copy.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import { Accounting } from "../accounting.js";
-import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
+import { type BackendInfo, type Budget, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, bufferOperand, constantOperand, type Launch, type LaunchResult, shapeOperand } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
@@ -27,6 +27,7 @@ import { bytesOf, keyOf, type Texture, Textures } from "./memory/textures.js";
 import { write } from "./memory/transfer.js";
 import { Monitor } from "./monitor.js";
 import { probe } from "./probe/capabilities.js";
+import { loopCapTest } from "./probe/loop-cap.js";
 import { trialOn } from "./probe/trial.js";
 import type { Resources } from "./resources.js";
 import { GlStateCache } from "./state/cache.js";
@@ -57,7 +58,7 @@ export interface WebGlOptions {
 /** Runs kernels as fragment shaders. */
 export class WebGlBackend implements Resources {
   readonly name: "webgl1" | "webgl2";
-  readonly info: DeviceInfo;
+  readonly info: BackendInfo;
   readonly profile: Profile;
   readonly accounting: Accounting;
   readonly loops: LoopTable;
@@ -111,13 +112,18 @@ export class WebGlBackend implements Resources {
     const geometry = geometryOf(limits.maxTextureSize, layers, this.profile.textureWidth);
     const formats = formatsFor(version, limits.floatTextures, halfTextures);
     this.#monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8));
-    const corrector = new Corrector(trialOn(this));
+    const trial = trialOn(this);
+    // WebGL1's integers are floats, whose every step must be rounded as written.
+    const fuses = this.profile.fuses && version === 2;
+    const isStandIn = isSoftware && this.profile.isApproximate;
+    const corrector = new Corrector(trial, { ...this.profile, fuses, isStandIn, hasIntegers: version === 2 });
     this.#target = {
       version,
       formats,
       geometry,
       maxDrawBuffers: limits.maxDrawBuffers,
       corrector,
+      isUnderCap: loopCapTest(trial, this.profile),
       hasExactExp2,
       profile: this.profile,
     };
@@ -138,6 +144,10 @@ export class WebGlBackend implements Resources {
       nativeIntegers: version === 2,
       maxLength,
     };
+  }
+
+  corrected(): string[] {
+    return this.#target.corrector.correctedOperations(this.#isOpen && !this.surface.isLost(true));
   }
 
   zeros(dtype: DType, length: number): Texture {

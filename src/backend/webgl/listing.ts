@@ -16,7 +16,8 @@ export function listGlsl(kernel: ListedKernel): string {
     geometry: geometryOf(2048, 256),
     maxDrawBuffers: 8,
     profile: PROFILES.desktop,
-    corrector: new Corrector(),
+    corrector: new Corrector(undefined, { ...PROFILES.desktop, hasIntegers: true }),
+    isUnderCap: () => false,
   } as const;
   return listPrograms(
     kernel,

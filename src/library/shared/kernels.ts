@@ -25,7 +25,7 @@ export function kernelsOf(gpu: Device, source: string, defines: Defines = {}): K
     .join("");
   const sources = compiled.get(gpu) ?? new Map<string, Map<string, Kernels>>();
   const variants = sources.get(source) ?? new Map<string, Kernels>();
-  const kernels = variants.get(head) ?? gpu.compile(head + source, { file: "library" });
+  const kernels = variants.get(head) ?? gpu.compile(head + source, { file: "library", precision: "exact" });
   compiled.set(gpu, sources.set(source, variants.set(head, kernels)));
   return kernels;
 }

@@ -150,7 +150,8 @@ export async function createClient(open: () => Promise<Scheduler>): Promise<Pool
     };
     const kernels = gpu.compile(given as string, { ...options, include });
     const { source: text, file } = typeof given === "string" ? { source: given, file: undefined } : given;
-    const [source, id] = [{ text, file: options.file ?? file, includes }, ids.get(text) ?? `${ids.size}`];
+    const { precision } = options;
+    const [source, id] = [{ text, file: options.file ?? file, includes, precision }, ids.get(text) ?? `${ids.size}`];
     ids.set(text, id);
     return Object.fromEntries(
       Object.entries(kernels).map(([name, kernel]) => [name, bind(scheduler, { gpu, source, id, kernel })]),

@@ -1,7 +1,7 @@
 // The messages between a pool or cluster and its workers. They are plain data, so that they can be serialised.
 
 import * as brooklet from "brooklet";
-import { type ArrayOf, type BackendName, BrookletError, type DType, type Shape } from "brooklet";
+import { type ArrayOf, type BackendName, BrookletError, type DType, type Precision, type Shape } from "brooklet";
 import { ClusterError, WorkerError } from "../../library/shared/errors.js";
 
 /** A stream's contents on the host. */
@@ -17,6 +17,7 @@ export type TaskArgument = { constant: unknown } | HostStream | { shared: string
 export interface Source {
   readonly text: string;
   readonly file?: string;
+  readonly precision?: Precision;
   /** The included files, by `includeKey`. */
   readonly includes: Readonly<Record<string, { file: string; text: string }>>;
 }

@@ -75,7 +75,7 @@ class Executor {
     const include: CompileOptions["include"] = (file, from) => source.includes[includeKey(file, from)];
     // As a module, since the client has checked it, and it may be a stored one that would not compile as new text.
     const module: KernelModule<Kernels> = { source: source.text, file: source.file ?? "source" };
-    const kernels = this.#compiled.get(key) ?? this.gpu.compile(module, { include });
+    const kernels = this.#compiled.get(key) ?? this.gpu.compile(module, { include, precision: source.precision });
     this.#compiled.delete(key);
     if (this.#compiled.set(key, kernels).size > MAX_SOURCES)
       this.#compiled.delete(this.#compiled.keys().next().value as string);

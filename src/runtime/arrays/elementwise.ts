@@ -3,8 +3,9 @@
 import { computedAs, type DType, floatOf, isByte, isFloat, RANGES } from "../../base/dtype.js";
 import { sizeOf } from "../../base/shape.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
-import type { Value } from "../../ir/core/nodes.js";
+import { FAST, type Op, type PureOp, type Value } from "../../ir/core/nodes.js";
 import { evaluate } from "../../ir/core/semantics.js";
+import { NEVER_WHOLE } from "../../ir/passes/fast.js";
 import { type Method, type MethodName, methodsOf } from "../../ops/methods.js";
 import { type Build, type Operation, PROMOTIONS, type Promotion } from "../../ops/operation.js";
 import { OPERATIONS, type OperationName } from "../../ops/table.js";
@@ -96,7 +97,11 @@ function apply(call: MethodCall, name: OperationName, operands: readonly unknown
   if (isRoutine && dtype === "float64")
     call.fail(`has no version for float64; if float32's precision will do, use astype("float32") first`);
   const result = givesBool || (keepsMasks && common === "bool") ? "bool" : dtype;
-  const view = zip(call, name, given, [dtype, result], build, isRoutine ? ROUTINE_WORK : 1);
+  // A quotient or a root stays exact, since what is done with it later, such as `floor`, is not yet known.
+  const isFast = call.runtime.precision === "fast" && NEVER_WHOLE.has(name as Op);
+  const fast: Build = (b, x) => b.pure(name as PureOp, x.type, [x], FAST);
+  const [key, own] = isFast ? [`fast ${name}`, fast] : [name, build];
+  const view = zip(call, key, given, [dtype, result], own, isRoutine ? ROUTINE_WORK : 1);
   return GROWING.has(name) ? unrounded(call, view) : view;
 }
 

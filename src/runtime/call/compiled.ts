@@ -1,5 +1,6 @@
 import { listGlsl } from "../../backend/webgl/listing.js";
 import type { Entry } from "../../frontend/brook/entry.js";
+import { markFast } from "../../ir/passes/fast.js";
 import { partOf } from "../../ir/passes/part.js";
 import type { Runtime } from "../stream.js";
 import { Dispatcher } from "./dispatch.js";
@@ -17,6 +18,10 @@ function partEntry(entry: Entry, rank: number): Entry {
   return { ...entry, ir: partOf(entry.ir, rank), parameters: [place, ...moved] };
 }
 
+/** A vout or a scatter is run several times, which must agree on where it writes, so such a kernel stays exact. */
+const fastEntry = (entry: Entry): Entry =>
+  entry.writers.length > 0 ? entry : { ...entry, ir: { ...entry.ir, body: markFast(entry.ir.body) } };
+
 function describeParameters({ ir, parameters }: Entry): ParameterInfo[] {
   return parameters.map(({ name, role, type, parts }) => {
     const fields = parts.map(({ path, slot }) => {
@@ -33,12 +38,13 @@ export function compiledKernel(runtime: Runtime, entry: Entry): KernelSource {
   const parameters = describeParameters(entry);
   // Programs are cached by the identity of their IR, so that of each tile and part is made once.
   const dispatchers = new Map<string, Dispatcher>();
-  const dispatcherFor = ({ tile, rows, shape }: KernelOptions): Dispatcher => {
+  const dispatcherFor = ({ tile, rows, shape, precision }: KernelOptions): Dispatcher => {
     const partRank = rows && shape?.length;
-    const key = `${tile} ${partRank}`;
+    const key = `${tile} ${partRank} ${precision}`;
     let dispatcher = dispatchers.get(key);
     if (!dispatcher) {
-      const tiled = tile ? { ...entry, ir: { ...entry.ir, tile } } : entry;
+      const marked = precision === "fast" ? fastEntry(entry) : entry;
+      const tiled = tile ? { ...marked, ir: { ...marked.ir, tile } } : marked;
       dispatcher = new Dispatcher(runtime, partRank ? partEntry(tiled, partRank) : tiled);
       dispatchers.set(key, dispatcher);
     }
@@ -53,7 +59,7 @@ export function compiledKernel(runtime: Runtime, entry: Entry): KernelSource {
     bind(options) {
       const { shape, rows, isLazy, scan } = options;
       const dispatcher = dispatcherFor(options);
-      const scanCall = scan && new ScanCall(runtime, entry, scan);
+      const scanCall = scan && new ScanCall(runtime, dispatcher.entry, scan);
       if (!rows || !shape) return (args) => dispatcher.call(args, shape, isLazy, scanCall);
       const [place, own] = [[rows[0], shape[0]], Object.freeze(shape.with(0, rows[1] - rows[0]))];
       return (args) => dispatcher.call([place, ...args], own, isLazy);

@@ -3,6 +3,7 @@ import type { Parameter } from "../../frontend/brook/signature.js";
 import type { Slot } from "../../ir/core/kernel.js";
 import type { HostArray } from "../host/data.js";
 import type { Stream } from "../stream.js";
+import type { Precision } from "./precision.js";
 import type { ScanOptions } from "./scan-call.js";
 
 export type KernelArgument =
@@ -44,6 +45,8 @@ export interface Kernel {
   tile(shape: readonly [rows: number, columns: number]): Kernel;
   /** The same kernel, giving lazy streams that fuse into whatever uses them, where it works element by element. */
   lazy(): Kernel;
+  /** The same kernel, computing with this precision. */
+  precision(precision: Precision): Kernel;
   /** For a reduce kernel: the same kernel, giving the running result at every element. */
   scan(options?: ScanOptions): Kernel;
   readonly name: string;

@@ -1,10 +1,11 @@
-// `over`, `part`, `tile`, `lazy` and `scan`. Each gives a kernel with one more option set, so they go in any order.
+// `over`, `part`, `tile`, `lazy`, `precision` and `scan`. Each gives a kernel with one more option, so they go in any order.
 
 import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import { checkShape } from "../host/data.js";
 import { limitArities } from "../host/options.js";
 import type { Kernel, ParameterInfo } from "./kernel.js";
+import { checkPrecision, type Precision } from "./precision.js";
 import { checkScanOptions, type ScanOptions } from "./scan-call.js";
 
 /** What a kernel's modifiers have asked for. */
@@ -14,6 +15,7 @@ export interface KernelOptions {
   readonly rows?: readonly [start: number, end: number];
   readonly tile?: readonly [rows: number, columns: number];
   readonly isLazy?: boolean;
+  readonly precision?: Precision;
   readonly scan?: ScanOptions;
 }
 
@@ -31,7 +33,7 @@ export interface KernelSource {
   bind(options: KernelOptions): Invoke;
 }
 
-const ARITIES = { over: 1, part: 3, tile: 1, lazy: 0, scan: 1 };
+const ARITIES = { over: 1, part: 3, tile: 1, lazy: 0, precision: 1, scan: 1 };
 const TILE_COLUMNS = [1, 2, 4, 8, 16, 32];
 const MAX_TILE_ROWS = 32;
 
@@ -67,7 +69,7 @@ export function makeKernel(source: KernelSource, options: KernelOptions = {}): K
   const { name, isReduce } = source;
   const invoke = source.bind(options);
   const adding = (more: KernelOptions): Kernel => makeKernel(source, { ...options, ...more });
-  const modifiers: Pick<Kernel, "over" | "part" | "tile" | "lazy" | "scan"> = {
+  const modifiers: Pick<Kernel, "over" | "part" | "tile" | "lazy" | "precision" | "scan"> = {
     over(shape) {
       if (options.rows) throw new ArgumentError(`a part of ${name} has its shape already; give the new one to part()`);
       return adding({ shape: checkShape(shape, `the shape for ${name}.over()`) });
@@ -75,6 +77,7 @@ export function makeKernel(source: KernelSource, options: KernelOptions = {}): K
     part: (shape, start, end) => adding(checkPart(source, shape, start, end)),
     tile: (shape) => adding(checkTile(source, shape)),
     lazy: () => adding({ isLazy: true }),
+    precision: (given) => adding({ precision: checkPrecision(given, `the argument of ${name}.precision()`) }),
     scan(scan = {}) {
       if (!isReduce) throw new ArgumentError(`${name} is not a reduce kernel, so it cannot scan`);
       return adding({ scan: checkScanOptions(name, scan) });

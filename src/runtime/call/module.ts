@@ -6,6 +6,7 @@ import type { Include } from "../../frontend/brook/preprocess.js";
 import { type DTypeOf, describe, type NestedArray, type TypedArray } from "../host/data.js";
 import type { Stream } from "../stream.js";
 import type { Kernel } from "./kernel.js";
+import type { Precision } from "./precision.js";
 import type { ScanOptions } from "./scan-call.js";
 
 export interface CompileOptions {
@@ -13,6 +14,8 @@ export interface CompileOptions {
   readonly file?: string;
   /** Gives the file of `#include "name"` in the file `from`, or nothing if there is none. */
   readonly include?: Include;
+  /** Left out, it is the device's. */
+  readonly precision?: Precision;
 }
 
 /** Checked, preprocessed kernels. `gpu.compile` turns it into `Kernels`. */
@@ -25,9 +28,11 @@ export interface KernelModule<Kernels> {
 
 /** A kernel whose arguments and result are those of `Call`. */
 export type TypedKernel<Call> = Call &
-  Omit<Kernel, "over" | "part" | "tile" | "lazy" | "scan"> & {
+  Omit<Kernel, "over" | "part" | "tile" | "lazy" | "scan" | "precision"> & {
     /** The same kernel, giving lazy streams where it works element by element. */
     lazy(): TypedKernel<Call>;
+    /** The same kernel, computing with this precision. */
+    precision(precision: Precision): TypedKernel<Call>;
     /** The same kernel, making only these rows of a shape. */
     part(shape: readonly number[], start: number, end: number): TypedKernel<Call>;
     /** The same kernel, with each block of `[rows, columns]` results computed together. */

@@ -5,7 +5,7 @@ import type { Shape } from "../../base/shape.js";
 import { cost } from "../../ir/analysis/cost.js";
 import { clampIndex } from "../../ir/core/address.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
-import { type Block, contains, type Op, type Step, type Value } from "../../ir/core/nodes.js";
+import { type Block, contains, isEffect, type Op, type Step, type Value } from "../../ir/core/nodes.js";
 import { Rewriter } from "../../ir/core/rewrite.js";
 import { computesDoubles } from "../../ir/passes/doubles.js";
 import { prune } from "../../ir/passes/prune.js";
@@ -23,7 +23,7 @@ export function isPointwise(kernel: KernelIR): boolean {
   const { slots, body, reports } = kernel;
   const needsDraw = (step: Step): boolean =>
     step.kind === "value"
-      ? POSITIONAL.has(step.op) || step.op === "fail" || (step.op === "size" && slots[step.slot]?.role !== "gather")
+      ? POSITIONAL.has(step.op) || isEffect(step) || (step.op === "size" && slots[step.slot]?.role !== "gather")
       : step.kind === "loop";
   const hasTables = (): boolean => slots.every(({ role, width }) => role !== "gather" || width === 1);
   return pointwise(kernel, "", () => !reports && hasTables() && !computesDoubles(kernel) && !contains(body, needsDraw));

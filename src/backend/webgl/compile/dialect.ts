@@ -7,6 +7,18 @@ import { expandDivisions } from "../../../ir/passes/division.js";
 import type { Widen } from "./launch-ranges.js";
 import type { Plan, Target } from "./plan.js";
 
+/** What shaders may assume of the launches that use them. */
+export interface LaunchFacts {
+  /** Whether every loop is sure to end soon enough to need no guard. */
+  readonly isBounded?: boolean;
+  /** Whether every fragment's number is below `SMALL_DIVIDEND`. */
+  readonly isSmall?: boolean;
+  /** By slot, as in `Banding`. */
+  readonly spans?: readonly number[];
+  /** The bounds of its integers, on WebGL1. */
+  readonly ranges?: (value: Value) => Range | undefined;
+}
+
 /** How a plan becomes shaders in one version of GLSL ES. */
 export interface Dialect {
   readonly Printer: new (...args: ConstructorParameters<typeof GlslPrinter>) => GlslPrinter;
@@ -16,12 +28,12 @@ export interface Dialect {
   readonly exactPowers?: (b: Builder) => Value;
   /** If integers are emulated: the range to assume for each uniform. */
   readonly roughly?: Widen;
-  /** Rewrites the plan's body in the operations that the dialect has. `ranges` bound its integers, on WebGL1. */
-  lower(plan: Plan, target: Target, ranges?: (value: Value) => Range | undefined): Block;
+  /** Rewrites the plan's body in the operations that the dialect has. */
+  lower(plan: Plan, target: Target, facts: LaunchFacts): Block;
 }
 
 export const ES300: Dialect = {
   Printer: Glsl300,
   maxIterations: Infinity,
-  lower: (plan) => expandDivisions(plan.body),
+  lower: (plan, _, { isSmall }) => expandDivisions(plan.body, isSmall),
 };

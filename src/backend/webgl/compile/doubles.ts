@@ -10,7 +10,7 @@ const cached = memo<KernelIR>();
 
 /** A launch as a GPU sees it, with two uints for each double. */
 export function withoutDoubles<B>(launch: Launch<B>, version: 1 | 2): Launch<B> {
-  const kernel = cached(launch.kernel, "split", () => splitDoubles(launch.kernel));
+  const kernel = cached(launch.kernel, `${version}`, () => splitDoubles(launch.kernel, version === 2));
   if (kernel === launch.kernel) return launch;
   if (version === 1 && cached(launch.kernel, "computes", () => computesDoubles(launch.kernel)))
     throw new LimitError(`the kernel '${kernel.name}' does ${NO_DOUBLES}`);

@@ -47,7 +47,7 @@ export const ES100: Dialect = {
   maxIterations: MAX_COUNTED,
   exactPowers,
   roughly,
-  lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, ranges = () => undefined) {
+  lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, { ranges = () => undefined }) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;
     const yieldsWord = planes.flatMap(({ dtype, scalars }) => times(scalars, () => isWord(dtype)));
     return emulateIntegers(body, new Ranges(body, ranges), dtypes.map(isWord), yieldsWord, hasExactExp2);

@@ -3,13 +3,15 @@
 import type { DType } from "../../../base/dtype.js";
 import { sizeAt } from "../../../base/shape.js";
 import { times } from "../../../base/times.js";
-import { runCost } from "../../../ir/analysis/cost.js";
+import { LimitError } from "../../../errors.js";
+import { cost, runCost } from "../../../ir/analysis/cost.js";
 import { overflowingSlots } from "../../../ir/analysis/overflow.js";
-import { iterations, trips } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
-import { type Block, contains, type Value, walk } from "../../../ir/core/nodes.js";
+import { type Block, contains, hasLoop, type Value, walk } from "../../../ir/core/nodes.js";
+import { withoutArrays } from "../../../ir/passes/arrays.js";
 import { mergeFetches } from "../../../ir/passes/fetches.js";
 import { optimise } from "../../../ir/passes/optimise.js";
+import { branchOnRare } from "../../../ir/passes/rare.js";
 import { type Specialisation, specialise } from "../../../ir/passes/specialise.js";
 import { type Tiling, vectorise } from "../../../ir/passes/vectorise.js";
 import type { Corrector } from "../../../numerics/correct.js";
@@ -17,7 +19,7 @@ import type { Launch } from "../../launch.js";
 import type { Profile } from "../../profile.js";
 import type { Geometry } from "../memory/extent.js";
 import type { Formats } from "../memory/formats.js";
-import { chooseTiling } from "./tiling.js";
+import { chooseTiling, tilingInTurns } from "./tiling.js";
 
 export interface Plan {
   readonly tiling: Tiling;
@@ -30,8 +32,10 @@ export interface Plan {
   readonly fetches: readonly Value[];
   /** The sizes and constants that the body reads. */
   readonly uniforms: readonly Value[];
-  /** The operations of one fragment, unless that depends on the launch. */
+  /** The operations of one fragment, unless it has loops. */
   readonly cost?: number;
+  /** If a fragment has one element, which fills no texel: the plan in which it takes as many as do, one after another. */
+  readonly inTurns?: { readonly lanes: number; plan(): Plan };
 }
 
 /** What a plan must know of the driver. */
@@ -42,6 +46,8 @@ export interface Target {
   readonly maxDrawBuffers: number;
   readonly corrector: Corrector;
   readonly profile: Profile;
+  /** Whether the driver is sure to finish this many loop iterations in a fragment. */
+  isUnderCap(iterations: number): boolean;
   /** Whether the driver's exp2 of a whole number is exact, which makes unpacking floats quicker on WebGL1. */
   readonly hasExactExp2?: boolean;
 }
@@ -61,6 +67,9 @@ const MIN_PADDED_ROW = 16;
 /** Branches that cost at most this become selects, since reads are shared only within a block. */
 const MAX_SPECULATED = 48;
 
+/** Drivers inline every function, and their time and memory grow faster than the code. This much takes some ten seconds. */
+const MAX_OPERATIONS = 100_000;
+
 export const UNTUNED: Tuning = { order: "flat", wholeTexels: [] };
 
 const clamps = ({ body }: KernelIR): boolean => contains(body, (step) => step.kind === "value" && step.op === "gather");
@@ -78,19 +87,37 @@ export function tuningOf({ kernel, operands, shape, count }: Launch<unknown>, ra
 
 export function makePlan(kernel: KernelIR, specialisation: Specialisation, tuning: Tuning, target: Target): Plan {
   const { version, formats, corrector, maxDrawBuffers, profile } = target;
-  const { slots } = kernel;
   const { dtypes, rank } = specialisation;
   const perTexel = dtypes.map((dtype) => formats[dtype].codec.scalars);
-  const plain = specialise({ ...kernel, body: optimise(kernel.body, MAX_SPECULATED) }, specialisation);
-  const scalar = kernel.isRaw ? plain : corrector.correct(plain);
-  const tiling = chooseTiling(kernel, scalar, {
-    version,
-    maxDrawBuffers,
-    profile,
-    perTexel,
-    rank,
-    order: tuning.order,
-  });
+  const optimised = optimise(kernel.body, MAX_SPECULATED);
+  // GLSL ES 1.00 can index an array only by a loop's counter.
+  const plain = specialise({ ...kernel, body: version === 1 ? withoutArrays(optimised) : optimised }, specialisation);
+  const scalar = kernel.isRaw ? plain : corrector.correct(profile.skipsBranches ? branchOnRare(plain) : plain);
+  requireCompilable(kernel.name, scalar);
+  const options = { version, maxDrawBuffers, profile, perTexel, rank, order: tuning.order };
+  const planFor = (tiling: Tiling): Plan => planOf(kernel, scalar, tiling, dtypes, perTexel, tuning);
+  const tiling = chooseTiling(kernel, scalar, options);
+  const turns = tiling.lanes * tiling.height === 1 ? tilingInTurns(kernel, scalar, options) : undefined;
+  let other: Plan | undefined;
+  return { ...planFor(tiling), inTurns: turns && { lanes: turns.lanes, plan: () => (other ??= planFor(turns)) } };
+}
+
+function requireCompilable(name: string, body: Block): void {
+  const size = cost(body, (step) => (step.kind === "value" && step.body ? cost(step.body, () => 1) : 1));
+  if (size <= MAX_OPERATIONS) return;
+  throw new LimitError(
+    `the kernel '${name}' is ${size} operations long with its routines, and a GPU's driver is given at most ${MAX_OPERATIONS}; write repeated terms as a loop, or split the kernel`,
+  );
+}
+
+function planOf(
+  { slots }: KernelIR,
+  scalar: Block,
+  tiling: Tiling,
+  dtypes: readonly DType[],
+  perTexel: readonly number[],
+  tuning: Tuning,
+): Plan {
   const fragment = vectorise(scalar, slots, perTexel, tiling);
   const body = mergeFetches(fragment, slots, perTexel, tuning.wholeTexels, overflowingSlots(scalar));
 
@@ -108,6 +135,6 @@ export function makePlan(kernel: KernelIR, specialisation: Specialisation, tunin
     if (step.op === "fetch") fetches.push(step);
     else if (step.op === "size" || step.op === "count" || step.op === "constant") uniforms.push(step);
   });
-  const known = iterations(body) < Infinity ? runCost(body, (loop) => trips(loop).most, Infinity) : undefined;
+  const known = hasLoop(body) ? undefined : runCost(body, () => 0, 0);
   return { tiling, body, planes, dtypes, fetches, uniforms, cost: known };
 }

@@ -3,10 +3,9 @@
 import type { DType } from "../../../base/dtype.js";
 import type { Plane, Shader } from "../../../emit/glsl/printer.js";
 import { guardedLoops } from "../../../emit/status.js";
-import type { Range } from "../../../ir/analysis/ranges.js";
-import type { Loop, Value } from "../../../ir/core/nodes.js";
+import type { Loop } from "../../../ir/core/nodes.js";
 import { prune } from "../../../ir/passes/prune.js";
-import type { Dialect } from "./dialect.js";
+import type { Dialect, LaunchFacts } from "./dialect.js";
 import type { Plan, Target } from "./plan.js";
 
 export interface Shaders {
@@ -15,18 +14,12 @@ export interface Shaders {
   readonly loops: readonly Loop[];
 }
 
-export function makeShaders(
-  plan: Plan,
-  target: Target,
-  { Printer, lower }: Dialect,
-  spans: readonly number[] = [],
-  ranges?: (value: Value) => Range | undefined,
-): Shaders {
-  const { version, formats, maxDrawBuffers, geometry } = target;
+export function makeShaders(plan: Plan, target: Target, { Printer, lower }: Dialect, facts: LaunchFacts = {}): Shaders {
+  const { version, formats, maxDrawBuffers, geometry, corrector } = target;
   const codecOf = (dtype: DType): Plane["codec"] => formats[dtype].codec;
   const isWord = (dtype: DType): boolean => codecOf(dtype).scalars === 1;
-  const body = lower(plan, target, ranges);
-  const loops = guardedLoops(body);
+  const body = lower(plan, target, facts);
+  const loops = facts.isBounded ? [] : guardedLoops(body);
 
   const rest = [...body.yields];
   const planes = plan.planes.map(({ dtype, scalars }): Plane & { dtype: DType } => ({
@@ -36,7 +29,7 @@ export function makeShaders(
   }));
   if (loops.length > 0) planes.push({ dtype: "uint32", codec: codecOf("uint32") });
 
-  const sources = plan.dtypes.map((dtype, slot) => ({ codec: codecOf(dtype), span: spans[slot] ?? 0 }));
+  const sources = plan.dtypes.map((dtype, slot) => ({ codec: codecOf(dtype), span: facts.spans?.[slot] ?? 0 }));
   const groups: (typeof planes)[] = [];
   for (const plane of planes) {
     const last = groups.at(-1);
@@ -48,7 +41,7 @@ export function makeShaders(
   const draws = groups.map((own) => {
     // Only one draw reports whether the loops finished, so every draw must run the same loops: none is pruned.
     const needed = loops.length > 0 ? body : prune({ ...body, yields: own.flatMap((plane) => plane.values ?? []) });
-    const printer = new Printer(sources, geometry, loops);
+    const printer = new Printer(sources, geometry, loops, corrector.options.fuses);
     return { shader: printer.emit(needed, own), planes: own.map((plane) => plane.dtype) };
   });
   return { draws, loops };

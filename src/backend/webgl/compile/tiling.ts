@@ -5,7 +5,7 @@ import { SAFE_ITERATIONS } from "../../../emit/status.js";
 import { cost, stepCost } from "../../../ir/analysis/cost.js";
 import { loopIterations } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
-import { type Block, contains, type Step, type Value, walk } from "../../../ir/core/nodes.js";
+import { type Block, contains, hasArrays, type Step, type Value, walk } from "../../../ir/core/nodes.js";
 import { type Tiling, varyingSteps } from "../../../ir/passes/vectorise.js";
 import type { Launch } from "../../launch.js";
 import { mustFill, type Profile } from "../../profile.js";
@@ -28,6 +28,8 @@ const MIN_PADDED_GATHERS = 3;
 const MAX_UNSHARED_ITERATIONS = 64;
 /** Four copies of a larger body take the driver too long to compile. */
 const MAX_VECTORISED_COST = 4000;
+/** Beside a larger body, a loop over the lanes costs next to nothing. */
+const MAX_COPIED_COST = 200;
 const BITWISE = new Set<Value["op"]>(["and", "or", "xor"]);
 /** The samplers that WebGL1 guarantees. The pass that orders an output's planes needs one for each. */
 const MIN_SAMPLERS = 8;
@@ -107,15 +109,31 @@ function sharesLoop(body: Block): boolean {
   );
 }
 
-export function chooseTiling(kernel: KernelIR, body: Block, options: TilingOptions): Tiling {
-  const { rank, version, order } = options;
-  const single: Tiling = { rank, lanes: 1, height: 1, order: "flat" };
-  const weight = cost(body, version === 1 ? emulatedCost : stepCost);
-  // The fewest lanes that fill whole texels of every output, if one pass can then interleave each output's planes.
-  const lanes = [1, 2, 4].find((lanes) =>
+/** The fewest lanes that fill whole texels of every output, if one pass can then interleave each output's planes. */
+const fillingLanes = (kernel: KernelIR, options: TilingOptions): number | undefined =>
+  [1, 2, 4].find((lanes) =>
     planesOf(kernel, options, lanes).every((count) => Number.isInteger(count) && count <= MIN_SAMPLERS),
   );
-  if (lanes === undefined || weight > MAX_VECTORISED_COST) return single;
+
+const weightOf = (body: Block, { version }: TilingOptions): number =>
+  cost(body, version === 1 ? emulatedCost : stepCost);
+
+/** Lanes that run one after another, if they save the pass that would pack the results of single ones. */
+export function tilingInTurns(kernel: KernelIR, body: Block, options: TilingOptions): Tiling | undefined {
+  const { rank, order } = options;
+  const lanes = fillingLanes(kernel, options) ?? 1;
+  if (lanes === 1 || planesOf(kernel, options, lanes).some((count) => count > 1)) return undefined;
+  const turns = weightOf(body, options) > MAX_COPIED_COST ? "looped" : "copied";
+  return { rank, lanes, height: 1, order: order === "rows" ? order : "flat", turns };
+}
+
+export function chooseTiling(kernel: KernelIR, body: Block, options: TilingOptions): Tiling {
+  const { rank, order } = options;
+  const single: Tiling = { rank, lanes: 1, height: 1, order: "flat" };
+  const weight = weightOf(body, options);
+  const lanes = fillingLanes(kernel, options);
+  // Lanes that ran in step would each need an array of their own.
+  if (lanes === undefined || weight > MAX_VECTORISED_COST || hasArrays(body)) return single;
   // A rasteriser then gains from reading once for four. A GPU has that in its cache, and needs the fragments.
   const isShared = options.profile.hasSlowReads && !kernel.tile && lanes < 4 && sharesLoop(body);
   const choices = [

@@ -3,17 +3,17 @@ import { memo } from "../../../base/memo.js";
 import { sizeAt, sizeOf } from "../../../base/shape.js";
 import { times } from "../../../base/times.js";
 import { LimitError } from "../../../errors.js";
-import { runCost } from "../../../ir/analysis/cost.js";
-import { Ranges } from "../../../ir/analysis/ranges.js";
 import { STACK } from "../../../ir/kernels/tiles.js";
+import { SMALL_DIVIDEND } from "../../../ir/passes/division.js";
 import type { ShaderLimits } from "../../backend.js";
 import type { Launch, LaunchResult, Status } from "../../launch.js";
 import { Variants } from "../../variants.js";
 import type { Dialect } from "../compile/dialect.js";
-import { exactly, sourceRanges } from "../compile/launch-ranges.js";
+import { sourceRanges } from "../compile/launch-ranges.js";
 import { makePlan, type Plan, type Target, tuningOf, UNTUNED } from "../compile/plan.js";
 import { makeShaders, type Shaders } from "../compile/shaders.js";
 import { withFillingTile } from "../compile/tiling.js";
+import { fragmentRange, workOf } from "../compile/work.js";
 import { type Extent, extentOf } from "../memory/extent.js";
 import type { Texture } from "../memory/textures.js";
 import type { Resources } from "../resources.js";
@@ -25,6 +25,8 @@ import { findMarks, MAX_STRETCH, MIN_HEAVY_COST, marked, shorten } from "./watch
 
 /** The most fragments whose planes go into one array texture. More is past what drivers allocate in one piece. */
 const MAX_STACKED = 2 ** 23;
+/** An element that costs this little is done in about the time of one more draw, even on a GPU that is mostly idle. */
+const MAX_COST_IN_TURNS = 2 ** 14;
 
 function requireWithinLimits(name: string, { draws }: Shaders, limits: ShaderLimits): void {
   const [streams, numbers] = (["samplers", "uniforms"] as const).map((kind) =>
@@ -68,7 +70,7 @@ export class Launcher {
   run(launch: Launch<Texture>, made: Texture[]): LaunchResult<Texture> {
     const { backend, target } = this;
     const { kernel, operands, shape, count } = launch;
-    const plan = this.#plans.get(withFillingTile(launch, target.profile));
+    const plan = this.#planFor(launch);
     const { lanes, height, order } = plan.tiling;
     // Fragments follow the rows of the domain only in the padded order. Otherwise the whole domain is one row.
     const rowLength = order === "padded" ? sizeAt(shape, 0) : count;
@@ -91,15 +93,39 @@ export class Launcher {
     return { outputs, statuses };
   }
 
+  /** Lanes in turn save a pass. But they leave fewer fragments, and share the driver's allowance of iterations. */
+  #planFor(launch: Launch<Texture>): Plan {
+    const { profile } = this.target;
+    const plan = this.#plans.get(withFillingTile(launch, profile));
+    if (!plan.inTurns) return plan;
+    const { lanes } = plan.inTurns;
+    const { cost, iterations } = workOf(plan, launch, launch.count, this.#bound);
+    const isWorthIt = cost <= MAX_COST_IN_TURNS || launch.count >= lanes * profile.minFragments;
+    if (!isWorthIt || !this.#needsNoGuard(lanes * iterations)) return plan;
+    // Its own bound is the one that counts, and may be less tight.
+    const other = plan.inTurns.plan();
+    return this.#needsNoGuard(workOf(other, launch, Math.ceil(launch.count / lanes), this.#bound).iterations)
+      ? other
+      : plan;
+  }
+
+  get #bound(): number {
+    return Math.min(this.backend.loops.maxIterations, this.dialect.maxIterations);
+  }
+
+  #needsNoGuard(iterations: number): boolean {
+    return iterations <= this.#bound && this.target.isUnderCap(iterations);
+  }
+
   #draw(plan: Plan, launch: Launch<Texture>, fragments: number, made: Texture[]): [Texture[], Status<Texture>[]] {
     const { backend, target } = this;
     const { accounting } = backend;
     const extent = launch.into ?? extentOf(fragments, target.geometry);
     const { bands: whole, spans } = findBands(plan, launch, extent, fragments, backend.shaderLimits.samplers);
-    const { draws, loops, firstLoop } = this.#shaders(plan, launch, fragments, spans);
-    const bound = Math.min(backend.loops.maxIterations, this.dialect.maxIterations);
+    const bound = this.#bound;
+    const { cost, iterations } = workOf(plan, launch, fragments, bound);
+    const { draws, loops, firstLoop } = this.#shaders(plan, launch, fragments, spans, this.#needsNoGuard(iterations));
     const parameters: DrawParameters = { launch, fragments, firstLoop, bound };
-    const cost = this.#cost(plan, launch, fragments, bound);
     const bandCost = launch.into || cost < MIN_HEAVY_COST ? Infinity : this.pacer.bandCost(plan, cost * fragments);
     const isHeavy = cost * fragments > bandCost;
     const safeCost = MAX_STRETCH * Math.max(bandCost, this.pacer.safeCost);
@@ -150,25 +176,21 @@ export class Launcher {
     });
   }
 
-  #cost(plan: Plan, launch: Launch<Texture>, fragments: number, bound: number): number {
-    if (plan.cost !== undefined) return plan.cost;
-    const { trips } = new Ranges(plan.body, sourceRanges(plan, launch, [0, fragments - 1], exactly));
-    return runCost(plan.body, (loop) => trips.get(loop) as number, bound);
-  }
-
   #shaders(
     plan: Plan,
     launch: Launch<Texture>,
     fragments: number,
     spans: readonly number[],
+    isBounded: boolean,
   ): Shaders & { firstLoop: number } {
     const { backend, target } = this;
-    const numbered = [0, 2 ** (32 - Math.clz32(fragments - 1)) - 1] as const;
+    const numbered = fragmentRange(fragments);
+    const isSmall = numbered[1] < SMALL_DIVIDEND;
     const { roughly } = this.dialect;
     const rough = roughly && sourceRanges(plan, launch, numbered, roughly);
     const key = rough ? `${spans} ${numbered} ${plan.uniforms.map(rough).join(" ")}` : spans.join();
-    return this.#cached(plan, key, () => {
-      const shaders = makeShaders(plan, target, this.dialect, spans, rough);
+    return this.#cached(plan, key + isBounded + isSmall, () => {
+      const shaders = makeShaders(plan, target, this.dialect, { isBounded, isSmall, spans, ranges: rough });
       requireWithinLimits(launch.kernel.name, shaders, backend.shaderLimits);
       return { ...shaders, firstLoop: backend.loops.register(shaders.loops) };
     });

@@ -1,6 +1,6 @@
 import { TYPED_ARRAYS } from "../../../base/dtype.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
-import type { Numbers, Trial } from "../../../numerics/probes.js";
+import type { Numbers, Trial } from "../../../numerics/experiments.js";
 import type { Backend } from "../../backend.js";
 import { bufferOperand, type DeviceBuffer, shapeOperand } from "../../launch.js";
 
@@ -11,7 +11,8 @@ function draw(backend: Backend, kernel: KernelIR, input: Numbers, output: Number
   const held: DeviceBuffer[] = [backend.upload(from.dtype, input)];
   try {
     const operands = [bufferOperand(from.dtype, shape, held[0]), shapeOperand(to.dtype, shape)];
-    held.push(...backend.run({ kernel, shape, count, operands }).outputs);
+    const { outputs, statuses } = backend.run({ kernel, shape, count, operands });
+    held.push(...outputs, ...statuses.map(({ buffer }) => buffer));
     backend.read(held[1], output);
   } finally {
     for (const buffer of held) backend.release(buffer);
