@@ -27,7 +27,7 @@ const INTERNAL = `
   setAll shader shaderLimits shapeId shapes side signed site sizes skipped skipsCache slot small sourceCharacters
   sourceOperations sources span spans spelled spend spill spillToHost starts state statements status statuses
   statusTexel storage store stored strictDialect subject surface taken takesDoubles takesFloats target term terms
-  testsLast texel texelBytes textures tiling token tokens touch track transfer transfers trial tried trips tuning
+  testsLast texel texelBytes textures tiling token tokens touch track transfer transfers trial tried trips
   typeNames types typesOf unchecked unclosed unexpected uniform unread unroll unusable upload used usesAxes variables
   variableScalars varying vectors vertex view wanted warnings weakDepth what when wholeTexels wide winners withStatus
   word work writer writers writes yes yields

@@ -10,6 +10,8 @@ export interface Tuning {
   readonly tileRows: number;
   /** Whether a read costs far more than arithmetic, as it does on a CPU. A GPU hides reads behind other fragments. */
   readonly hasSlowReads: boolean;
+  /** Whether a point is drawn in about the time of a read, so that blending is the quickest way to scatter a sum. */
+  readonly hasFastPoints: boolean;
 }
 
 export interface Profile extends Tuning {
@@ -26,7 +28,14 @@ export interface Profile extends Tuning {
   readonly isApproximate: boolean;
 }
 
-const HARDWARE = { tileRows: 4, hasSlowReads: false, textureWidth: 256, foldRounds: 16, isApproximate: true };
+const HARDWARE = {
+  tileRows: 4,
+  hasSlowReads: false,
+  textureWidth: 256,
+  foldRounds: 16,
+  isApproximate: true,
+  hasFastPoints: true,
+};
 
 export const PROFILES: Record<ProfileName, Profile> = {
   software: {
@@ -40,6 +49,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     // llvmpipe stops at 65,535 iterations, which up to four elements share.
     loopCap: 16_384,
     isApproximate: false,
+    hasFastPoints: false,
   },
   desktop: { ...HARDWARE, name: "desktop", minFragments: 65_536, bandCost: 2 ** 31, loopCap: 2 ** 24 },
   mobile: { ...HARDWARE, name: "mobile", minFragments: 65_536, bandCost: 2 ** 31, loopCap: 2 ** 24 },
@@ -52,8 +62,9 @@ const MOBILE = /adreno|mali|immortalis|powervr|videocore|v3d|vivante|xclipse|mal
 export const kindOf = (renderer: string): ProfileName =>
   SOFTWARE.test(renderer) ? "software" : MOBILE.test(renderer) ? "mobile" : "desktop";
 
-export const tuningOf = ({ minFragments, tileRows, hasSlowReads }: Profile): Tuning => ({
+export const tuningOf = ({ minFragments, tileRows, hasSlowReads, hasFastPoints }: Profile): Tuning => ({
   minFragments,
   tileRows,
   hasSlowReads,
+  hasFastPoints,
 });

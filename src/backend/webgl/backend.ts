@@ -4,6 +4,7 @@ import type { Shader } from "../../emit/glsl/printer.js";
 import { type DeviceLostError, LimitError } from "../../errors.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import { shiftKernel } from "../../ir/kernels/copy.js";
+import { POINTS } from "../../ir/kernels/points.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import { Accounting } from "../accounting.js";
@@ -17,6 +18,7 @@ import { withoutDoubles } from "./compile/doubles.js";
 import type { Target } from "./compile/plan.js";
 import { Launcher } from "./draw/launcher.js";
 import { Ledger } from "./draw/ledger.js";
+import { drawPoints } from "./draw/points.js";
 import { QuadRenderer } from "./draw/quad.js";
 import { unstacked } from "./draw/repack.js";
 import { WebGlInterop } from "./interop.js";
@@ -161,7 +163,9 @@ export class WebGlBackend implements Resources {
     try {
       const plain = withoutDoubles(launch, this.surface.version);
       const { period } = this.#monitor;
-      result = this.#monitor.using(() => this.#launcher.run(plain, made));
+      result = this.#monitor.using(() =>
+        launch.kernel === POINTS ? drawPoints(this, this.#renderer, launch, made) : this.#launcher.run(plain, made),
+      );
       // A failure is inherited, like a status.
       const { into, texels } = launch;
       let latest = period.failure ? period : this.#monitor.period;

@@ -1,6 +1,8 @@
 import { ArgumentError, type Stream } from "brooklet";
 import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { UNCHECKED } from "../shared/dtypes.js";
+import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { canCountPoints, countPoints } from "../shared/points.js";
 import { checkSortable, sortKeys } from "./dtypes.js";
 import { MAX_RECORD, mergeSort } from "./merge-sort.js";
 import { searchPieces } from "./searchsorted.js";
@@ -54,6 +56,20 @@ function boundsOf(edges: Float64Array, { dtype, device }: Stream): [bounds: Stre
   return [device.stream(bounds), flags((i) => highest[i] >= least)];
 }
 
+/** A binary search for the last edge that `x` is not below. An element outside the edges, or NaN, gets no valid bin. */
+const BIN = `kernel void bin(T x<>, T bounds[], bool isRight[], int top, out int r<>) {
+  r = -1;
+  for (int i = 0, step = top; i < 31 && step > 0; i++, step >>= 1) {
+    int edge = r + step;
+    r = edge < shapeof(bounds).x && (isRight[edge] ? x > bounds[edge] : x >= bounds[edge]) ? edge : r;
+  }
+}`;
+
+function binsOf(data: Stream, edges: Float64Array): Stream {
+  const { bin } = kernelsOf(data.device, BIN, { T: BROOK_TYPES[data.dtype] });
+  return bin(data, ...boundsOf(edges, data), 2 ** (31 - Math.clz32(edges.length)));
+}
+
 /**
  * Counts the elements in each of `bins` equal bins, or between the edges given, in O(n log bins) work. Those outside,
  * and NaN, are not counted. With neither edges nor a `range` it waits for the GPU, to learn the data's range.
@@ -72,6 +88,7 @@ export function histogram(
     const edges = edgesOf(data, bins, range);
     const count = edges.length - 1;
     if (x.size === 0) return { counts: x.device.zeros([count], "int32"), edges };
+    if (canCountPoints(x.device, count)) return { counts: countPoints(binsOf(data, edges), count), edges };
     const piece = Math.max(2 ** Math.ceil(Math.log2(ELEMENTS_PER_EDGE * count)), MAX_RECORD);
     const pieces = mergeSort(data, { axis: 0, piece }).values();
     const before = searchPieces(pieces, Math.min(piece, x.size), ...boundsOf(edges, data)).sum(0, UNCHECKED);

@@ -2,6 +2,7 @@ import { ArgumentError, type DType, formatShape, type HostArray, ShapeError, Str
 import { checkArity, checkOptions, checkStreams, demand, demandOneOf } from "../shared/checks.js";
 import { CLIP, canOverflow, inDType, isFloat, type Wide, widen, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { addBlended } from "./blend-add.js";
 import { changes } from "./changes.js";
 import { runningSum } from "./cumsum.js";
 import { mergeSort } from "./merge-sort.js";
@@ -46,9 +47,9 @@ function check(target: Stream, indices: Stream, values: Stream): void {
 const NAME = "scatterAdd";
 const CURE = `to leave such values out, pass { mode: "drop" }`;
 
-function addSorted<D extends DType>(target: Stream<D>, indices: Stream, values: Stream): Stream<D> {
+/** Gives the totals in the target's wide dtype, and if they can wrap a mask of those that have not. */
+function addSorted(target: Stream, indices: Stream, values: Stream, message: string): Stream[] {
   const { device, shape, dtype } = target;
-  const message = `a total of ${NAME}() does not fit ${dtype}; convert the target and the values to a wider dtype`;
   const sorted = mergeSort(inDType(indices, "int32").reshape([-1]), { axis: 0, hasIndices: true });
   const keys = sorted.values();
   const rows = values.reshape(values.size === keys.size ? [-1] : [keys.size, -1]).take(sorted.indices(), 0, CLIP);
@@ -59,7 +60,13 @@ function addSorted<D extends DType>(target: Stream<D>, indices: Stream, values: 
   const ends = searchsorted(keys, device.arange(0, shape[0], 1, "int32"), { side: "right" });
   const { add } = kernelsOf(device, ADD, { T: BROOK_TYPES[runs.dtype], CAN_WRAP: canOverflow(runs.dtype, Infinity) });
   const old = widen(target).reshape([shape[0], -1]);
-  const [total, isRight] = [add(old, ends.reshape([-1, 1]), keys, runs.reshape([keys.size, -1]))].flat();
+  return [add(old, ends.reshape([-1, 1]), keys, runs.reshape([keys.size, -1]))].flat();
+}
+
+function added<D extends DType>(target: Stream<D>, indices: Stream, values: Stream): Stream<D> {
+  const { shape, dtype } = target;
+  const message = `a total of ${NAME}() does not fit ${dtype}; convert the target and the values to a wider dtype`;
+  const [total, isRight] = addBlended(target, indices, values) ?? addSorted(target, indices, values, message);
   const result = inDType(total, dtype).reshape(shape).compute();
   const stored = result.reshape(total.shape);
   if (dtype === "float16") return result.assert(stored.isinf().eq(total.isinf()), message);
@@ -68,8 +75,8 @@ function addSorted<D extends DType>(target: Stream<D>, indices: Stream, values: 
 
 /**
  * A new stream: `target` with each of `values` added at its index on the first axis. An index that is out of range, a
- * negative one too, is an error, as is an integer total that the dtype cannot hold. It sorts the indices and sums each
- * run, so it needs no blending.
+ * negative one too, is an error, as is an integer total that the dtype cannot hold. It blends points where that is
+ * quick, and otherwise sorts the indices and sums each run.
  */
 export function scatterAdd<D extends DType>(
   target: Stream<D>,
@@ -92,7 +99,7 @@ export function scatterAdd<D extends DType>(
   return device.scope(() => {
     const places = indices instanceof Stream ? indices : device.stream(indices, null, "int32");
     check(target, places, values);
-    const total = values.size === 0 || target.size === 0 ? target.reshape(shape) : addSorted(target, places, values);
+    const total = values.size === 0 || target.size === 0 ? target.reshape(shape) : added(target, places, values);
     if (mode === "drop") return total;
     if (indices instanceof Stream)
       return total.assert(

@@ -78,8 +78,15 @@ export class QuadRenderer {
     gl.enableVertexAttribArray(0);
   }
 
-  /** Draws one band into `targets`, which all have the same extent. */
-  draw(shader: Shader, program: Program, parameters: DrawParameters, targets: readonly Texture[], band: Band): void {
+  /** Draws one band into `targets`, which all have the same extent. `issue` draws something other than the quad. */
+  draw(
+    shader: Shader,
+    program: Program,
+    parameters: DrawParameters,
+    targets: readonly Texture[],
+    band: Band,
+    issue = this.#triangle,
+  ): void {
     const { textures } = this;
     const { gl, state } = textures;
     state.program(program.handle);
@@ -96,7 +103,7 @@ export class QuadRenderer {
       else gl.uniform1i(uniform.location, value | 0);
     }
     state.viewport(band);
-    textures.into(targets, band.page, this.#triangle);
+    textures.into(targets, band.page, issue);
   }
 
   dispose(): void {

@@ -10,6 +10,7 @@ const SWITCHES = "CULL_FACE DEPTH_TEST DITHER SAMPLE_ALPHA_TO_COVERAGE SAMPLE_CO
 const UNPACKING = "UNPACK_FLIP_Y_WEBGL UNPACK_PREMULTIPLY_ALPHA_WEBGL UNPACK_COLORSPACE_CONVERSION_WEBGL";
 const LAYOUT =
   " PACK_ROW_LENGTH PACK_SKIP_PIXELS PACK_SKIP_ROWS UNPACK_ROW_LENGTH UNPACK_SKIP_PIXELS UNPACK_SKIP_ROWS UNPACK_IMAGE_HEIGHT UNPACK_SKIP_IMAGES";
+const BLENDING = "BLEND_EQUATION_RGB BLEND_EQUATION_ALPHA BLEND_SRC_RGB BLEND_DST_RGB BLEND_SRC_ALPHA BLEND_DST_ALPHA";
 const POINTER = "BUFFER_BINDING SIZE TYPE NORMALIZED STRIDE";
 
 // Constants of extensions, which the context has no names for.
@@ -35,6 +36,7 @@ export class GlStateGuard {
   readonly #units = new Set<number>();
   #outputs = 0;
   #blends = false;
+  #adds = false;
   #transfers = false;
 
   constructor({ gl, version }: Surface) {
@@ -120,6 +122,26 @@ export class GlStateGuard {
     }
   }
 
+  /** Turns on or off the adding of points to the first target, and saves the state that it needs. */
+  blend(isOn: boolean): void {
+    const gl = this.#gl;
+    const each = gl.getExtension("OES_draw_buffers_indexed");
+    if (each) each[isOn ? "enableiOES" : "disableiOES"](gl.BLEND, 0);
+    else gl[isOn ? "enable" : "disable"](gl.BLEND);
+    if (this.#adds) return;
+    this.#adds = true;
+    const set = ([rgb, alpha, ...factors]: readonly GLenum[]): void => {
+      if (each) each.blendEquationSeparateiOES(0, rgb, alpha);
+      else gl.blendEquationSeparate(rgb, alpha);
+      if (each) each.blendFuncSeparateiOES(0, ...(factors as Four<GLenum>));
+      else gl.blendFuncSeparate(...(factors as Four<GLenum>));
+    };
+    const found = this.#names(BLENDING, "").map((name): GLenum => gl.getParameter(name));
+    this.#undo.push(() => set(found));
+    set([gl.FUNC_ADD, gl.FUNC_ADD, gl.ONE, gl.ONE, gl.ONE, gl.ONE]);
+    this.#keepOrigin();
+  }
+
   /** Saves the pixel-transfer state. */
   transfers(): void {
     const gl = this.#gl;
@@ -148,10 +170,7 @@ export class GlStateGuard {
     const gl = this.#gl;
     this.#keep<WebGLFramebuffer>(gl.FRAMEBUFFER_BINDING, (target) => gl.bindFramebuffer(gl.FRAMEBUFFER, target));
     this.#keep<WebGLBuffer>(gl.ARRAY_BUFFER_BINDING, (buffer) => gl.bindBuffer(gl.ARRAY_BUFFER, buffer));
-    // The other origin would turn over the varying that tells a fragment its place.
-    const clip = gl.getExtension("EXT_clip_control");
-    if (clip)
-      this.#keep(CLIP_ORIGIN, (origin) => clip.clipControlEXT(origin, gl.getParameter(CLIP_DEPTH_MODE)), LOWER_LEFT);
+    this.#keepOrigin();
     const arrays = gl.getExtension("OES_vertex_array_object");
     if (arrays) {
       const empty = arrays.createVertexArrayOES();
@@ -179,6 +198,14 @@ export class GlStateGuard {
       gl.vertexAttribPointer(0, ...format, offset);
       if (!buffer) gl.deleteBuffer(pointed);
     });
+  }
+
+  /** The other origin would turn over the points, and the varying that tells a WebGL1 fragment its place. */
+  #keepOrigin(): void {
+    const gl = this.#gl;
+    const clip = gl.getExtension("EXT_clip_control");
+    if (clip)
+      this.#keep(CLIP_ORIGIN, (origin) => clip.clipControlEXT(origin, gl.getParameter(CLIP_DEPTH_MODE)), LOWER_LEFT);
   }
 
   #names(both: string, newer: string): GLenum[] {

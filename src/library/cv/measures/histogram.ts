@@ -1,46 +1,13 @@
 import { Stream, sizeOf } from "brooklet";
-import { cumsum, histogram, searchsorted } from "brooklet/algorithms";
+import { cumsum, searchsorted } from "brooklet/algorithms";
 import { checkArity, demand } from "../../shared/checks.js";
 import { CLIP, UNCHECKED } from "../../shared/dtypes.js";
+import { kernelsOf } from "../../shared/kernels.js";
 import { checkImage, checkMask, checkSameSize, type Image, numericOf } from "../image.js";
-import { imageKernels, LARGE_IMAGE_SIZE } from "../kernels.js";
 import { split } from "../pixels/channels.js";
+import { countBins } from "./count.js";
 
-/** Output row y is the histogram of `run` vectors of the values. The bins of one fragment share its reads. */
-const COUNT = `
-  kernel void count(int4 values[], int run, out float r<>) {
-    float bin = instance().x;
-    int first = instance().y * run, length = min(run, shapeof(values).x - first);
-    for (int i = 0; i < 1024 && i < length; i++) {
-      float4 hits = float4(values[first + i]) == bin;
-      r += (hits.x + hits.y) + (hits.z + hits.w);
-    }
-  }`;
-
-/** Up to this many bins, each value is compared with every bin. With more, sorting is quicker. */
-const MAX_COMPARED = 512;
-const RUN = 256;
 const MAX_BINS = 2 ** 24;
-
-/** How often each whole number from 0 to `bins - 1` occurs. Others are not counted. */
-export function countBins(values: Stream, bins: number): Stream<"int32"> {
-  const gpu = values.device;
-  return gpu.scope(() => {
-    // `histogram` counts the upper edge in its last bin, so an extra bin is added and dropped.
-    if (bins > MAX_COMPARED)
-      return histogram(values, bins + 1, { range: [0, bins + 1] })
-        .counts.slice(0, bins)
-        .compute();
-    const flat = values.flatten();
-    const whole = flat.size % 4 === 0 ? flat : flat.astype("int32").pad([0, 4 - (flat.size % 4)], "constant", -1);
-    const { count } = imageKernels(whole.reshape([1, -1]), COUNT);
-    const kernel = whole.size >= LARGE_IMAGE_SIZE ? count.tile([1, 32]) : count;
-    return kernel
-      .over([Math.ceil(whole.size / 4 / RUN), bins])(whole.reshape([-1, 4]), RUN)
-      .astype("int32")
-      .sum(0, UNCHECKED);
-  });
-}
 
 /** The next float32 up. */
 const floatAfter = (x: number): number => Math.fround(x + Math.max(Math.abs(x) * 2 ** -24 * 1.01, 2 ** -126));
@@ -60,6 +27,19 @@ function binsOf(plane: Stream, count: number, low: number, high: number): Stream
   });
   const bins = searchsorted(gpu.stream(edges), plane.astype("float32"), { side: "right" }).sub(1);
   return bins.lt(count).where(bins, -1);
+}
+
+/** The count of each bin, from the count and the bin of each byte. */
+const MERGE = `kernel void merge(int counts[], int bins[], out int r<>) {
+  for (int i = 0; i < 256; i++) r += bins[i] == instance().x ? counts[i] : 0;
+}`;
+
+/** Counts the bytes as they are, which saves a pass over the image to find their bins. */
+function countBytes(plane: Stream, keep: Stream | undefined, count: number, low: number, high: number): Stream {
+  const gpu = plane.device;
+  const counts = countBins(keep?.where(plane.astype("int32"), -1) ?? plane, 256);
+  if (count === 256 && low === 0 && high === 256) return counts;
+  return kernelsOf(gpu, MERGE).merge.over([count])(counts, binsOf(gpu.arange(0, 256, 1, "uint8"), count, low, high));
 }
 
 /**
@@ -107,10 +87,15 @@ export function calcHist(
       ranges,
     );
     const keep = checkMask(name, mask, list[0]);
-    const cells = channels
-      .map((channel, i) => binsOf(planes[channel], histSize[i], ends[2 * i], ends[2 * i + 1]))
-      .reduce((cell, bin, i) => cell.minimum(bin).lt(0).where(-1, cell.mul(histSize[i]).add(bin)));
-    const counts = countBins(keep?.where(cells, -1) ?? cells, sizeOf(histSize));
+    const cells = (): Stream =>
+      channels
+        .map((channel, i) => binsOf(planes[channel], histSize[i], ends[2 * i], ends[2 * i + 1]))
+        .reduce((cell, bin, i) => cell.minimum(bin).lt(0).where(-1, cell.mul(histSize[i]).add(bin)));
+    const first = planes[channels[0]];
+    const counts =
+      channels.length === 1 && numericOf(first) === "uint8" && histSize[0] <= 256
+        ? countBytes(first, keep, histSize[0], ends[0], ends[1])
+        : countBins(keep?.where(cells(), -1) ?? cells(), sizeOf(histSize));
     return counts
       .astype("float32")
       .reshape(histSize.length > 1 ? histSize : [histSize[0], 1])

@@ -4,7 +4,7 @@ import { ADAPTIVE_METHODS, checkChoice, THRESHOLDS } from "../choices.js";
 import * as cv from "../constants.js";
 import { blur, GaussianBlur } from "../filters/smooth.js";
 import { checkImage, checkNumbers, depthOf, type Image, type Numeric, saturate, saturateNumber } from "../image.js";
-import { countBins } from "../measures/histogram.js";
+import { countBins } from "../measures/count.js";
 
 /** Otsu's threshold: the level that splits the histogram into the two classes with the most variance between them. */
 function otsu(counts: Int32Array): number {

@@ -4,7 +4,8 @@ import { checkArity, demand, demandPositive } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { checkImage, checkNumbers, cvRound, type Image, ONE_INTEGER } from "../image.js";
 import { imageKernels } from "../kernels.js";
-import { countBins } from "../measures/histogram.js";
+import { countBins } from "../measures/count.js";
+import { stripVoter } from "./hough-strips.js";
 
 /** Each row is an angle. x cos θ and y sin θ come from tables, since a fused multiply-add would round differently. */
 const SOURCE = `
@@ -60,7 +61,7 @@ export function HoughLines(
   return gpu.scope(() => {
     const places = flatnonzero(image).expandDims(0);
     if (places.size * count * distances === 0) return gpu.zeros([0, 2]);
-    const countVotes = (some: number[]): Stream => {
+    const scatterVotes = (some: number[]): Stream => {
       const table = (part: (x: number) => number, size: number): Stream =>
         gpu.stream(some.map((angle) => [part(angle) * fround(1 / step)])).mul(gpu.arange(size));
       const cells = vote.over([some.length, places.size])(
@@ -71,7 +72,11 @@ export function HoughLines(
       );
       return countBins(cells, some.length * distances);
     };
-    const rows = Math.max(1, Math.floor(BLOCK / Math.max(places.size, distances)));
+    const { countVotes, perAngle } = stripVoter(image, places, fround(1 / step), distances) ?? {
+      countVotes: scatterVotes,
+      perAngle: Math.max(places.size, distances),
+    };
+    const rows = Math.max(1, Math.floor(BLOCK / perAngle));
     const parts = Array.from({ length: Math.ceil(count / rows) }, (_, i) =>
       gpu.scope(() => countVotes(angles.slice(i * rows, (i + 1) * rows))),
     );
