@@ -1,5 +1,6 @@
 // An owner who leaves every kind of state set on a context that Brooklet shares. It runs in Node and in a page.
 import { createDevice } from "brooklet";
+import { histogram } from "brooklet/algorithms";
 import { assert } from "chai";
 import { range, same } from "../support/check.ts";
 import { canvasFor, expectedShow, requireShown } from "../support/pictures.ts";
@@ -171,6 +172,27 @@ export async function share(gl, limits, picture) {
   const canvas = canvasFor();
   await step(() => gpu.show(pixels, canvas));
   requireShown(canvas, pixels.shape, expectedShow(picture.bytes, 4));
+  await step(() => gpu.dispose());
+  if (isNew(gl)) await sharePoints(gl, limits, step);
+}
+
+/** A card's profile scatters by blending. Points that were spoiled would fail the probe, so the draws are counted. */
+async function sharePoints(gl, limits, step) {
+  const gpu = await step(() => createDevice({ context: gl, limits, profile: "desktop" }));
+  const x = await step(() => gpu.stream(range(3000, (i) => i % 1000)));
+  const { drawArrays } = gl;
+  let mostPoints = 0;
+  gl.drawArrays = (mode, first, count) => {
+    if (mode === gl.POINTS) mostPoints = Math.max(mostPoints, count);
+    drawArrays.call(gl, mode, first, count);
+  };
+  const { counts } = await step(() => histogram(x, 1500, { range: [0, 1500] }));
+  gl.drawArrays = drawArrays;
+  same(
+    counts,
+    range(1500, (i) => (i < 1000 ? 3 : 0)),
+  );
+  assert.equal(mostPoints, gpu.info.limits.floatBlend ? 3000 : 0);
   await step(() => gpu.dispose());
 }
 

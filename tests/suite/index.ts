@@ -35,6 +35,7 @@ import "./totals.ts";
 import "./indices.ts";
 import "./refusals.ts";
 import "./algorithms.ts";
+import "./blending.ts";
 import "./fuzz.ts";
 import "./linalg/index.ts";
 import "./signal/index.ts";

@@ -3,6 +3,7 @@ import "./pixels.ts";
 import "./filters.ts";
 import "./geometry.ts";
 import "./measures.ts";
+import "./counting.ts";
 import "./vision.ts";
 import "./depths.ts";
 import "./large.ts";

@@ -40,7 +40,10 @@ export function drawPoints(
   made.push(target);
   backend.clear(target);
   const [band] = pageBands(target, launch.count);
-  const shifts = [requireBuffer(cells), requireBuffer(values), target].map(({ shift }) => shift);
+  const shifts = [requireBuffer(cells), requireBuffer(values), target].map(({ shift, layers }) => {
+    if (layers) throw new TypeError("points need plain textures");
+    return shift;
+  });
   const blend = (isOn: boolean): void => {
     if (state.guard) state.guard.blend(isOn);
     else {

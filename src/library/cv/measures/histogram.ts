@@ -1,9 +1,10 @@
 import { Stream, sizeOf } from "brooklet";
-import { cumsum, searchsorted } from "brooklet/algorithms";
+import { searchsorted } from "brooklet/algorithms";
 import { checkArity, demand } from "../../shared/checks.js";
-import { CLIP, UNCHECKED } from "../../shared/dtypes.js";
+import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkImage, checkMask, checkSameSize, type Image, numericOf } from "../image.js";
+import { checkImage, checkMask, checkSameSize, type Image, layoutOf, numericOf } from "../image.js";
+import { emptyOutput, pixelsOf, tiled } from "../kernels.js";
 import { split } from "../pixels/channels.js";
 import { countBins } from "./count.js";
 
@@ -66,7 +67,7 @@ export function calcHist(
   const areWhole = (numbers: unknown, least: number, end: number): boolean =>
     Array.isArray(numbers) && numbers.length > 0 && numbers.every((x) => Number.isInteger(x) && x >= least && x < end);
   return list[0].device.scope(() => {
-    const planes = list.flatMap(split);
+    const planes = list.flatMap((image) => (layoutOf(image).channels > 1 ? split(image) : [pixelsOf(image)]));
     demand(
       areWhole(channels, 0, planes.length),
       name,
@@ -103,20 +104,28 @@ export function calcHist(
   });
 }
 
+/** `levels` gives each grey's new level, before it is rounded. An entry of the table fills a texel, which is read quickest. */
+const EQUALIZE = `
+  kernel void levels(int counts[], int size, out float r<>) {
+    int darkest = 0, sum = 0;
+    for (int i = 0; i < 256; i++) {
+      darkest = darkest > 0 ? darkest : counts[i];
+      sum += i <= instance().x ? counts[i] : 0;
+    }
+    r = darkest == size ? float(instance().x) : float(sum - darkest) * (255.0 / float(size - darkest));
+  }
+  kernel void lookUp(int grey<>, int4 table[], out int r<>) { r = table[grey].x; }`;
+
 /** Spreads the grey levels so that their histogram is flat. */
 export function equalizeHist(src: Image): Image<"uint8"> {
   checkArity("equalizeHist", arguments, 1);
   checkImage("equalizeHist", "src", src, { dtypes: ["uint8"], channels: [1] });
   return src.device.scope(() => {
-    const counts = countBins(src, 256);
-    const darkest = counts.take(counts.gt(0).argmax(), CLIP);
-    const scale = darkest.rsub(src.size).astype("float32").rdiv(255).compute();
-    const spread = cumsum(counts, UNCHECKED).sub(darkest).astype("float32").mul(scale).compute().rint();
-    return darkest
-      .eq(src.size)
-      .where(src.device.arange(256), spread)
-      .astype("uint8")
-      .compute()
-      .take(src.astype("uint8"), CLIP);
+    const gpu = src.device;
+    const { levels, lookUp } = kernelsOf(gpu, EQUALIZE);
+    const table = levels.over([256])(countBins(src, 256), src.size).rint().astype("uint8");
+    const result = emptyOutput(src, [src.size], "uint8");
+    tiled(lookUp, src)(src.astype("uint8").flatten(), table.reshape([256, 1]).broadcastTo([256, 4]).compute(), result);
+    return result.reshape(src.shape);
   });
 }
