@@ -63,6 +63,17 @@ export function scatterAdd({ gpu, peers }) {
   return race(contenders, { expected: job.loop(), rounds: 7 });
 }
 
+export function histogram({ gpu }) {
+  const [x, bins] = [noise(2 ** 22, 9), 256];
+  const loop = () => {
+    const counts = new Int32Array(bins);
+    for (const number of x) counts[Math.min(Math.floor(number * bins), bins - 1)]++;
+    return counts;
+  };
+  const job = { inputs: [x], run: (stream) => algorithms.histogram(stream, bins, { range: [0, 1] }).counts };
+  return race([ours(gpu, job), javascript(loop)], { expected: loop(), tolerance: 0, rounds: 7 });
+}
+
 export function sort({ gpu }) {
   const job = sortJob(2 ** 20);
   const peer = { ...javascript(job.loop), name: "`Float32Array.sort`" };

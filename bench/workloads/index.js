@@ -1,4 +1,4 @@
-import { cumsum, largeCumsum, largeScatterAdd, largeSort, scatterAdd, sort } from "./algorithms.js";
+import { cumsum, histogram, largeCumsum, largeScatterAdd, largeSort, scatterAdd, sort } from "./algorithms.js";
 import { ARRAYS } from "./arrays.js";
 import { calls } from "./calls.js";
 import { CPU } from "./cpu.js";
@@ -48,6 +48,7 @@ export const WORKLOADS = {
   "sum, 4M, RGBA8": { run: onDevices("sum", RGBA8), peersOn: 1, targets: {} },
   "cumsum, 1M": { run: cumsum, targets: { "TensorFlow.js": 1 / 9 } },
   "scatterAdd, 64K into 4K": { run: scatterAdd, targets: { "TensorFlow.js": 1 / 15 } },
+  "histogram, 4M into 256": { run: histogram, targets: {} },
   "sort, 1M": { run: sort, targets: { "`Float32Array.sort`": 1 } },
   "cumsum, 10M": { run: largeCumsum, targets: { "ten calls on a tenth": 1.5 } },
   // These take n log n, which alone makes ten times the data cost 1.2 times as much an element.

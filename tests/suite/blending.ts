@@ -29,6 +29,9 @@ const onCard = (check, limits) => async (_, open) => {
   gpu.dispose();
 };
 
+/** The points of a `scatterAdd` of `length` numbers, which sorts them if they take more than one texture. */
+const pointsFor = ({ info }, length, passes = 1) => (length <= info.limits.maxTextureSize ** 2 ? passes * length : 0);
+
 function sumsOf(target, indices, values) {
   const width = values.length / indices.length;
   const sums = Array.from(target);
@@ -116,7 +119,7 @@ test(
       );
       const streams = [gpu.stream(target, [50, width]), gpu.stream(indices), gpu.stream(values, [2000, width])];
       same(
-        drawn(values.length, () => scatterAdd(...streams, { mode: "drop" })),
+        drawn(pointsFor(gpu, values.length), () => scatterAdd(...streams, { mode: "drop" })),
         sumsOf(target, indices, values),
       );
       await failure(() => scatterAdd(...streams).read(), CheckError, /out of range/);
@@ -150,7 +153,7 @@ test(
       (bin) => (bin % 2 ? -1 : 1) * (bin % 3 ? rng() ** 4 : 0.1) * 2 ** (3.5 * bin - 95),
     );
     const add = () => scatterAdd(gpu.zeros([61]), gpu.stream(indices), gpu.stream(values));
-    const sums = drawn(2 * 6000, add).readSync();
+    const sums = drawn(pointsFor(gpu, 6000, 2), add).readSync();
     close(sums, sumsOf(new Float32Array(61), indices, values), 2 ** -22);
     same(add(), sums);
     const most = 3.4028234663852886e38;
@@ -187,11 +190,11 @@ test(
     const third = (value, dtype) =>
       scatterAdd(gpu.zeros([bins], dtype), indices, gpu.full([length], value, dtype)).slice(3, 4);
     same(
-      drawn(length, () => third(16_383, "int32")),
+      drawn(pointsFor(gpu, length), () => third(16_383, "int32")),
       [16_383 * length],
     );
     close(
-      drawn(2 * length, () => third(0.1, "float32")),
+      drawn(pointsFor(gpu, length, 2), () => third(0.1, "float32")),
       [Math.fround(0.1) * length],
       2 ** -22,
     );
@@ -213,7 +216,7 @@ test(
 
 test("a failure travels through the points", CORE, async (_, open) => {
   await installFaults(open);
-  await onCard(async (gpu, drawn, blends) => {
+  await onCard(async (gpu, drawn) => {
     const x = gpu.stream([1, 2, 2]);
     const count = (data) => drawn(3, () => histogram(data, [0, 2, 4]).counts);
     await failure(() => count(x.assert(x.lt(2), "too large")).read(), CheckError, /too large/);
@@ -221,7 +224,7 @@ test("a failure travels through the points", CORE, async (_, open) => {
       () => "drop",
       () => count(x),
     );
-    if (blends) await failure(() => dropped.read(), LimitError, /dropped part/);
+    if (gpu.backend !== "cpu") await failure(() => dropped.read(), LimitError, /dropped part/);
     same(count(x), [1, 2]);
   })(_, open);
 });

@@ -14,7 +14,7 @@ function countsOf(bins, length, binOf) {
   return counts;
 }
 
-test("calcHist of a large image, with a mask, other ranges and two channels", ["core-webgl2"], (gpu) => {
+test("calcHist of a large image, with a mask, other ranges and two channels", (gpu) => {
   const rng = seeded(1);
   for (const shape of [
     [400, 332],

@@ -13,8 +13,6 @@ const MAX_SIDE = 2 ** 15;
 const PART = 2 ** 16 - 16;
 /** A step counts twelve points, and each strip can take two more steps for those at its ends. */
 const STEPS = PART / 12 + (2 * MAX_SIDE) / 32;
-/** Each block of distances looks at every strip, which repays itself if there are this many points for each look. */
-const MIN_POINTS = 1 / 4;
 
 export interface Voter {
   /** The votes for each distance at each of these angles, as one axis. */
@@ -28,7 +26,8 @@ export function stripVoter(image: Image, places: Stream, scale: number, distance
   const gpu = image.device;
   const [height, width] = image.shape;
   const [strips, blocks, parts] = [height / 32, distances / BLOCK_BINS, places.size / PART].map(Math.ceil);
-  const isWorthIt = packsCounts(gpu) && places.size >= MIN_POINTS * strips * blocks;
+  // A block's look at a strip costs about what a sort spends on one vote, or on one distance.
+  const isWorthIt = packsCounts(gpu) && strips * blocks <= places.size + distances;
   if (!isWorthIt || Math.max(width, height) > MAX_SIDE) return undefined;
   const { keyOf, pointOf, vote, unpack } = imageKernels(image, counts + source, { PART, STEPS });
   const keys = sort(keyOf(places.flatten(), width));
