@@ -10,6 +10,8 @@ export interface Tuning {
   readonly tileRows: number;
   /** Whether a read costs far more than arithmetic, as it does on a CPU. A GPU hides reads behind other fragments. */
   readonly hasSlowReads: boolean;
+  /** Whether a point is drawn in about the time of a read, so that blending is the quickest way to scatter a sum. */
+  readonly hasFastPoints: boolean;
 }
 
 export interface Profile extends Tuning {
@@ -45,6 +47,7 @@ const HARDWARE = {
   isApproximate: true,
   skipsBranches: true,
   fuses: true,
+  hasFastPoints: true,
 };
 
 export const PROFILES: Record<ProfileName, Profile> = {
@@ -61,6 +64,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     isApproximate: false,
     skipsBranches: false,
     fuses: false,
+    hasFastPoints: false,
   },
   // Windows resets a GPU after two seconds. A weak integrated one, at 50 billion operations a second, takes 0.2 s for
   // such a band, and 0.7 s for one that is stretched to fill it.
@@ -79,8 +83,9 @@ const MOBILE = /adreno|mali|immortalis|powervr|videocore|v3d|vivante|xclipse|mal
 export const kindOf = (renderer: string): ProfileName =>
   SOFTWARE.test(renderer) ? "software" : MOBILE.test(renderer) ? "mobile" : "desktop";
 
-export const tuningOf = ({ minFragments, tileRows, hasSlowReads }: Profile): Tuning => ({
+export const tuningOf = ({ minFragments, tileRows, hasSlowReads, hasFastPoints }: Profile): Tuning => ({
   minFragments,
   tileRows,
   hasSlowReads,
+  hasFastPoints,
 });
