@@ -71,6 +71,16 @@ export interface TextureInterop<B = DeviceBuffer> {
   screen(width: number, height: number, shown: object): { buffer: B; isPremultiplied: boolean } | undefined;
 }
 
+/** A read that ends in a later turn of the event loop. Its buffers must be held until then. */
+export interface ReadRequest<B = DeviceBuffer> {
+  readonly buffer: B;
+  /** It is left as it was unless the status is `ok`. */
+  readonly into: ArrayOf;
+  readonly status?: B;
+  /** Is called after each wait, and throws if the read can no longer go on. */
+  readonly check: () => void;
+}
+
 export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   readonly name: BackendName;
   readonly info: DeviceInfo;
@@ -98,5 +108,7 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   finish(): Promise<void>;
   /** Resolves, in a later turn of the event loop, when `read` would keep a page waiting as little as it can. */
   beforeRead(): Promise<void>;
+  /** Reads with no call that waits for the GPU, and gives the status. Where it cannot, it gives and reads nothing. */
+  readLater?(request: ReadRequest<B>): Promise<number | undefined>;
   dispose(): void;
 }

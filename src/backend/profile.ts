@@ -14,6 +14,8 @@ export interface Tuning {
 
 export interface Profile extends Tuning {
   readonly name: ProfileName;
+  /** Whether the driver may answer no question until it has drawn all that is queued, as llvmpipe does. */
+  readonly isSerial?: boolean;
   /** The texels in a row of a texture, unless the stream is too short or too long for that. */
   readonly textureWidth: number;
   /** The trees that one element of a reduction's pass combines in turn. More mean fewer passes and fewer fragments. */
@@ -31,6 +33,7 @@ const HARDWARE = { tileRows: 4, hasSlowReads: false, textureWidth: 256, foldRoun
 export const PROFILES: Record<ProfileName, Profile> = {
   software: {
     name: "software",
+    isSerial: true,
     minFragments: 2048,
     tileRows: 8,
     hasSlowReads: true,

@@ -245,10 +245,7 @@ export class Stream<D extends DType = DType> {
     const { engine } = this.#runtime;
     const storage = this.#contentsFor(into);
     try {
-      const array = into ?? engine.hostArray(storage);
-      await engine.backend.beforeRead();
-      this.#checkTarget(array);
-      return engine.read(storage, array) as ArrayOf<D>;
+      return (await engine.readLater(storage, into, () => this.#checkTarget(into))) as ArrayOf<D>;
     } finally {
       storage.release();
     }

@@ -7,7 +7,7 @@ import { shiftKernel } from "../../ir/kernels/copy.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import { Accounting } from "../accounting.js";
-import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ShaderLimits } from "../backend.js";
+import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ReadRequest, type ShaderLimits } from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, bufferOperand, constantOperand, type Launch, type LaunchResult, shapeOperand } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
@@ -25,6 +25,7 @@ import { formatsFor } from "./memory/formats.js";
 import { bytesOf, keyOf, type Texture, Textures } from "./memory/textures.js";
 import { write } from "./memory/transfer.js";
 import { Monitor } from "./monitor.js";
+import type { PackReader } from "./pack-reader.js";
 import { probe } from "./probe/capabilities.js";
 import { trialOn } from "./probe/trial.js";
 import type { Resources } from "./resources.js";
@@ -64,6 +65,7 @@ export class WebGlBackend implements Resources {
   readonly scalarsPerTexture: number;
   readonly lost: Promise<DeviceLostError>;
   readonly interop: WebGlInterop;
+  isOpen = true;
   readonly #state: GlStateCache;
   readonly #textures: Textures;
   readonly #programs: Programs;
@@ -71,8 +73,8 @@ export class WebGlBackend implements Resources {
   readonly #pool: BufferPool<Texture>;
   readonly #target: Target;
   readonly #launcher: Launcher;
-  #isOpen = true;
   readonly #monitor: Monitor;
+  #packReader?: PackReader;
 
   constructor(
     readonly surface: Surface,
@@ -207,11 +209,28 @@ export class WebGlBackend implements Resources {
       into.set(words);
       return;
     }
-    if (texture.depth) {
-      this.#readStack(texture, into);
-      return;
+    const plain = this.readable(texture, into.byteLength);
+    try {
+      this.transfer(() => this.#monitor.read(plain, into));
+    } finally {
+      if (plain !== texture) this.release(plain);
     }
-    this.transfer(() => this.#monitor.read(texture, into));
+  }
+
+  async readLater(request: ReadRequest<Texture>): Promise<number | undefined> {
+    if (this.surface.hasFences && !this.#packReader) {
+      // The GPU works while the code is fetched. A page that has gone offline still has the plain read.
+      this.flush();
+      const loaded = await import("./pack-reader.js").catch(() => undefined);
+      this.#packReader ??= loaded && new loaded.PackReader(this, this.#monitor);
+    }
+    return this.#packReader?.read(request);
+  }
+
+  readable(texture: Texture, bytes: number): Texture {
+    if (!texture.depth) return texture;
+    const dtype = this.#wordDType(texture);
+    return unstacked(this, dtype, texture, bytes / TYPED_ARRAYS[dtype].BYTES_PER_ELEMENT);
   }
 
   release(texture: Texture): void {
@@ -228,16 +247,16 @@ export class WebGlBackend implements Resources {
     const { gl, hasFences } = this.surface;
     this.flush();
     await this.beforeRead();
-    if (!hasFences && this.#isOpen) gl.finish();
+    if (!hasFences && this.isOpen) gl.finish();
     this.#monitor.requireSound(!hasFences);
   }
 
   async beforeRead(): Promise<void> {
     const { gl, hasFences } = this.surface;
     const { stats } = this.accounting;
-    const isOpen = (): boolean => this.#isOpen && !this.surface.isLost();
+    const isOpen = (): boolean => this.isOpen && !this.surface.isLost();
     if (!hasFences) await nextTurn();
-    for (let tries = 0, draws = -1; hasFences && tries < MAX_FENCES && draws !== stats.draws && this.#isOpen; tries++) {
+    for (let tries = 0, draws = -1; hasFences && tries < MAX_FENCES && draws !== stats.draws && this.isOpen; tries++) {
       draws = stats.draws;
       if (isOpen()) this.#monitor.ledger?.tick();
       await fence(gl, isOpen);
@@ -246,13 +265,14 @@ export class WebGlBackend implements Resources {
   }
 
   dispose(): void {
-    this.#isOpen = false;
+    this.isOpen = false;
     const { ledger } = this.#monitor;
     this.#monitor.ledger = undefined;
     this.#pool.drain();
     // Deleting the objects of a lost context would raise errors on the restored one.
     if (!this.surface.isLost()) {
       ledger?.dispose();
+      this.#packReader?.pool.dispose();
       this.#programs.clear();
       this.#renderer.dispose();
       this.#textures.dispose();
@@ -312,16 +332,6 @@ export class WebGlBackend implements Resources {
 
   #wordDType({ format }: Texture): DType {
     return WORD_DTYPES.find((dtype) => this.#target.formats[dtype] === format) as DType;
-  }
-
-  #readStack(stack: Texture, into: ArrayOf): void {
-    const dtype = this.#wordDType(stack);
-    const plain = unstacked(this, dtype, stack, into.byteLength / TYPED_ARRAYS[dtype].BYTES_PER_ELEMENT);
-    try {
-      this.read(plain, into);
-    } finally {
-      this.release(plain);
-    }
   }
 
   #takeScalars(dtype: DType, length: number): Texture {

@@ -19,12 +19,14 @@ const MAX_IN_FLIGHT = 128 * 2 ** 20;
 
 export class Monitor {
   period: Period = {};
+  /** The periods that reads have ended, and have yet to find whole. Later work may build on them. Oldest first. */
+  readonly unsettled: Period[] = [];
   /** Set once the driver has been probed, and until the device is disposed. */
   ledger?: Ledger;
+  bytesInFlight = 0;
   /** Once memory ran out in the middle of the work, no buffer can be trusted. */
   #ranOut = false;
   #unsubmitted = 0;
-  #bytesInFlight = 0;
   #awaitsTaskEnd = false;
   /** Whether anything has been written since the context was asked for errors. */
   #isUnchecked = false;
@@ -92,9 +94,9 @@ export class Monitor {
 
   /** Notes memory that the driver holds for queued work, and waits for that work if it is much. */
   inFlight(bytes: number): void {
-    this.#bytesInFlight += bytes;
-    if (this.#bytesInFlight < MAX_IN_FLIGHT || !this.ledger) return;
-    this.#bytesInFlight = 0;
+    this.bytesInFlight += bytes;
+    if (this.bytesInFlight < MAX_IN_FLIGHT || !this.ledger) return;
+    this.bytesInFlight = 0;
     if (this.surface.isLost(true)) return;
     this.flush();
     this.surface.gl.finish();
@@ -109,9 +111,9 @@ export class Monitor {
       this.checkErrors();
       // When the GPU's process dies a read does nothing, and the context admits it only in a later turn.
       this.requireSound(!isWhole);
-      if (!isWhole && !period.failure) this.#fail(droppedError());
+      if (!isWhole && !period.failure) this.fail(droppedError());
       this.period = {};
-      this.#unsubmitted = this.#bytesInFlight = 0;
+      this.#unsubmitted = this.unsettled.length = this.bytesInFlight = 0;
       if (!period.failure) return;
       if (tries > 0) throw period.failure;
     }
@@ -124,7 +126,7 @@ export class Monitor {
     this.#isUnchecked = false;
     if (errors.length === 0) return;
     this.#ranOut ||= errors.includes(gl.OUT_OF_MEMORY);
-    this.#fail(
+    this.fail(
       new LimitError(
         `the graphics driver refused a command (GL error 0x${errors[0].toString(16)}), so no stream that was made or written since the read before it can be trusted. Make them again; if a kernel is too much for this GPU, split it`,
       ),
@@ -139,8 +141,9 @@ export class Monitor {
       );
   }
 
-  #fail(error: Error): void {
-    this.period.failure = error;
+  /** Blames all the work that has not been found whole. */
+  fail(error: Error): void {
+    for (const period of [...this.unsettled.splice(0), this.period]) period.failure = error;
     this.period = {};
     this.ledger?.restart();
   }

@@ -9,8 +9,12 @@ import type { Program } from "./state/programs.js";
 /** What the parts of the WebGL back end need of the whole. */
 export interface Resources extends Backend<Texture> {
   readonly surface: Surface;
+  /** Until it is disposed. */
+  readonly isOpen: boolean;
   /** A buffer of `texels` texels, with stale contents. */
   take(dtype: DType, texels: number, extent?: Extent): Texture;
+  /** The texture, or for a stack a plain copy of its first `bytes`, which the caller releases. */
+  readable(texture: Texture, bytes: number): Texture;
   clear(texture: Texture): void;
   /** Call it after each draw, with its targets, and after each transfer that writes a texture. */
   wrote(targets?: readonly Texture[]): void;

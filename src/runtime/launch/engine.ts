@@ -19,6 +19,13 @@ const MIN_PREPARED_BYTES = 64 * PAGE_BYTES;
 
 const cached = memo<KernelIR>();
 
+/** Mapping a new array's pages is a third of a large read, so it is done ahead, while the GPU works. */
+function mapPages(array: ArrayOf): ArrayOf {
+  if (array.byteLength < MIN_PREPARED_BYTES) return array;
+  for (let i = 0; i < array.length; i += PAGE_BYTES / array.BYTES_PER_ELEMENT) array[i] = 0;
+  return array;
+}
+
 /** A back end as the rest of the runtime sees it, with reference counts, empty streams, and failures that results inherit. */
 export class Engine {
   readonly #live = new Set<Storage>();
@@ -99,12 +106,10 @@ export class Engine {
     };
   }
 
-  /** An array to read into. Mapping fresh pages is a third of a large read, so it is done while the GPU draws. */
+  /** An array to read into. If it is large, the GPU is started, so that it works during `mapPages`. */
   hostArray({ dtype, length }: Storage): ArrayOf {
     const array = new TYPED_ARRAYS[dtype](length);
-    if (array.byteLength < MIN_PREPARED_BYTES) return array;
-    this.backend.flush();
-    for (let i = 0; i < length; i += PAGE_BYTES / array.BYTES_PER_ELEMENT) array[i] = 0;
+    if (array.byteLength >= MIN_PREPARED_BYTES) this.backend.flush();
     return array;
   }
 
@@ -114,17 +119,42 @@ export class Engine {
     if (storage.status?.buffer) {
       const status = new Uint32Array(1);
       this.backend.read(storage.status.buffer, status);
-      const message = messageOf(status[0]);
-      if (message) throw new CheckError(message);
-      if (status[0] !== STATUS.ok) throw this.backend.loops.explain(status[0]);
-      storage.status.release();
-      storage.status = undefined;
+      this.#requireOk(storage, status[0]);
     }
   }
 
-  read(storage: Storage, into = this.hostArray(storage)): ArrayOf {
+  read(storage: Storage, into = mapPages(this.hostArray(storage))): ArrayOf {
     this.requireComplete(storage);
     if (storage.buffer) this.backend.read(storage.buffer, into);
+    this.accounting.stats.downloadedBytes += into.byteLength;
+    return into;
+  }
+
+  /** The same in a later turn, without blocking a page. `checkTarget` throws if `into` has become unfit meanwhile. */
+  async readLater(storage: Storage, given: ArrayOf | undefined, checkTarget: () => void): Promise<ArrayOf> {
+    const { backend } = this;
+    const { buffer, status } = storage;
+    const into = given ?? this.hostArray(storage);
+    const check = (): void => {
+      checkTarget();
+      this.requireOpen();
+    };
+    // Another read of the same data may let go of the status first.
+    status?.retain();
+    let found: number | undefined;
+    try {
+      const reading = buffer && backend.readLater?.({ buffer, into, status: status?.buffer, check });
+      if (!given) mapPages(into);
+      found = await reading;
+    } finally {
+      status?.release();
+    }
+    if (found === undefined) {
+      await backend.beforeRead();
+      check();
+      return this.read(storage, into);
+    }
+    this.#requireOk(storage, found);
     this.accounting.stats.downloadedBytes += into.byteLength;
     return into;
   }
@@ -138,6 +168,15 @@ export class Engine {
     this.#isOpen = false;
     for (const storage of this.#live) this.free(storage);
     this.backend.dispose();
+  }
+
+  /** Throws the error that a storage's status stands for. A good one is dropped, so that it is read only once. */
+  #requireOk(storage: Storage, status: number): void {
+    const message = messageOf(status);
+    if (message) throw new CheckError(message);
+    if (status !== STATUS.ok) throw this.backend.loops.explain(status);
+    storage.status?.release();
+    storage.status = undefined;
   }
 
   #store(dtype: DType, length: number, buffer: DeviceBuffer | undefined): Storage {

@@ -28,9 +28,9 @@ const MAX_COUNT = 2 ** 16 - 1;
 /** A shader sees the bytes of RGBA8 as fractions. */
 const channelsOf = ({ format, count = 0 }: Texture): number[] =>
   [count & 255, count >> 8].map((byte) => (format.array === Uint8Array ? byte / 255 : byte));
-const countIn = (texel: ArrayOf): number => texel[0] + 256 * texel[1];
+export const countIn = (texel: ArrayOf): number => texel[0] + 256 * texel[1];
 /** A count goes into a texture's spare row, or into the one texel of the ledger's own. */
-const rowOf = ({ hasSpareRow, height }: Texture): number => (hasSpareRow ? height : 0);
+export const rowOf = ({ hasSpareRow, height }: Texture): number => (hasSpareRow ? height : 0);
 
 /** Its constants are the two channels to find and the two to write, how near a match must be, and the texel to look in. */
 function tickShader({ Printer }: Dialect, version: 1 | 2, from: Codec["channel"], to: Codec["channel"]): Shader {
@@ -115,6 +115,17 @@ export class Ledger {
     if (!isWhole) texture.count = 0;
     this.restart();
     return isWhole;
+  }
+
+  /** The texture whose count stands for all the work so far. */
+  latest(): Texture {
+    this.tick();
+    return this.#head ?? this.#draw();
+  }
+
+  /** Call it when a count has been found. With no work since, the next tick need not look for it. */
+  found(count?: number): void {
+    if (count === this.#count && this.#unticked === 0) this.restart();
   }
 
   /** Forgets the work so far, which has been found either whole or not. */

@@ -9,7 +9,7 @@ const SMALL_BYTES = 64 * 1024;
 const STRIP_BYTES = 4 * 2 ** 20;
 
 /** Whole rows of one page. */
-interface Strip {
+export interface Strip {
   readonly page: number;
   readonly top: number;
   readonly rows: number;
@@ -20,7 +20,7 @@ interface Strip {
 }
 
 /** Splits a transfer into strips that need no copy, and the rest. */
-function* strips({ format, width, height }: Texture, data: ArrayOf): Generator<Strip> {
+export function* strips({ format, width, height }: Texture, data: ArrayOf): Generator<Strip> {
   const { BYTES_PER_ELEMENT } = format.array;
   const perRow = width * 4;
   const rowBytes = perRow * BYTES_PER_ELEMENT;
