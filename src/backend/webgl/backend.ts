@@ -274,6 +274,7 @@ export class WebGlBackend implements Resources {
       ledger?.dispose();
       this.#packReader?.pool.dispose();
       this.#programs.clear();
+      for (const shader of this.#state.vertexShaders.values()) this.surface.gl.deleteShader(shader);
       this.#renderer.dispose();
       this.#textures.dispose();
     }

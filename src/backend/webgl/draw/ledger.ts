@@ -46,7 +46,7 @@ function tickShader({ Printer }: Dialect, version: 1 | 2, from: Codec["channel"]
 }
 
 export class Ledger {
-  readonly #programs: Programs;
+  readonly programs: Programs;
   readonly #shaders = new Map<string, Shader>();
   /** Ticks go back and forth between these, since a draw cannot read its own target. */
   readonly #texels: Texture[];
@@ -63,12 +63,14 @@ export class Ledger {
     bytes: Format,
   ) {
     const { textures } = renderer;
-    this.#programs = new Programs(textures.state);
+    this.programs = new Programs(textures.state);
     this.#texels = times(2, () => {
       const texel = textures.create(bytes, extentOf(1, geometryOf(1, 1)));
       if (texel) return texel;
       throw outOfMemory(4, "the system is out of memory");
     });
+    // Any first draw needs this one, and the driver can link it while the kernel is being compiled.
+    this.programs.start(this.shader("float", "float"));
   }
 
   /** Notes a draw into `targets`, or with none another write. Gives how much of a render pass it counts for. */
@@ -134,8 +136,16 @@ export class Ledger {
     this.#unticked = 0;
   }
 
+  /** The tick that reads a texture with one kind of channels, and draws into one with another. */
+  shader(from: Codec["channel"], to: Codec["channel"]): Shader {
+    const { version } = this.renderer.textures.state;
+    const shader = this.#shaders.get(from + to) ?? tickShader(this.dialect, version, from, to);
+    this.#shaders.set(from + to, shader);
+    return shader;
+  }
+
   dispose(): void {
-    this.#programs.clear();
+    this.programs.clear();
     for (const texel of this.#texels) this.renderer.textures.destroy(texel);
   }
 
@@ -144,15 +154,13 @@ export class Ledger {
     const source = this.#head ?? this.#texels[1];
     const nearness = this.#head ? 2 ** -9 : 3;
     const [from, to] = [source, target].map(({ format }) => format.codec.channel);
-    const { version } = this.renderer.textures.state;
-    const shader = this.#shaders.get(from + to) ?? tickShader(this.dialect, version, from, to);
-    this.#shaders.set(from + to, shader);
+    const shader = this.shader(from, to);
     target.count = this.#count = (this.#count % MAX_COUNT) + 1;
     const numbers = [...channelsOf(source), ...channelsOf(target), nearness, rowOf(source) * source.width];
     const operands = [bufferOperand("uint8", [], source), constantOperand("float32", numbers)];
     const parameters = { launch: { shape: [], count: 1, operands }, fragments: 1, firstLoop: 0, bound: 0 };
     const band = { page: 0, left: 0, bottom: rowOf(target), columns: 1, rows: 1, firstParts: [] };
-    const program = this.#programs.get(shader);
+    const program = this.programs.get(shader);
     // With no program, the read finds no count.
     if (typeof program !== "string") this.renderer.draw(shader, program, parameters, [target], band);
     this.#head = this.#target = target;

@@ -11,6 +11,8 @@ export interface Viewport {
 export class GlStateCache {
   /** Set while an operation uses a context that the page also draws with. */
   guard?: GlStateGuard;
+  /** By source. All programs share them. */
+  readonly vertexShaders = new Map<string, WebGLShader>();
   #textures: WebGLTexture[] = [];
   #unit = -1;
   #framebuffer?: WebGLFramebuffer | null;

@@ -17,31 +17,22 @@ const MAX_CAPACITY = 2048 * MB;
 const bytesOf = (source: string, isSoftware: boolean): number =>
   (3.5 * MB + 128 * source.length) / (isSoftware ? 1 : 8);
 
-/** A linked program, or the driver's log if it refuses the shaders. */
-function link(gl: WebGL2RenderingContext, vertex: string, fragment: string): WebGLProgram | string {
-  const program = gl.createProgram();
-  const shaders = [vertex, fragment].map((source, i) => {
-    const shader = gl.createShader(i === 0 ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER) as WebGLShader;
-    gl.shaderSource(shader, source);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-    return shader;
-  });
-  gl.bindAttribLocation(program, 0, "corner");
-  gl.linkProgram(program);
-  const log = gl.getProgramParameter(program, gl.LINK_STATUS)
-    ? undefined
-    : [...shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(program)].join("\n");
-  // Attached shaders live on, and go with the program.
-  for (const shader of shaders) gl.deleteShader(shader);
-  if (log !== undefined) gl.deleteProgram(program);
-  return log ?? program;
+/** A program whose link has been started, and its fragment shader. */
+type Linking = readonly [handle: WebGLProgram, fragment: WebGLShader];
+
+function compile(gl: WebGL2RenderingContext, type: GLenum, source: string): WebGLShader {
+  const shader = gl.createShader(type) as WebGLShader;
+  gl.shaderSource(shader, source);
+  gl.compileShader(shader);
+  return shader;
 }
 
 /** Links shaders, once for each source. */
 export class Programs {
   /** By source. The one that was used longest ago comes first. */
   readonly #programs = new Map<string, Program>();
+  /** By source. */
+  readonly #linking = new Map<string, Linking>();
   readonly #linked = new WeakSet<Shader>();
   #bytes = 0;
   #capacity = CAPACITY;
@@ -65,7 +56,32 @@ export class Programs {
     return program;
   }
 
+  /**
+   * Starts to link a shader and asks the driver nothing, so that it can work on several at once, or beside the page.
+   * Gives nothing if `get` has linked it already.
+   */
+  start({ vertex, source, skipsCache }: Shader): Linking | undefined {
+    if (this.#programs.has(source) || this.#linking.has(source)) return this.#linking.get(source);
+    const { gl, vertexShaders } = this.state;
+    if (!vertexShaders.has(vertex)) vertexShaders.set(vertex, compile(gl, gl.VERTEX_SHADER, vertex));
+    // The cache is keyed by the text, from which a browser may strip comments.
+    const unique = skipsCache ? `const int link${Math.random().toString(36).slice(2)} = 0;\n` : "";
+    const [handle, fragment] = [gl.createProgram(), compile(gl, gl.FRAGMENT_SHADER, source + unique)];
+    gl.attachShader(handle, vertexShaders.get(vertex) as WebGLShader);
+    gl.attachShader(handle, fragment);
+    gl.bindAttribLocation(handle, 0, "corner");
+    gl.linkProgram(handle);
+    this.#linking.set(source, [handle, fragment]);
+    return [handle, fragment];
+  }
+
   clear(): void {
+    const { gl } = this.state;
+    for (const [handle, fragment] of this.#linking.values()) {
+      gl.deleteShader(fragment);
+      gl.deleteProgram(handle);
+    }
+    this.#linking.clear();
     this.#trim(0);
   }
 
@@ -79,17 +95,23 @@ export class Programs {
   }
 
   #link(shader: Shader): Program | string {
-    const { vertex, source, uniforms, samplers, skipsCache } = shader;
+    const { source, uniforms, samplers } = shader;
     const { gl } = this.state;
     const bytes = bytesOf(source, this.isSoftware);
     if (this.#linked.has(shader)) this.#capacity = Math.min(this.#capacity + bytes, MAX_CAPACITY);
     const before = this.#bytes;
     this.#trim(this.#capacity - bytes);
     const deleted = before - this.#bytes;
-    // The cache is keyed by the text, from which a browser may strip comments.
-    const unique = skipsCache ? `const int link${Math.random().toString(36).slice(2)} = 0;\n` : "";
-    const handle = link(gl, vertex, source + unique);
-    if (typeof handle === "string") return handle;
+    const [handle, fragment] = this.start(shader) as Linking;
+    this.#linking.delete(source);
+    const isLinked = gl.getProgramParameter(handle, gl.LINK_STATUS);
+    const log = isLinked ? "" : `${gl.getShaderInfoLog(fragment)}\n${gl.getProgramInfoLog(handle)}`;
+    // An attached shader lives on, and goes with the program.
+    gl.deleteShader(fragment);
+    if (!isLinked) {
+      gl.deleteProgram(handle);
+      return log;
+    }
     this.state.program(handle);
     for (const [unit, { name }] of samplers.entries()) gl.uniform1i(gl.getUniformLocation(handle, name), unit);
     const program: Program = {
