@@ -21,7 +21,7 @@ const INTERNAL = `
   maxSpeculated maxUnrolled miscounted mistake module most mostBusy names nest nested nesting neverExpands nodes
   offset onLink operand operands operationsPerToken order outer outline outputs overBound own ownComponent owner
   ownership page pages paging parameter parent parts partsOf perTexel pick place plain plainByte plainFloat plan
-  planes poison prelude prepare Printer prints program programs promotion pure reader readOnlyReason recipe recorder
+  planes poison prelude Printer prints program programs promotion pure reader readOnlyReason recipe recorder
   release repeats reports requireComplete required requireFits requireOpen result results retain returns returnsArray
   right root roughly run runtime samplerType sawLoop scalars scalarsPerTexture scoped sees seesName seesType sentinel
   setAll shader shaderLimits shapeId shapes side signed site sizes skipped skipsCache slot small sourceCharacters

@@ -39,17 +39,18 @@ test("each method of a device, a stream and a kernel refuses a surplus argument"
   using gpu = await createDevice({ backend: "cpu" });
   const x = gpu.ones([1], "int32");
   const kernel = gpu.traceReduce((a, b) => a.add(b));
-  const internal = ["constructor", "textureOf", "check", "overlaps", "writing", "valueOf"];
+  const internal = ["constructor", "textureOf", "runtimeOn", "check", "overlaps", "writing", "valueOf"];
   for (const [owner, methods] of [
     [gpu, Object.getPrototypeOf(gpu)],
     [x, Stream.prototype],
     [kernel, kernel],
   ]) {
     for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(methods))) {
-      if (typeof value !== "function" || internal.includes(name)) continue;
+      if (typeof value !== "function" || internal.includes(name) || name === "prepare") continue;
       expect(() => owner[name](1, 1, 1, 1, 1), name).toThrow(name.startsWith("trace") ? /needs a function/ : SURPLUS);
     }
   }
+  await expect(kernel.prepare(x, 1, 1, 1, 1)).rejects.toThrow(SURPLUS);
   expect(() => x.sum(0, true, 1)).toThrow(SURPLUS);
   expect(() => gpu.ones([1], "int32", 1)).toThrow(SURPLUS);
   expect(() => x.pad(1, "edge", 7)).toThrow(/value only in the mode "constant"/);

@@ -96,6 +96,11 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   zeros(dtype: DType, length: number): B;
   upload(dtype: DType, data: ArrayOf): B;
   run(launch: Launch<B>): LaunchResult<B>;
+  /**
+   * Compiles what `work` would run, without blocking a page where it can. `work` is given a back end that computes and
+   * allocates nothing, and may be interrupted and started again.
+   */
+  prepare(work: (standIn: Backend<B>) => void): Promise<void>;
   canOverwrite(buffer: B): boolean;
   /** Copies `length` numbers into `target` at `start`. Both are multiples of four, unless the target ends there. */
   overwrite(target: B, source: B, dtype: DType, start: number, length: number): void;

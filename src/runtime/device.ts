@@ -169,6 +169,11 @@ export class Device {
     return toTexture(this.#runtime, stream, options);
   }
 
+  /** The runtime of a second device like this one, for `kernel.prepare()` to try a call on. @internal */
+  runtimeOn(engine: Engine): Runtime {
+    return new Device(engine, this.#debugging).#runtime;
+  }
+
   /** Gives a canvas the size of a `[height, width]` or `[height, width, 1 | 3 | 4]` stream, and draws that on it. */
   show(stream: Stream, canvas: object): void {
     show(this.#runtime, stream, canvas);

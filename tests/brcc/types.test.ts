@@ -42,6 +42,12 @@ saxpy.glsl satisfies string;
 ! saxpy(2, f, f, f, f);
 ! saxpy.over([2])("2", f, f);
 ! kernels.helper;
+is<Promise<void>>()(saxpy.over([2]).prepare(2, f, [1, 2])) satisfies true;
+await split.prepare(d, undefined, bytes);
+await gpu.trace((x) => x.mul(2)).prepare(f);
+! saxpy.prepare(2, f);
+! saxpy.prepare(2, f, i);
+! gpu.trace((x) => x.mul(2)).prepare();
 
 is<Stream<"float16">>()(tint([1, 0, 0], [true, false], bytes, f)) satisfies true;
 tint(numbers, [true, false], new Uint8ClampedArray(4), f);

@@ -1,4 +1,5 @@
 import "./streams.ts";
+import "./reads.ts";
 import "./calls.ts";
 import "./bad-calls.ts";
 import "./expressions.ts";
@@ -15,6 +16,7 @@ import "./doubles.ts";
 import "./lazy.ts";
 import "./lazy-calls.ts";
 import "./modifiers.ts";
+import "./prepare.ts";
 import "./trace.ts";
 import "./arrays.ts";
 import "./arrays-axes.ts";

@@ -9,6 +9,7 @@ import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, type DeviceBuffer, type Launch, type LaunchResult } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
 import { PROFILES, tuningOf } from "../profile.js";
+import { standInFor } from "../stand-in.js";
 import { Variants } from "../variants.js";
 import { toScript } from "./program.js";
 import { Reporter } from "./reporter.js";
@@ -103,6 +104,20 @@ export class CpuBackend implements Backend<CpuBuffer> {
       for (const output of outputs) this.release(output);
       throw error;
     }
+  }
+
+  async prepare(work: (standIn: Backend<CpuBuffer>) => void): Promise<void> {
+    const nothing = { key: 0, bytes: 0, data: new Uint8Array() };
+    const run = (launch: Launch<CpuBuffer>): LaunchResult<CpuBuffer> => {
+      this.#programs.get(launch);
+      return { outputs: launch.kernel.slots.filter(({ role }) => role === "output").map(() => nothing), statuses: [] };
+    };
+    work(
+      Object.assign(
+        standInFor(this, () => nothing, run),
+        { overwrite() {} },
+      ),
+    );
   }
 
   canOverwrite(): boolean {

@@ -7,7 +7,15 @@ import { shiftKernel } from "../../ir/kernels/copy.js";
 import { Corrector } from "../../numerics/correct.js";
 import { lossError, type Surface } from "../../platform/surface.js";
 import { Accounting } from "../accounting.js";
-import { type Budget, type DeviceInfo, type Limits, MAX_LENGTH, type ReadRequest, type ShaderLimits } from "../backend.js";
+import {
+  type Backend,
+  type Budget,
+  type DeviceInfo,
+  type Limits,
+  MAX_LENGTH,
+  type ReadRequest,
+  type ShaderLimits,
+} from "../backend.js";
 import { BufferPool } from "../buffer-pool.js";
 import { bufferOf, bufferOperand, constantOperand, type Launch, type LaunchResult, shapeOperand } from "../launch.js";
 import { LoopTable } from "../loop-table.js";
@@ -21,7 +29,7 @@ import { QuadRenderer } from "./draw/quad.js";
 import { unstacked } from "./draw/repack.js";
 import { WebGlInterop } from "./interop.js";
 import { type Extent, extentOf, geometryOf, MAX_PAGES } from "./memory/extent.js";
-import { formatsFor } from "./memory/formats.js";
+import { type Format, formatsFor } from "./memory/formats.js";
 import { bytesOf, keyOf, type Texture, Textures } from "./memory/textures.js";
 import { write } from "./memory/transfer.js";
 import { Monitor } from "./monitor.js";
@@ -66,14 +74,16 @@ export class WebGlBackend implements Resources {
   readonly lost: Promise<DeviceLostError>;
   readonly interop: WebGlInterop;
   isOpen = true;
+  /** Runs the corrector's probes. `prepare` swaps it for one that does not block. */
+  trial = trialOn(this);
   readonly #state: GlStateCache;
   readonly #textures: Textures;
-  readonly #programs: Programs;
+  readonly programs: Programs;
   readonly #renderer: QuadRenderer;
   readonly #pool: BufferPool<Texture>;
-  readonly #target: Target;
-  readonly #launcher: Launcher;
-  readonly #monitor: Monitor;
+  readonly target: Target;
+  readonly launcher: Launcher;
+  readonly monitor: Monitor;
   #packReader?: PackReader;
 
   constructor(
@@ -92,11 +102,11 @@ export class WebGlBackend implements Resources {
     const onLink = (deletedBytes: number): void => {
       accounting.stats.compiles++;
       // A link takes far longer than a wait, so a few deleted programs are worth one.
-      this.#monitor.inFlight(8 * deletedBytes);
+      this.monitor.inFlight(8 * deletedBytes);
     };
-    this.#programs = new Programs(this.#state, onLink, isSoftware);
+    this.programs = new Programs(this.#state, onLink, isSoftware);
     this.#renderer = new QuadRenderer(this.#textures);
-    this.#pool = new BufferPool(accounting, (texture) => this.#monitor.destroy(texture));
+    this.#pool = new BufferPool(accounting, (texture) => this.monitor.destroy(texture));
     this.lost = surface.lost.then(lossError);
     const samplers: number = gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS);
     this.shaderLimits = { samplers, uniforms: 4 * gl.getParameter(gl.MAX_FRAGMENT_UNIFORM_VECTORS) - samplers };
@@ -104,16 +114,16 @@ export class WebGlBackend implements Resources {
       gl.disable(gl.DITHER);
       this.#renderer.prepare();
     }
-    this.#monitor = new Monitor(surface, this.#renderer, Guard);
+    this.monitor = new Monitor(surface, this.#renderer, Guard);
     const { halfTextures, hasExactExp2, hasLayers, strictDialect, ...limits } = this.transfer(() =>
       probe(this.#renderer, dialect, renderer, asked),
     );
     const layers: number = hasLayers ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1;
     const geometry = geometryOf(limits.maxTextureSize, layers, this.profile.textureWidth);
     const formats = formatsFor(version, limits.floatTextures, halfTextures);
-    this.#monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8));
-    const corrector = new Corrector(trialOn(this));
-    this.#target = {
+    this.monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8));
+    const corrector = new Corrector((...args) => this.trial(...args));
+    this.target = {
       version,
       formats,
       geometry,
@@ -122,7 +132,7 @@ export class WebGlBackend implements Resources {
       hasExactExp2,
       profile: this.profile,
     };
-    this.#launcher = new Launcher(this, this.#renderer, this.#target, strictDialect);
+    this.launcher = new Launcher(this, this.#renderer, this.target, strictDialect);
     this.scalarsPerTexture = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
     this.interop = new WebGlInterop(this, this.#textures, formats);
     const texels = geometry.side * Math.min(MAX_PAGES * geometry.side, MAX_ROWS);
@@ -141,7 +151,7 @@ export class WebGlBackend implements Resources {
 
   zeros(dtype: DType, length: number): Texture {
     return this.transfer(() => {
-      const texture = this.#takeScalars(dtype, length);
+      const texture = this.takeScalars(dtype, length);
       this.clear(texture);
       return texture;
     });
@@ -149,10 +159,10 @@ export class WebGlBackend implements Resources {
 
   upload(dtype: DType, data: ArrayOf): Texture {
     return this.transfer(() => {
-      const texture = this.#takeScalars(dtype, data.length);
+      const texture = this.takeScalars(dtype, data.length);
       write(this.#textures, texture, isShort(data) ? new TYPED_ARRAYS[computedAs(dtype)](data) : data);
       this.wrote();
-      this.#monitor.inFlight(texture.bytes);
+      this.monitor.inFlight(texture.bytes);
       return texture;
     });
   }
@@ -162,11 +172,11 @@ export class WebGlBackend implements Resources {
     let result: LaunchResult<Texture> | undefined;
     try {
       const plain = withoutDoubles(launch, this.surface.version);
-      const { period } = this.#monitor;
-      result = this.#monitor.using(() => this.#launcher.run(plain, made));
+      const { period } = this.monitor;
+      result = this.monitor.using(() => this.launcher.run(plain, made));
       // A failure is inherited, like a status.
       const { into, texels } = launch;
-      let latest = period.failure ? period : this.#monitor.period;
+      let latest = period.failure ? period : this.monitor.period;
       if (texels && into?.period?.failure) latest = into.period;
       for (const operand of launch.operands) {
         const own = bufferOf(operand)?.period;
@@ -184,12 +194,16 @@ export class WebGlBackend implements Resources {
     }
   }
 
+  async prepare(work: (standIn: Backend<Texture>) => void): Promise<void> {
+    return (await import("./prepare.js")).prepare(this, work);
+  }
+
   canOverwrite({ depth, period }: Texture): boolean {
     return !depth && !period?.failure;
   }
 
   overwrite(into: Texture, source: Texture, given: DType, start: number, length: number): void {
-    const dtype = this.#wordDType(into);
+    const dtype = this.wordDType(into);
     const { scalars } = into.format.codec;
     const [first, end] = [start, start + length].map((at) => Math.ceil(((isDouble(given) ? 2 : 1) * at) / scalars));
     const shape = [end];
@@ -211,7 +225,7 @@ export class WebGlBackend implements Resources {
     }
     const plain = this.readable(texture, into.byteLength);
     try {
-      this.transfer(() => this.#monitor.read(plain, into));
+      this.transfer(() => this.monitor.read(plain, into));
     } finally {
       if (plain !== texture) this.release(plain);
     }
@@ -222,25 +236,27 @@ export class WebGlBackend implements Resources {
       // The GPU works while the code is fetched. A page that has gone offline still has the plain read.
       this.flush();
       const loaded = await import("./pack-reader.js").catch(() => undefined);
-      this.#packReader ??= loaded && new loaded.PackReader(this, this.#monitor);
+      this.#packReader ??= loaded && new loaded.PackReader(this, this.monitor);
     }
     return this.#packReader?.read(request);
   }
 
   readable(texture: Texture, bytes: number): Texture {
     if (!texture.depth) return texture;
-    const dtype = this.#wordDType(texture);
+    const dtype = this.wordDType(texture);
     return unstacked(this, dtype, texture, bytes / TYPED_ARRAYS[dtype].BYTES_PER_ELEMENT);
   }
 
   release(texture: Texture): void {
-    this.#pool.give(texture);
+    // A read may outlast its device, and a shared context would then keep its textures.
+    if (this.isOpen) this.#pool.give(texture);
+    else if (this.surface.isShared) this.monitor.destroy(texture);
   }
 
   flush(): void {
     // A shared context has had its tick, so between operations a flush changes no state.
-    if (this.surface.isShared) this.#monitor.flush();
-    else this.#monitor.using(() => this.#monitor.flush());
+    if (this.surface.isShared) this.monitor.flush();
+    else this.monitor.using(() => this.monitor.flush());
   }
 
   async finish(): Promise<void> {
@@ -248,7 +264,7 @@ export class WebGlBackend implements Resources {
     this.flush();
     await this.beforeRead();
     if (!hasFences && this.isOpen) gl.finish();
-    this.#monitor.requireSound(!hasFences);
+    this.monitor.requireSound(!hasFences);
   }
 
   async beforeRead(): Promise<void> {
@@ -258,22 +274,22 @@ export class WebGlBackend implements Resources {
     if (!hasFences) await nextTurn();
     for (let tries = 0, draws = -1; hasFences && tries < MAX_FENCES && draws !== stats.draws && this.isOpen; tries++) {
       draws = stats.draws;
-      if (isOpen()) this.#monitor.ledger?.tick();
+      if (isOpen()) this.monitor.ledger?.tick();
       await fence(gl, isOpen);
     }
-    this.#monitor.requireSound();
+    this.monitor.requireSound();
   }
 
   dispose(): void {
     this.isOpen = false;
-    const { ledger } = this.#monitor;
-    this.#monitor.ledger = undefined;
+    const { ledger } = this.monitor;
+    this.monitor.ledger = undefined;
     this.#pool.drain();
     // Deleting the objects of a lost context would raise errors on the restored one.
     if (!this.surface.isLost()) {
       ledger?.dispose();
       this.#packReader?.pool.dispose();
-      this.#programs.clear();
+      this.programs.clear();
       for (const shader of this.#state.vertexShaders.values()) this.surface.gl.deleteShader(shader);
       this.#renderer.dispose();
       this.#textures.dispose();
@@ -282,61 +298,67 @@ export class WebGlBackend implements Resources {
   }
 
   link(shader: Shader, kernel: string): Program {
-    const program = this.#programs.get(shader);
+    const program = this.programs.get(shader);
     if (typeof program !== "string") return program;
     throw new LimitError(`the kernel '${kernel}' is more than this GPU can compile; split it in two`, {
       cause: program,
     });
   }
 
-  take(dtype: DType, texels: number, extent: Extent = extentOf(texels, this.#target.geometry)): Texture {
-    const { formats, geometry } = this.#target;
-    const format = formats[dtype];
+  /** Throws if a buffer cannot have so many texels. */
+  formatFor(dtype: DType, texels: number): Format {
+    const format = this.target.formats[dtype];
     const { maxLength } = this.info;
     if (texels * format.codec.scalars > maxLength) {
       throw new LimitError(
         `this call needs room for ${texels * format.codec.scalars} numbers, and this device allows ${maxLength} in a stream`,
       );
     }
+    return format;
+  }
+
+  take(dtype: DType, texels: number, extent: Extent = extentOf(texels, this.target.geometry)): Texture {
+    const { geometry } = this.target;
+    const format = this.formatFor(dtype, texels);
     const taken = this.#pool.take(keyOf(format, extent), bytesOf(format, extent), () =>
       this.transfer(() => {
         this.checkErrors();
         const texture = this.#textures.create(format, extent, geometry);
-        if (!texture) this.#monitor.requireSound(true);
+        if (!texture) this.monitor.requireSound(true);
         return texture;
       }),
     );
-    taken.period = this.#monitor.period;
+    taken.period = this.monitor.period;
     return taken;
   }
 
   clear(texture: Texture): void {
-    this.#monitor.ledger?.leave(texture);
+    this.monitor.ledger?.leave(texture);
     this.#textures.clear(texture);
     this.wrote();
   }
 
   wrote(targets?: readonly Texture[]): void {
-    this.#monitor.wrote(targets);
+    this.monitor.wrote(targets);
   }
 
   checkErrors(): void {
-    this.#monitor.checkErrors();
+    this.monitor.checkErrors();
   }
 
   transfer<T>(work: () => T): T {
-    return this.#monitor.using(() => {
+    return this.monitor.using(() => {
       this.#state.guard?.transfers();
       return work();
     });
   }
 
-  #wordDType({ format }: Texture): DType {
-    return WORD_DTYPES.find((dtype) => this.#target.formats[dtype] === format) as DType;
+  wordDType({ format }: Texture): DType {
+    return WORD_DTYPES.find((dtype) => this.target.formats[dtype] === format) as DType;
   }
 
-  #takeScalars(dtype: DType, length: number): Texture {
+  takeScalars(dtype: DType, length: number): Texture {
     const words = isDouble(dtype) ? 2 * length : length;
-    return this.take(dtype, Math.ceil(words / this.#target.formats[dtype].codec.scalars));
+    return this.take(dtype, Math.ceil(words / this.target.formats[dtype].codec.scalars));
   }
 }

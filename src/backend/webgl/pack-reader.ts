@@ -100,9 +100,7 @@ export class PackReader {
         first = undefined;
       }
     } finally {
-      // The pool of a device that has been disposed meanwhile would never be drained again.
-      if (texture !== buffer && !backend.isOpen) monitor.destroy(texture);
-      else if (texture !== buffer) backend.release(texture);
+      if (texture !== buffer) backend.release(texture);
     }
     if (words !== into) into.set(words);
     return STATUS.ok;

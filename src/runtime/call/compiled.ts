@@ -1,10 +1,11 @@
 import { listGlsl } from "../../backend/webgl/listing.js";
+import type { Shape } from "../../base/shape.js";
 import type { Entry } from "../../frontend/brook/entry.js";
 import { partOf } from "../../ir/passes/part.js";
 import type { Runtime } from "../stream.js";
 import { Dispatcher } from "./dispatch.js";
 import type { ParameterInfo } from "./kernel.js";
-import type { KernelOptions, KernelSource } from "./modifiers.js";
+import type { Intercept, KernelOptions, KernelSource } from "./modifiers.js";
 import { ScanCall } from "./scan-call.js";
 
 /** The entry whose first argument is `[first row, rows in all]`, for a part of a domain with `rank` axes. */
@@ -54,9 +55,11 @@ export function compiledKernel(runtime: Runtime, entry: Entry): KernelSource {
       const { shape, rows, isLazy, scan } = options;
       const dispatcher = dispatcherFor(options);
       const scanCall = scan && new ScanCall(runtime, entry, scan);
-      if (!rows || !shape) return (args) => dispatcher.call(args, shape, isLazy, scanCall);
+      const call = (args: readonly unknown[], over?: Shape, intercept?: Intercept): unknown =>
+        intercept ? intercept(dispatcher, args, over) : dispatcher.call(args, over, isLazy, scanCall);
+      if (!rows || !shape) return (args, intercept) => call(args, shape, intercept);
       const [place, own] = [[rows[0], shape[0]], Object.freeze(shape.with(0, rows[1] - rows[0]))];
-      return (args) => dispatcher.call([place, ...args], own, isLazy);
+      return (args, intercept) => call([place, ...args], own, intercept);
     },
   };
 }

@@ -36,6 +36,8 @@ export interface ParameterInfo {
 export interface Kernel {
   /** Arguments go in declared order. Outputs at the end may be left off, and are then made. */
   (...args: KernelArgument[]): KernelResult;
+  /** Compiles what a call with these arguments needs, without blocking a page. It runs nothing, and changes no stream. */
+  prepare(...args: KernelArgument[]): Promise<void>;
   /** The same kernel, making its outputs in this shape (less any vector axis). */
   over(shape: readonly number[]): Kernel;
   /** The same kernel, making only the rows from `start` up to `end` of this shape. Inputs hold just those rows. */

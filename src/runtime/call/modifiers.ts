@@ -4,6 +4,7 @@ import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import { checkShape } from "../host/data.js";
 import { limitArities } from "../host/options.js";
+import type { Dispatcher } from "./dispatch.js";
 import type { Kernel, ParameterInfo } from "./kernel.js";
 import { checkScanOptions, type ScanOptions } from "./scan-call.js";
 
@@ -17,7 +18,10 @@ export interface KernelOptions {
   readonly scan?: ScanOptions;
 }
 
-export type Invoke = (args: readonly unknown[]) => unknown;
+/** Takes the place of a call, once its kernel and its arguments have been settled. */
+export type Intercept = (dispatcher: Dispatcher, args: readonly unknown[], over: Shape | undefined) => unknown;
+
+export type Invoke = (args: readonly unknown[], intercept?: Intercept) => unknown;
 
 /** A kernel of any front end, before its modifiers. */
 export interface KernelSource {
@@ -85,5 +89,7 @@ export function makeKernel(source: KernelSource, options: KernelOptions = {}): K
     glsl: { get: () => source.glsl(options) },
     parameters: { get: () => source.parameters() },
   });
-  return Object.assign(kernel as Kernel, limitArities(modifiers, ARITIES), { isReduce });
+  const prepare = async (...args: unknown[]): Promise<void> =>
+    (await import("./prepare.js")).prepare(invoke, args, options);
+  return Object.assign(kernel as Kernel, limitArities(modifiers, ARITIES), { isReduce, prepare });
 }

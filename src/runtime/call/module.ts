@@ -25,7 +25,9 @@ export interface KernelModule<Kernels> {
 
 /** A kernel whose arguments and result are those of `Call`. */
 export type TypedKernel<Call> = Call &
-  Omit<Kernel, "over" | "part" | "tile" | "lazy" | "scan"> & {
+  Omit<Kernel, "over" | "part" | "tile" | "lazy" | "scan" | "prepare"> & {
+    /** Compiles what a call with these arguments needs, without blocking a page. */
+    prepare(...args: Call extends (...args: infer Given) => unknown ? Given : never): Promise<void>;
     /** The same kernel, giving lazy streams where it works element by element. */
     lazy(): TypedKernel<Call>;
     /** The same kernel, making only these rows of a shape. */

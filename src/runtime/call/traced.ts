@@ -162,7 +162,7 @@ export function tracedKernel(
 
   const bind = (options: KernelOptions): Invoke => {
     const bound = new Map<Variant, Invoke>();
-    return (args) => {
+    return (args, intercept) => {
       const variant = choose(args);
       tryUnread(variant, args);
       const { inputs, taken, entry, returnsArray } = variant;
@@ -183,7 +183,7 @@ export function tracedKernel(
       const invoke = bound.get(variant) ?? variant.kernel.bind(options);
       bound.set(variant, invoke);
       const supplied = inputs.map(({ source }) => (typeof source === "number" ? args[source] : source));
-      const result = invoke([...supplied, ...args.slice(taken)]);
+      const result = invoke([...supplied, ...args.slice(taken)], intercept);
       return returnsArray && outputs === 1 ? [result] : result;
     };
   };

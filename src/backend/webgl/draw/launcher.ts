@@ -44,7 +44,7 @@ const planeCount = ({ planes }: Plan, slot: number): number => planes.filter((pl
 
 /** Turns a launch into draws. */
 export class Launcher {
-  readonly #plans = new Variants(
+  #plans = new Variants(
     (launch, specialisation) =>
       makePlan(launch.kernel, specialisation, tuningOf(launch, specialisation.rank), this.target),
     (launch, rank) => {
@@ -52,11 +52,11 @@ export class Launcher {
       return tuning === UNTUNED ? "" : tuning.order + tuning.wholeTexels;
     },
   );
-  readonly #cached = memo<Plan>();
+  #cached = memo<Plan>();
 
   constructor(
     readonly backend: Resources,
-    readonly renderer: QuadRenderer,
+    readonly renderer: Pick<QuadRenderer, "draw">,
     readonly target: Target,
     readonly dialect: Dialect,
   ) {}
@@ -130,6 +130,14 @@ export class Launcher {
     }
     if (loops.length > 0) statuses.push({ buffer: planes.pop() as Texture, length: lengthOf("uint32") });
     return [planes, statuses];
+  }
+
+  /** A launcher that makes and finds this one's plans and shaders, but draws nothing. */
+  rehearsing(standIn: Resources): Launcher {
+    const twin = new Launcher(standIn, { draw() {} }, this.target, this.dialect);
+    twin.#plans = this.#plans;
+    twin.#cached = this.#cached;
+    return twin;
   }
 
   /** Allocates an array texture for each output that has several planes, and gives each plane's layer, if it has one. */

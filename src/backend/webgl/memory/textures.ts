@@ -37,6 +37,9 @@ export const keyOf = (format: Format, { shift, height, pages, depth = 0 }: Exten
 export const bytesOf = (format: Format, { width, height, pages, depth = 1 }: Extent): number =>
   width * height * pages * depth * format.texelBytes;
 
+export const layersOf = ({ depth, pages }: Extent, version: 1 | 2, geometry?: Geometry): number =>
+  depth ?? (pages > 1 && version === 2 ? (geometry?.layers ?? 1) : 0);
+
 export const partOf = ({ layers }: Texture, page: number): number => (layers ? Math.floor(page / layers) : page);
 
 /** Makes textures, and points drawing and reading at them. */
@@ -54,7 +57,7 @@ export class Textures {
   create(format: Format, extent: Extent, geometry?: Geometry): Texture | undefined {
     const { gl, state } = this;
     const { width, height, pages, depth } = extent;
-    const layers = depth ?? (pages > 1 && state.version === 2 ? (geometry?.layers ?? 1) : 0);
+    const layers = layersOf(extent, state.version, geometry);
     const parts: WebGLTexture[] = [];
     const sizes = { ...extent, key: keyOf(format, extent), bytes: bytesOf(format, extent) };
     // The format plays no part, since the targets of one draw must be of one size.
