@@ -102,10 +102,10 @@ test("the page keeps running while read() waits for the GPU", async () => {
     const isBusy = () => gl.getSyncParameter(fence, gl.SYNC_STATUS) !== gl.SIGNALED;
     let [turnsWhileBusy, waitsOnGpu] = [0, 0];
     // This is the call that would block.
-    const { readPixels } = gl;
-    gl.readPixels = (...args) => {
+    const { getBufferSubData } = gl;
+    gl.getBufferSubData = (...args) => {
       waitsOnGpu += isBusy();
-      readPixels.apply(gl, args);
+      getBufferSubData.apply(gl, args);
     };
     const timer = setInterval(() => (turnsWhileBusy += isBusy()));
     const wasBusy = isBusy();

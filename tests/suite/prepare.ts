@@ -55,7 +55,12 @@ test("a prepared call compiles nothing, not even a probe of the driver", ["core"
   same(await prepared(plus, 1, [1, 2]), [2, 3]);
   assert.equal(gpu.stats().compiles, 1);
   close(await prepared(wave, [1, 4]), [Math.sin(1), Math.sin(4) / 2], 1e-6);
-  assert.equal(gpu.stats().compiles, 2);
+  // It compiles no more than the calls alone do.
+  const unprepared = await start(open);
+  unprepared.plus(1, [1, 2]);
+  unprepared.wave([1, 4]);
+  assert.equal(gpu.stats().compiles, unprepared.gpu.stats().compiles);
+  unprepared.gpu.dispose();
   same(await prepared(total, gpu.stream(Array(40_000).fill(1))), [40_000]);
   gpu.dispose();
 });
