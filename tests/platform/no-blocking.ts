@@ -119,7 +119,7 @@ async function droppedCopies() {
   const [a, b] = [s.gpu.stream([1, 2]), s.gpu.stream([3, 4])];
   same(await a.read(), [1, 2]);
   same(await b.read(), [3, 4]);
-  // The pooled buffers still hold the last read, and no work has changed the ledger's count.
+  // The pooled buffers still hold the last read.
   s.overrides.readPixels = () => {};
   await failure(() => a.read(), LimitError, /dropped/);
   let dropped = 0;

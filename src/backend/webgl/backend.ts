@@ -52,6 +52,9 @@ const MAX_ROWS = 2 ** 24;
 /** Integers of 16 bits take 32 in a texture, since WebGL does not promise to read back narrower ones. */
 const isShort = (array: ArrayOf): boolean => array.BYTES_PER_ELEMENT === 2;
 
+/** It is asked for once, so that a network that is down does not delay every read. */
+let packCode: Promise<{ PackReader: typeof PackReader } | undefined> | undefined;
+
 export interface WebGlOptions {
   readonly dialect: Dialect;
   /** Needed on a shared context. It is passed in, so that other pages do not load it. */
@@ -235,7 +238,8 @@ export class WebGlBackend implements Resources {
     if (this.surface.hasFences && !this.#packReader) {
       // The GPU works while the code is fetched. A page that has gone offline still has the plain read.
       this.flush();
-      const loaded = await import("./pack-reader.js").catch(() => undefined);
+      packCode ??= import("./pack-reader.js").catch(() => undefined);
+      const loaded = await packCode;
       this.#packReader ??= loaded && new loaded.PackReader(this, this.monitor);
     }
     return this.#packReader?.read(request);
