@@ -76,6 +76,16 @@ export interface TextureInterop<B = DeviceBuffer> {
   screen(width: number, height: number, shown: object): { buffer: B; isPremultiplied: boolean } | undefined;
 }
 
+/** A read that ends in a later turn of the event loop. Its buffers must be held until then. */
+export interface ReadRequest<B = DeviceBuffer> {
+  readonly buffer: B;
+  /** It is left as it was unless the status is `ok`. */
+  readonly into: ArrayOf;
+  readonly status?: B;
+  /** Is called after each wait, and throws if the read can no longer go on. */
+  readonly check: () => void;
+}
+
 export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   readonly name: BackendName;
   readonly info: BackendInfo;
@@ -92,6 +102,11 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   zeros(dtype: DType, length: number): B;
   upload(dtype: DType, data: ArrayOf): B;
   run(launch: Launch<B>): LaunchResult<B>;
+  /**
+   * Compiles what `work` would run, without blocking a page where it can. `work` is given a back end that computes and
+   * allocates nothing, and may be interrupted and started again.
+   */
+  prepare(work: (standIn: Backend<B>) => void): Promise<void>;
   canOverwrite(buffer: B): boolean;
   /** Copies `length` numbers into `target` at `start`. Both are multiples of four, unless the target ends there. */
   overwrite(target: B, source: B, dtype: DType, start: number, length: number): void;
@@ -104,5 +119,7 @@ export interface Backend<B extends DeviceBuffer = DeviceBuffer> {
   finish(): Promise<void>;
   /** Resolves, in a later turn of the event loop, when `read` would keep a page waiting as little as it can. */
   beforeRead(): Promise<void>;
+  /** Reads with no call that waits for the GPU, and gives the status. Where it cannot, it gives and reads nothing. */
+  readLater?(request: ReadRequest<B>): Promise<number | undefined>;
   dispose(): void;
 }

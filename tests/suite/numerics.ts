@@ -25,7 +25,9 @@ test("the corrections that a software driver has no need of keep the bounds too"
     return { ...operation, code: name === "/" ? "div_float(a, b)" : operation.code.replace("(", "_float(") };
   });
   const comparisons = { code: COMPARISONS.replaceAll("(", "_float("), exact: compared };
-  keepBounds(gpu, [...forced, comparisons], everywhere(), { library: exact + elementary });
+  keepBounds(gpu, [...forced, comparisons], everywhere(), {
+    library: `kernel bool rare(bool c) { return c; }${exact}${elementary}`,
+  });
 });
 
 test("comparisons with NaN are false, negated or not", ["core"], (gpu) => {

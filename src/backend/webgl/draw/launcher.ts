@@ -18,7 +18,7 @@ import { type Extent, extentOf } from "../memory/extent.js";
 import type { Texture } from "../memory/textures.js";
 import type { Resources } from "../resources.js";
 import { clip, findBands } from "./bands.js";
-import type { Pacer } from "./pacer.js";
+import { Pacer } from "./pacer.js";
 import type { DrawParameters, QuadRenderer } from "./quad.js";
 import { repack } from "./repack.js";
 import { findMarks, MAX_STRETCH, MIN_HEAVY_COST, marked, shorten } from "./watchdog.js";
@@ -48,7 +48,7 @@ const planeCount = ({ planes }: Plan, slot: number): number => planes.filter((pl
 
 /** Turns a launch into draws. */
 export class Launcher {
-  readonly #plans = new Variants(
+  #plans = new Variants(
     (launch, specialisation) =>
       makePlan(launch.kernel, specialisation, tuningOf(launch, specialisation.rank), this.target),
     (launch, rank) => {
@@ -56,11 +56,11 @@ export class Launcher {
       return tuning === UNTUNED ? "" : tuning.order + tuning.wholeTexels;
     },
   );
-  readonly #cached = memo<Plan>();
+  #cached = memo<Plan>();
 
   constructor(
     readonly backend: Resources,
-    readonly renderer: QuadRenderer,
+    readonly renderer: Pick<QuadRenderer, "draw">,
     readonly target: Target,
     readonly dialect: Dialect,
     readonly pacer: Pacer,
@@ -160,6 +160,14 @@ export class Launcher {
     }
     if (loops.length > 0) statuses.push({ buffer: planes.pop() as Texture, length: lengthOf("uint32") });
     return [planes, statuses];
+  }
+
+  /** A launcher that makes and finds this one's plans and shaders, but draws nothing. */
+  rehearsing(standIn: Resources): Launcher {
+    const twin = new Launcher(standIn, { draw() {} }, this.target, this.dialect, new Pacer(this.pacer.safeCost));
+    twin.#plans = this.#plans;
+    twin.#cached = this.#cached;
+    return twin;
   }
 
   /** Allocates an array texture for each output that has several planes, and gives each plane's layer, if it has one. */
