@@ -15,8 +15,6 @@ export interface Optimiser {
   regroups(): boolean;
   /** Whether it sees bits as integers. Where those are emulated, it sees the floats behind them. */
   readonly hasIntegers?: boolean;
-  /** Whether it is Mesa's, free to fuse. That makes `a * b + (c * d + e)` of `a * b + c * d + e`. */
-  readonly fuses?: boolean;
 }
 
 const ARITHMETIC = new Set<Op>(["add", "sub", "mul", "neg"]);
@@ -66,7 +64,7 @@ class JoinRewriter extends Rewriter {
   }
 }
 
-export function addBarriers(block: Block, { regroups, hasIntegers, fuses }: Optimiser): Block {
+export function addBarriers(block: Block, { regroups, hasIntegers }: Optimiser): Block {
   /** By sum or product: the values in it that a rule could match with the same value elsewhere. */
   const leaves = new Map<Value, readonly Value[]>();
   const leavesOf = (value: Value): readonly Value[] => leaves.get(value) ?? [value];
@@ -115,10 +113,10 @@ export function addBarriers(block: Block, { regroups, hasIntegers, fuses }: Opti
       if (needsBarrier()) y = b.op("opaque", y);
       if (needsBarrier() || x === y) x = b.op("opaque", x);
     }
-    // Mesa moves a term that it does not fuse into the sum of products before it. A product with a hidden 1 stops
-    // that, and costs nothing, since it is fused instead.
+    // Mesa makes `a * b + (c * d + e)` of `a * b + c * d + e`, unless it can fuse `e`. A product with a hidden 1 stops
+    // that, and costs a GPU nothing, since it is fused with the sum.
     const fenced = (term: Value, other: Value, own: Value): Value =>
-      fuses && isSum(value) && isDot(term) && (other.op !== "mul" || shared.has(own))
+      isSum(value) && isDot(term) && (other.op !== "mul" || shared.has(own))
         ? b.op("mul", term, hide(b, b.const("float", 1)))
         : term;
     const operands = y ? [fenced(x, y, value.args[1]), fenced(y, x, value.args[0])] : [x];

@@ -20,6 +20,8 @@ for (const [kind, options] of Object.entries(KINDS)) {
 // A rasteriser that is given the shaders and the draws of a card.
 for (const profile of ["desktop", "mobile"])
   DEVICES[profile] = { kind: "webgl2", options: { ...KINDS.webgl2, profile }, renderer: "ANGLE" };
+// Mesa's OpenGL drivers optimise more boldly than its Vulkan ones.
+DEVICES["desktop-llvmpipe"] = { ...DEVICES.desktop, renderer: "llvmpipe", driver: "llvmpipe" };
 
 for (const kind of ["webgl2", "webgl1", "rgba8"])
   DEVICES[`${kind}-firefox`] = { kind, options: KINDS[kind], renderer: "llvmpipe", driver: "firefox" };

@@ -28,7 +28,7 @@ function invertComparisons(source) {
 /** Assumes that no float is NaN or infinite. It also sees through WebGL2's barrier, which is the worst case. */
 function fastMath(source) {
   let code = source;
-  for (const [, name] of source.matchAll(/ *float (v\d+) = intBitsToFloat\(floatBitsToInt\([\w.]+\) \^ zero\);\n/g)) {
+  for (const [, name] of source.matchAll(/ *float (v\d+) = intBitsToFloat\(floatBitsToInt\([\w.]+\) \+ zero\);\n/g)) {
     const [, hidden] = code.match(new RegExp(`float ${name} = intBitsToFloat\\(floatBitsToInt\\(([\\w.]+)\\)`));
     code = code.replace(new RegExp(` *float ${name} = .*\n`), "").replace(new RegExp(`\\b${name}\\b`, "g"), hidden);
   }

@@ -106,8 +106,9 @@ export class Glsl300 extends GlslPrinter {
         return this.fetch(slot, this.sources[slot].span ? inBuffer() : "pixel");
       case "convert":
         return `${type}(${x})`;
+      // With xor, two barriers in a row would cancel.
       case "opaque":
-        return `intBitsToFloat(floatBitsToInt(${x}) ^ ${this.uniform("zero")})`;
+        return `intBitsToFloat(floatBitsToInt(${x}) + ${this.uniform("zero")})`;
       case "bitcast":
         return type === "float"
           ? `${value.args[0].type}BitsToFloat(${x})`

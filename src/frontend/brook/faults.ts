@@ -27,12 +27,16 @@ export class Faults {
     try {
       return work();
     } catch (error) {
-      if (error === REPORTED) this.count++;
-      else if (!(error instanceof Fault) || error.isFatal) throw error;
-      else if (this.#held) this.#held.push(error);
-      else this.add(error);
+      this.#record(error);
       return undefined;
     }
+  }
+
+  #record(error: unknown): void {
+    if (error === REPORTED) this.count++;
+    else if (!(error instanceof Fault) || error.isFatal) throw error;
+    else if (this.#held) this.#held.push(error);
+    else this.add(error);
   }
 
   /** Like `attempt`, but errors are not reported, and the first is returned. It is for code that may be the host's. */
@@ -48,9 +52,17 @@ export class Faults {
 
   /** Maps every item even after one fails, so that all errors are reported. Then throws `REPORTED` if any failed. */
   all<Item, T extends object>(items: readonly Item[], work: (item: Item, i: number) => T): T[] {
-    const results = items.map((item, i) => this.attempt(() => work(item, i)));
-    if (results.includes(undefined)) throw REPORTED;
-    return results as T[];
+    const results: T[] = [];
+    // Nested calls recurse through here, and with `map` and `attempt` they would fill the stack below the depth limit.
+    for (let i = 0; i < items.length; i++) {
+      try {
+        results.push(work(items[i], i));
+      } catch (error) {
+        this.#record(error);
+      }
+    }
+    if (results.length < items.length) throw REPORTED;
+    return results;
   }
 
   /** The result of `work`, or a `CompileError` with every error that it found, in the order of the source. */
