@@ -2,8 +2,8 @@
 // @module-tag slow
 import { expect, test } from "vitest";
 import { estimate, MODES } from "../bench/static/estimates.js";
-import { KERNELS } from "../bench/static/kernels.js";
 import { shaderCost, withRareTests } from "../bench/static/shader-cost.js";
+import { TARGETS } from "../bench/static/targets.js";
 
 const shader = (branch) => `#version 300 es
 precision highp float;
@@ -28,7 +28,7 @@ test("a rare branch costs nothing, its test costs a little, and any other branch
 });
 
 for (const mode of Object.keys(MODES))
-  test.each(Object.keys(KERNELS))(`on a desktop card, %s is within its ${mode} target`, async (name) => {
+  test.each(Object.keys(TARGETS))(`on a desktop card, %s is within its ${mode} target`, async (name) => {
     const { ratio, target, draws, maxDraws } = await estimate(name, mode);
     expect(draws.length).toBeGreaterThan(0);
     expect(draws.length).toBeLessThanOrEqual(maxDraws);

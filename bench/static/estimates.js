@@ -1,10 +1,14 @@
-import { fragmentShader } from "../raw-gl.js";
-import { drawsOf } from "./draws.js";
-import { ELEMENTS, KERNELS } from "./kernels.js";
+import { PAIRS } from "brooklet/benchmark";
+import { drawsByHand, drawsOnDevice } from "./draws.js";
 import { shaderCost, withRareTests } from "./shader-cost.js";
+import { TARGETS } from "./targets.js";
 
-/** The options of each of Brooklet's columns, in the order of a kernel's `targets`. */
+const ELEMENTS = 2 ** 20;
+
+/** The device's options for each of Brooklet's columns. */
 export const MODES = { default: {}, fast: { precision: "fast" } };
+
+const workOf = (name) => PAIRS[name].make(ELEMENTS, TARGETS[name].trips);
 
 /**
  * The shader that does most of a call's work, and the fragments that it is drawn for. The others, which guard it, show
@@ -19,23 +23,20 @@ function mainPass(draws) {
   return passes.reduce((a, b) => (b.cycles * b.fragments > a.cycles * a.fragments ? b : a));
 }
 
+const handWrittenPasses = new Map();
+
 export function handWritten(name) {
-  const { glsl, declarations } = KERNELS[name];
-  const source = fragmentShader(glsl, declarations);
-  return { source, ...shaderCost(source) };
+  if (!handWrittenPasses.has(name)) handWrittenPasses.set(name, mainPass(drawsByHand(workOf(name))));
+  return handWrittenPasses.get(name);
 }
 
 /** What a desktop card gets for a kernel, as a multiple of the hand-written shader's cycles for each element. */
 export async function estimate(name, mode) {
-  const { brook, shape, args, perFragment, targets, maxDraws = Infinity } = KERNELS[name];
-  const draws = await drawsOf({ profile: "desktop", ...MODES[mode] }, (gpu) => {
-    const { k } = gpu.compile(brook);
-    const values = args(gpu);
-    return () => (shape ? k.over(shape) : k)(...values);
-  });
+  const draws = await drawsOnDevice(workOf(name), { profile: "desktop", ...MODES[mode] });
   const { source, cycles, fragments } = mainPass(draws);
-  const scale = fragments / ELEMENTS / (handWritten(name).cycles / perFragment);
+  const theirs = handWritten(name);
+  const scale = fragments / (theirs.cycles * theirs.fragments);
   const [ratio, withTests] = [cycles * scale, shaderCost(withRareTests(source)).cycles * scale];
-  const target = targets[Object.keys(MODES).indexOf(mode)];
+  const { [mode]: target, maxDraws = Infinity } = TARGETS[name];
   return { source, ratio, withTests, draws, target, maxDraws, isMet: ratio <= target && draws.length <= maxDraws };
 }

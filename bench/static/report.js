@@ -2,8 +2,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { estimate, handWritten, MODES } from "./estimates.js";
-import { KERNELS } from "./kernels.js";
-import { FAMILY } from "./shader-cost.js";
+import { libraryShaders } from "./libraries.js";
+import { FAMILY, shaderCost } from "./shader-cost.js";
+import { MIN_WAVES, TARGETS } from "./targets.js";
 
 const times = (ratio) => `${ratio.toFixed(2)}×`;
 const drawCount = (count) => `${count} draw${count === 1 ? "" : "s"}`;
@@ -56,9 +57,40 @@ async function reportKernels(names, folder) {
   return areMet;
 }
 
+/** Each job's worst figures over its shaders. */
+function reportLibraries(shaders, folder) {
+  console.log(`\n### The libraries' shaders on ${FAMILY}, as its compiler reports them\n`);
+  printRow(["Job", "Shaders", "Most registers", "Most spilled", "Fewest waves", "Target"]);
+  printRow(["---", "---:", "---:", "---:", "---:", "---"]);
+  let areMet = true;
+  for (const job of new Set(shaders.map((shader) => shader.job))) {
+    const sources = shaders.filter((shader) => shader.job === job).map(({ source }) => source);
+    save(folder, job, sources);
+    const costs = sources.map((source) => shaderCost(source));
+    const [registers, spilled] = ["registers", "spilled"].map((key) => Math.max(...costs.map((cost) => cost[key])));
+    const waves = Math.min(...costs.map((cost) => cost.waves));
+    const isMet = spilled === 0 && waves >= MIN_WAVES;
+    printRow([
+      job,
+      sources.length,
+      registers,
+      spilled,
+      waves,
+      `no spills, ${MIN_WAVES} waves${isMet ? "" : ": **missed**"}`,
+    ]);
+    areMet &&= isMet;
+  }
+  return areMet;
+}
+
 /** Prints the rows whose names have all of `words`, writes their shaders to `folder`, and says if all targets are met. */
 export async function reportStatic(words, folder) {
-  const names = Object.keys(KERNELS).filter((name) => words.every((word) => name.includes(word)));
-  if (names.length === 0) throw new Error(`no row has all of these words: ${words.join(", ")}`);
-  return reportKernels(names, folder);
+  const isPicked = (name) => words.every((word) => name.includes(word));
+  const names = Object.keys(TARGETS).filter(isPicked);
+  const areKernelsMet = names.length === 0 || (await reportKernels(names, folder));
+  // Gathering the libraries' shaders is slow, so words that pick a kernel go no further.
+  if (words.length > 0 && names.length > 0) return areKernelsMet;
+  const shaders = (await libraryShaders()).filter(({ job }) => isPicked(`libraries: ${job}`));
+  if (shaders.length === 0) throw new Error(`no row has all of these words: ${words.join(", ")}`);
+  return reportLibraries(shaders, folder) && areKernelsMet;
 }

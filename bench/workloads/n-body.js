@@ -1,10 +1,11 @@
+import { pullOn } from "brooklet/benchmark";
 import { brooklet, gpuJs } from "../contenders.js";
 import { noise, race } from "../measure.js";
 
 const N = 8192;
 
 /** As in the collisions demo: the plain sum for one body. */
-export const GRAVITY = `kernel void gravity(float4 own<>, float4 bodies[], out float4 pull<>) {
+const GRAVITY = `kernel void gravity(float4 own<>, float4 bodies[], out float4 pull<>) {
   for (int j = 0; j < shapeof(bodies).x; j++) {
     float3 d = bodies[j].xyz - own.xyz;
     float inverse = rsqrt(dot(d, d) + 0.01);
@@ -25,20 +26,9 @@ const GPU_JS = `function (bodies) {
   return [x, y, z, 0];
 }`;
 
-export function pullOn(bodies, body) {
-  const [x, y, z] = bodies.subarray(4 * body);
-  const pull = [0, 0, 0, 0];
-  for (let j = 0; j < bodies.length; j += 4) {
-    const far = (bodies[j] - x) ** 2 + (bodies[j + 1] - y) ** 2 + (bodies[j + 2] - z) ** 2 + 0.01;
-    for (let k = 0, size = bodies[j + 3] / (far * Math.sqrt(far)); k < 3; k++)
-      pull[k] += size * (bodies[j + k] - bodies[4 * body + k]);
-  }
-  return pull;
-}
-
 export function nBody({ gpu, peers }) {
   const bodies = noise(4 * N, 1).map((u, i) => (i % 4 === 3 ? u / N : u));
-  const expected = Array.from({ length: N }, (_, body) => pullOn(bodies, body)).flat();
+  const expected = Array.from({ length: N }, (_, body) => pullOn(bodies, bodies.subarray(4 * body))).flat();
   const [stream, { gravity }] = [gpu.stream(bodies, [N, 4]), gpu.compile(GRAVITY)];
   const make = (settings) => {
     const copy = peers.gpu.createKernel(

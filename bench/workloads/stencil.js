@@ -1,25 +1,8 @@
+import { BLUR, blurShader } from "brooklet/benchmark";
 import { brooklet, gpuJs, javascript } from "../contenders.js";
 import { noise, race } from "../measure.js";
 
 const SIZE = 2048;
-
-export const BLUR = `kernel void blur(float g[][], out float r<>) {
-  float2 p = indexof(r).xy;
-  for (int y = -1; y <= 1; y++)
-    for (int x = -1; x <= 1; x++) r += (2 - abs(x)) * (2 - abs(y)) / 16.0 * g[p + float2(x, y)];
-}`;
-
-/** Four results from nine fetches, where a row of the image is a row of the texture. */
-export function blurShader(raw, side) {
-  const last = side / 4 - 1;
-  const row = `vec4 row(int x, int y) {
-    vec4 middle = texelFetch(t0, ivec2(x, y), 0);
-    vec4 left = texelFetch(t0, ivec2(max(x - 1, 0), y), 0), right = texelFetch(t0, ivec2(min(x + 1, ${last}), y), 0);
-    return vec4(x == 0 ? middle.x : left.w, middle.xyz) + 2.0 * middle + vec4(middle.yzw, x == ${last} ? middle.w : right.x);
-  }`;
-  const main = `result = (row(p.x, max(p.y - 1, 0)) + 2.0 * row(p.x, p.y) + row(p.x, min(p.y + 1, ${side - 1}))) * 0.0625;`;
-  return raw.shader(main, row);
-}
 
 const GPU_JS = `function (g) {
   const x = this.thread.x, y = this.thread.y;

@@ -1,7 +1,8 @@
+import { handWrittenSum, TOTAL } from "brooklet/benchmark";
 import { brooklet, javascript, tensorflow } from "../contenders.js";
 import { noise, race } from "../measure.js";
 
-export const TOTAL = "reduce void total(float x<>, reduce float r<>) { r += x; }";
+export { TOTAL };
 
 export function sumOf(x) {
   let sum = 0;
@@ -9,22 +10,9 @@ export function sumOf(x) {
   return [sum];
 }
 
-/** Adds blocks of `across` × `down` texels a pass, in any order, over data that is padded with zeros. */
-export function handWrittenSum(raw, x, across, down) {
-  const side = 2 ** Math.ceil(Math.log2(x.length / 4) / 2);
-  const levels = [raw.texture(side, side, x)];
-  const passes = [];
-  while (levels.at(-1).width * levels.at(-1).height > 1) {
-    const { width, height } = levels.at(-1);
-    const [w, h] = [Math.min(across, width), Math.min(width === 1 ? across * down : down, height)];
-    const fetches = Array.from(
-      { length: w * h },
-      (_, i) => `texelFetch(t0, q + ivec2(${i % w}, ${Math.floor(i / w)}), 0)`,
-    );
-    passes.push(raw.shader(`ivec2 q = p * ivec2(${w}, ${h}); result = ${fetches.join(" + ")};`));
-    levels.push(raw.texture(width / w, height / h));
-  }
-  return raw.contender(() => passes.map((pass, i) => pass(levels[i + 1], levels[i])).at(-1), levels, sumOf);
+function byHand(raw, x, block) {
+  const { start, textures, unpack } = handWrittenSum(raw, x, ...block);
+  return raw.contender(start, textures, unpack);
 }
 
 export const sum =
@@ -39,10 +27,7 @@ export const sum =
       [64, 1],
       [128, 1],
     ];
-    const contenders = [
-      brooklet(() => total(stream), [stream]),
-      ...blocks.map((block) => handWrittenSum(raw, x, ...block)),
-    ];
+    const contenders = [brooklet(() => total(stream), [stream]), ...blocks.map((block) => byHand(raw, x, block))];
     if (peers) {
       const { tf } = peers;
       // Padded with zeros: at a prime length it makes one long loop, which llvmpipe cuts short.

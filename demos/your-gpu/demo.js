@@ -1,15 +1,16 @@
+import { conformance, CONFORMANCE_GROUPS as GROUPS } from "brooklet/benchmark";
 import { pictureShape } from "../common/device.js";
 import { drawShapes } from "../common/shapes.js";
-import { check, GROUPS } from "./conformance.js";
 
-export { kernels } from "./conformance.js";
-export const frames = GROUPS.length;
+export const kernels = { source: GROUPS.map(({ source }) => source).join("\n\n") };
+const GROUPS_A_FRAME = 2;
+export const frames = Math.ceil(GROUPS.length / GROUPS_A_FRAME);
 export const hint =
   "A column for each function, and a dot for each argument. The line is the most error that is allowed.";
 export const controls = { zoom: { label: "Zoom", value: 1, range: [0.5, 4, 0.25] } };
 export const panel = () => import("./report.js");
 
-const COLUMNS = GROUPS.flatMap(([, , functions]) => Object.keys(functions)).length;
+const COLUMNS = GROUPS.flatMap(({ functions }) => functions).length;
 
 export function start(gpu, settings) {
   const [height, width] = pictureShape(gpu);
@@ -41,7 +42,9 @@ export function start(gpu, settings) {
     state,
     checks,
     frame() {
-      if (groups < GROUPS.length) checks.push(...check(gpu, GROUPS[groups++]));
+      const next = GROUPS.slice(groups, groups + GROUPS_A_FRAME);
+      checks.push(...next.flatMap(({ name }) => conformance(gpu, name)));
+      groups += next.length;
       if (shown !== `${groups} ${settings.zoom}`) state.picture.write(plot());
       shown = `${groups} ${settings.zoom}`;
       return state.picture;

@@ -55,6 +55,15 @@ program
   .option("--json", "print the figures as JSON")
   .action(onDemand(async () => (await import("./bench.js")).bench));
 
+program
+  .command("check")
+  .description("check that this GPU computes rightly, and time it beside hand-written GLSL")
+  .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
+  .option("--profile <name>", "software, desktop or mobile (default: that of the GPU)")
+  .option("--quick", "use little data and one round, which gives only rough ratios")
+  .option("--json", "print the report as JSON")
+  .action(onDemand(async () => (await import("./check.js")).check));
+
 const worker = program
   .command("worker")
   .description("join this machine to a cluster")

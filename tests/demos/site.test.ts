@@ -129,6 +129,11 @@ test("your-gpu passes and charts its speed, and fails on a context that gives wr
     };
   });
   await shows("#figures", "fails: floor");
+  await page.click("#compare");
+  await shows("#costs", "matmul");
+  expect(await page.$eval("#costs", (chart) => chart.textContent)).toMatch(
+    /^a \* x \+ y[\d.]+×precision: "fast"[\d.]+×/,
+  );
   await page.close();
 });
 

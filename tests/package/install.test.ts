@@ -106,6 +106,14 @@ describe.each([
   // Both sources give the same files, so one is enough for the rest.
   if (source !== "npm pack") return;
 
+  test("brooklet check passes, and gives its ratios", async () => {
+    const report = JSON.parse(await succeed(folder, "npx", ["--no", "brooklet", "check", "--quick", "--json"]));
+    expect(report).toMatchObject({ backend: "webgl2", passes: true });
+    expect(report.comparisons.length).toBeGreaterThan(0);
+    for (const job of report.comparisons)
+      expect(Math.min(job.default.ratio, job.fast.ratio), job.name).toBeGreaterThan(0);
+  });
+
   test("every entry point loads and has types, and every command starts", async () => {
     const { exports, bin, version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
     const entries = Object.entries(exports).filter(([, target]) => target.types);

@@ -3,6 +3,7 @@ import { sort } from "brooklet/algorithms";
 import { matmul } from "brooklet/linalg";
 import { fft, findSignal } from "brooklet/signal";
 import { kernelsOf } from "../shared/kernels.js";
+import { noise } from "./noise.js";
 import * as plain from "./plain.js";
 
 export interface Workload {
@@ -13,14 +14,6 @@ export interface Workload {
   inJavaScript(): ArrayLike<number>;
   /** The error allowed, as a fraction of the largest result. */
   readonly tolerance: number;
-}
-
-function noise(length: number, seed: number): Float32Array {
-  let state = seed;
-  return new Float32Array(length).map(() => {
-    state = (Math.imul(state, 1664525) + 1013904223) | 0;
-    return (state >> 8) / 2 ** 23;
-  });
 }
 
 const SAXPY = "kernel void saxpy(float a, float x<>, float y<>, out float r<>) { r = a * x + y; }";
