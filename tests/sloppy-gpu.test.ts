@@ -1,30 +1,61 @@
 import { expect, test } from "vitest";
 import "./suite/numerics.ts";
 import "./suite/numerics-expressions.ts";
+import "./suite/precision.ts";
 import { evaluate } from "./support/check.ts";
 import { cases } from "./support/harness.ts";
 import { sloppyGpu } from "./support/sloppy-gpu.ts";
 
 const PROBED =
   "lt le eq ne min max isnan isinf div sqrt rsqrt exp exp2 log log2 sin cos tan asin acos atan sinh cosh tanh";
+const ROUTINES = { full: {}, short: { isApproximate: true, skipsBranches: true, hasIntegers: true } };
+
+const faultsOf = ({ faults }) => [...faults.known].filter(([, error]) => error).map(([name]) => name);
 
 for (const optimiser of ["fastMath", "fuse"]) {
-  const open = () => sloppyGpu([optimiser, "hardware"]);
-  const { gpu, corrector } = open();
-  for (const [name, { run }] of cases) test(`${optimiser}, ${name}`, () => run(gpu, () => open().gpu));
+  for (const [routines, options] of Object.entries(ROUTINES)) {
+    const open = () => sloppyGpu([optimiser, "hardware"], options);
+    const { gpu, corrector } = open();
+    const label = `${optimiser}, ${routines} routines`;
+    // The cases left out open devices with options of their own.
+    for (const [name, { run }] of cases)
+      if (!/can each ask|is refused/.test(name)) test(`${label}, ${name}`, () => run(gpu, () => open().gpu));
 
-  test(`${optimiser}: the probes found every fault, so that every correction ran`, () => {
-    const found = [...corrector.faults].filter(([, isFaulty]) => isFaulty).map(([name]) => name);
-    const faults = [...PROBED.split(" ").map((op) => `${op}_float`), "quotient", "float_from_int", "float_from_uint"];
-    expect(found).toEqual(expect.arrayContaining(faults));
-    expect(found.includes("regroups")).toBe(optimiser === "fastMath");
-  });
+    test(`${label}: the probes found every fault, so that every correction ran`, () => {
+      const faults = [...PROBED.split(" ").map((op) => `${op}_float`), "quotient", "float_from_int", "float_from_uint"];
+      expect(faultsOf(corrector)).toEqual(expect.arrayContaining(faults));
+      expect(faultsOf(corrector).includes("regroups")).toBe(optimiser === "fastMath");
+      // Its division is within the fast bound, and its exp is not.
+      expect(faultsOf(corrector)).toContain("exp_fast fails");
+      expect(corrector.faults.known.get("div_fast fails")).toBe("");
+    });
+  }
 }
 
-test("a sound driver keeps its own operations, and is asked only about those in use", () => {
-  const { gpu, corrector } = sloppyGpu([]);
-  evaluate(gpu, "float", "2 * a + b", "float float", [1], [2]);
-  expect([...corrector.faults]).toEqual([]);
-  evaluate(gpu, "float", "sin(a) / b", "float float", [1], [2]);
-  expect(Object.fromEntries(corrector.faults)).toEqual({ sin_float: false, div_float: false });
+/** Counts the probes that `work` draws. */
+function probesOf({ corrector: { faults } }, work) {
+  const { trial } = faults;
+  let count = 0;
+  faults.trial = (...args) => ++count && trial(...args);
+  work();
+  faults.trial = trial;
+  return count;
+}
+
+test("a sound driver keeps its own operations, and a kernel's are all tried in one draw", () => {
+  const device = sloppyGpu([]);
+  const probes = (code) =>
+    probesOf(device, () => evaluate(device.gpu, "float", code, "float float", [1], [2]).readSync());
+  expect(probes("2 * a + b")).toBe(0);
+  expect(probes("sin(a) / sqrt(b) + exp(a)")).toBe(1);
+  expect(probes("a < b ? min(a, b) : sin(b)")).toBe(0);
+  expect(faultsOf(device.corrector)).toEqual([]);
+  expect(device.corrector.faults.known.has("cos_float")).toBe(false);
+});
+
+test("a driver that gets every probe wrong is an error, after a few of them", () => {
+  const device = sloppyGpu([]);
+  device.corrector.faults.trial = (_, input) => input.map(() => 7);
+  const refused = () => expect(() => evaluate(device.gpu, "float", "sin(a) / a", "float", [1])).toThrow(/even with/);
+  expect(probesOf(device, refused)).toBeLessThan(4);
 });

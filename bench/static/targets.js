@@ -10,7 +10,8 @@ export const TARGETS = {
   "sin(x + t) * cos(x - t)": { default: 5, fast: 1.15 },
   "pow(x, e)": { default: 8, fast: 2 },
   "normalize and length of a float3": { default: 5, fast: 1.15 },
-  "the same from a packed stream": { default: 5, fast: 1.15 },
+  // A stream of float3 has no gaps, so each element is cut out of two texels. That is 17 more instructions.
+  "the same from a packed stream": { default: 5, fast: 2.5 },
   "N-body's inner loop": { default: 3, fast: 1.2, trips: 300 },
   Mandelbrot: { default: 1.3, fast: 1.2, trips: 100, maxDraws: 1 },
   "a stack in a local float s[32]": { default: 1.5, fast: 1.5, trips: 40 },

@@ -1,15 +1,19 @@
 import type { Builder } from "../ir/core/builder.js";
 import type { Value } from "../ir/core/nodes.js";
 
-/** `x & mask` in float arithmetic. A run of ones is the difference of `x` rounded down to two powers of two. */
+/**
+ * `x & mask` in float arithmetic. Each run of ones is taken as a fraction, since a driver may reorder the difference of
+ * two large numbers with what is added to it later, and so round it.
+ */
 function masked(b: Builder, x: Value, mask: number, bits: number): Value {
   let total = b.const("float", 0);
-  for (let bit = 0, last = 0; bit < bits; bit++) {
-    const isSet = (mask >> bit) & 1;
-    if (isSet === last) continue;
-    const above = bit === 0 ? x : b.op("mul", b.op("floor", b.op("mul", x, 2 ** -bit)), 2 ** bit);
-    total = b.op(isSet ? "add" : "sub", total, above);
-    last = isSet;
+  for (let low = 0, high = 0; low < bits; low = ++high) {
+    while (high < bits && (mask >> high) & 1) high++;
+    if (high === low) continue;
+    const above = low === 0 ? x : b.op("floor", b.op("mul", x, 2 ** -low));
+    const scaled = b.op("mul", above, 2 ** (low - high));
+    const fraction = b.op("sub", scaled, b.op("floor", scaled));
+    total = b.op("add", total, high < bits ? b.op("mul", fraction, 2 ** high) : b.op("mul", above, 2 ** low));
   }
   return total;
 }

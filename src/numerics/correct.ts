@@ -7,7 +7,7 @@ import { prune } from "../ir/passes/prune.js";
 import { addBarriers, type Optimiser } from "./barriers.js";
 import exact from "./corrections.br";
 import elementary from "./elementary.br";
-import type { Trial } from "./experiments.js";
+import type { Experiment, Trial } from "./experiments.js";
 import fast from "./fast.br";
 import { Faults } from "./faults.js";
 import { functionTest, routineFor, routineLibrary } from "./library.js";
@@ -24,7 +24,10 @@ const RELIED_ON = new Set<Op>(["lt", "le", "eq", "ne", "div", "sqrt"]);
 /** A routine's branch of up to this cost becomes a select, so that only a costly path stays a branch. */
 const MAX_SPECULATED = 24;
 
-const routineNamed = routineLibrary(exact + elementary + shortcuts + fast, "corrections.br", MAX_SPECULATED);
+const SOURCE = exact + elementary + shortcuts + fast;
+const routineNamed = routineLibrary(SOURCE, "corrections.br", MAX_SPECULATED);
+/** Most kernels need no routine, and should not wait for the source to be parsed. */
+const NAMES = new Set(SOURCE.match(/\w+(?=\()/g));
 
 const onFloats = (op: string): Signature => ({
   op: op as Op,
@@ -64,6 +67,7 @@ export class Corrector {
   /** The corrected body of each function, by its own. */
   readonly #functions = new Map<Block, Block>();
   readonly #optimiser: Optimiser;
+  #triesFloats = false;
 
   /** `trial` runs probes on the driver. Without it, only what every driver needs is corrected. */
   constructor(
@@ -80,7 +84,7 @@ export class Corrector {
       let isSettled = false;
       try {
         const corrected = this.#corrected(block);
-        isSettled = this.faults.settle();
+        isSettled = this.#settle();
         if (isSettled) return corrected;
       } finally {
         if (!isSettled) this.#functions.clear();
@@ -93,11 +97,25 @@ export class Corrector {
     const isWrong = (op: string): boolean => this.#isWrong(`${op}_float`, onFloats(op));
     if (!mayProbe) return PROBED.filter((op) => this.faults.known.get(`${op}_float`) ?? this.#isAssumed(`${op}_float`));
     PROBED.forEach(isWrong);
-    this.faults.settle();
+    this.#settle();
     return PROBED.filter(isWrong);
   }
 
-  readonly #regroups = (): boolean => this.faults.has("regroups", false, regroupingExperiment);
+  #settle(): boolean {
+    if (this.#triesFloats) {
+      for (const op of COMMON) this.#isWrong(`${op}_float`, onFloats(op));
+      this.#regroups();
+    }
+    // The probe's own draw may need a pass that is corrected in turn.
+    this.#triesFloats = false;
+    return this.faults.settle();
+  }
+
+  readonly #regroups = (): boolean =>
+    this.faults.has("regroups", false, () => {
+      this.#triesFloats = true;
+      return regroupingExperiment();
+    });
 
   #isAssumed(name: string): boolean {
     return ALWAYS_CORRECTED.test(name) || Boolean(this.options.isStandIn && APPROXIMATE_ON_GPUS.test(name));
@@ -105,11 +123,8 @@ export class Corrector {
 
   #isWrong(name: string, signature: Signature): boolean {
     const guess = USUALLY_WRONG.test(name) || Boolean(this.options.isApproximate && APPROXIMATE_ON_GPUS.test(name));
-    const design = () => {
-      if (signature.args[0].type === "float") {
-        for (const op of COMMON) this.#isWrong(`${op}_float`, onFloats(op));
-        this.#regroups();
-      }
+    const design = (): Experiment => {
+      this.#triesFloats ||= signature.args[0].type === "float";
       return operationExperiment(signature);
     };
     return this.#isAssumed(name) || this.faults.has(name, guess, design);
@@ -151,7 +166,7 @@ export class Corrector {
   #routineName(value: Value, args: readonly Value[]): string | undefined {
     const { op, data } = value;
     const name = routineFor(value);
-    if (!isPure(op) || !routineNamed(name) || args.every((arg) => arg.op === "const")) return undefined;
+    if (!isPure(op) || !NAMES.has(name) || args.every((arg) => arg.op === "const")) return undefined;
     if (!this.#isWrong(name, value)) return undefined;
     if (isSmallPower(value, args)) return name;
     return data === FAST && !this.#fails(`${op}_fast`, value) ? `${op}_fast` : this.#shortened(name, value);
@@ -159,7 +174,7 @@ export class Corrector {
 
   #shortened(name: string, { op, type }: Value): string {
     const { skipsBranches, hasIntegers } = this.options;
-    return skipsBranches && hasIntegers && type === "float" && routineNamed(`${op}_short`) ? `${op}_short` : name;
+    return skipsBranches && hasIntegers && type === "float" && NAMES.has(`${op}_short`) ? `${op}_short` : name;
   }
 
   #inline(b: Builder, name: string, outer: Value, given: readonly Value[]): Value {

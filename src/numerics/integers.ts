@@ -54,7 +54,7 @@ class IntegerEmulator extends Splitter {
   protected lower(value: Value): Parts {
     const parts = isPure(value.op) ? this.#operate(value) : this.#read(value);
     if (parts.length === 1 || !this.#fits(value)) return parts;
-    return this.#call("value", this.#signed(parts, value));
+    return [this.#joined(parts, value)];
   }
 
   #fits(value: Value, bits = 24): boolean {
@@ -69,10 +69,17 @@ class IntegerEmulator extends Splitter {
     return this.ranges.of(value)[0] < 0 ? this.#call("signed_halves", parts) : parts;
   }
 
+  /** A driver that saw a sum in the high half would multiply it out, and round its large terms. */
+  #joined(halves: Parts, value: Value): Value {
+    const [low, high] = this.#signed(halves, value);
+    const isSum = high.op === "add" || high.op === "sub";
+    return this.#call("value", [low, isSum ? this.b.op("opaque", high) : high])[0];
+  }
+
   /** A value as one float. An integer that does not fit 24 bits is rounded. */
   #single(value: Value): Value {
     const parts = this.partsOf(value);
-    return parts.length === 1 ? parts[0] : this.#call("value", this.#signed(parts, value))[0];
+    return parts.length === 1 ? parts[0] : this.#joined(parts, value);
   }
 
   /** The halves of an integer, or of a float's bits. */

@@ -48,13 +48,13 @@ function argument(i: number, which: number): number {
   return [anySize, anySize, u, 8 * u, 128 * u, Math.round(128 * u), 1 + u * 2 ** (-24 * v), u * 2 ** (32 * v)][i % 8];
 }
 
-/** The error that fast precision allows in the result `exact` of `x` and `y`, as in docs/numerics.md. */
+/** The error allowed in the fast result `exact` of `x` and `y`: half of that in docs/numerics.md, for the same reason. */
 function fastBoundOf(op: Op, exact: number, x: number, y: number): number {
   const { abs, log2, max } = Math;
-  if (op === "sin" || op === "cos") return 2 ** -10 + 2 ** -22 * abs(x);
-  if (op === "tanh" || op.startsWith("log")) return 2 ** -20 * max(abs(exact), 1);
+  if (op === "sin" || op === "cos") return Math.min(2 ** -11 + 2 ** -23 * abs(x), 2.001);
+  if (op === "tanh" || op.startsWith("log")) return 2 ** -21 * max(abs(exact), 1);
   const growth = op === "pow" ? abs(y) * max(abs(log2(abs(x))), 1) : op.startsWith("exp") ? abs(x) : 0;
-  return 2 ** -20 * (1 + growth) * abs(exact);
+  return Math.expm1(2 ** -21 * (1 + growth)) * abs(exact);
 }
 
 const tables = new Map<string, Numbers>();

@@ -141,7 +141,7 @@ export function keepsBound({ name, code, exact, scale }, points, found) {
 }
 
 /** Evaluates each piece of code at each point, and returns for each a function from a point's number to its result. */
-export function evaluateAll(gpu, codes, points, { library = "", outputs = 1 } = {}) {
+export function evaluateAll(gpu, codes, points, { library = "", outputs = 1, precision } = {}) {
   const batch = 4 * outputs;
   const kernels = range(Math.ceil(codes.length / batch), (k) => {
     const results = codes.slice(k * batch, (k + 1) * batch).map((code, i) => `r${i >> 2}[${i & 3}] = ${code};`);
@@ -150,7 +150,7 @@ export function evaluateAll(gpu, codes, points, { library = "", outputs = 1 } = 
       ${results.join("\n")}
     }`;
   });
-  const compiled = gpu.compile(library + kernels.join("\n"));
+  const compiled = gpu.compile(library + kernels.join("\n"), { precision });
   return gpu.scope(() => {
     const halves = [0, 4].map((first) =>
       new Float32Array(4 * points.length).map((_, i) => points[i >> 2][first + (i & 3)] ?? 0),

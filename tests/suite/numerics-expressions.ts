@@ -137,6 +137,20 @@ test("random sums and products round as they are written", (gpu) => {
   }
 });
 
+test("a term that follows a sum of products is added last", ["core"], (gpu) => {
+  const points = [[2 ** 24, 1, -(2 ** 24), 1, 0.5, 1]];
+  const codes = [
+    "a * b + c * d + e",
+    "a * b + c * d + e * f + min(e * f, 0)",
+    "e + (c * d + a * b)",
+    "a * b - c * -d - -e",
+  ];
+  same(
+    evaluateAll(gpu, codes, points).map((found) => found(0)),
+    [0.5, 0.5, 0.5, 0.5],
+  );
+});
+
 test("constants of a call are added in the order written", (gpu) => {
   const { k } = gpu.compile("kernel void k(float big, float back, float x<>, out float r<>) { r = x + big + back; }");
   same(k(2 ** 24, -(2 ** 24), [0.75, 3]), [0, 4]);

@@ -30,6 +30,25 @@ test("the corrections that a software driver has no need of keep the bounds too"
   });
 });
 
+test("sine and cosine reach 1, and never pass it", ["core-webgl2"], (gpu) => {
+  const near = range(4096, (i) => [i * 2 ** -22, Math.fround(Math.PI / 2 + (i - 2048) * 2 ** -22)]);
+  for (const found of evaluateAll(gpu, ["cos(a)", "sin(b)", "-sin(-b)"], near))
+    assert.equal(Math.max(...range(near.length, found)), 1);
+  same(evaluate(gpu, "float3", "float3(cos(a), sin(a), exp(a))", "float", [0]), [1, 0, 1]);
+});
+
+test("an element's result does not depend on whether its neighbours are extreme", ["core-webgl2"], (gpu) => {
+  const random = seeded(3);
+  const usual = range(2000, () => Math.fround(0.1 + 8 * random()));
+  const code = "sin(a) + exp(a) / sqrt(a) + pow(a, 1.7) + length(float2(a, a))";
+  const [alone, among] = [usual, usual.map((x, i) => (i % 2 ? [3e38, NaN, 1e-35][i % 3] : x))].map((x) =>
+    evaluate(gpu, "float", code, "float", x)
+      .readSync()
+      .filter((_, i) => i % 2 === 0),
+  );
+  same(among, alone);
+});
+
 test("comparisons with NaN are false, negated or not", ["core"], (gpu) => {
   const code = "(a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a != b) + 16 * !(a > b) + 32 * !(a >= b)";
   keepBounds(gpu, [{ code, exact: compared }], specialPoints());
@@ -87,6 +106,22 @@ test("integers divide and convert exactly, by the driver's route and by the corr
   same(
     f,
     each((x) => [x, x | 0, x, x | 0].map(Math.fround)),
+  );
+});
+
+test("some bits of an integer keep their value as a float", ["core"], (gpu) => {
+  const random = seeded(23);
+  const [a, b] = range(2, () => Int32Array.from(range(500, () => random.int(0, 2 ** 32 - 1))));
+  const codes = [
+    "(a + b) & 0x7FFFFF",
+    "((a - b) & 0x7FFFFF) ^ 0x555555",
+    "((a + b) & 0x3FFFFF) | ((a - b) & 0x7F00FF)",
+    "(((a >> 9) + (b >> 9)) & 0x5D) * 65536 + (b & 0xFFFF)",
+  ];
+  const reference = new Function("a", "b", `return [${codes}];`);
+  same(
+    evaluate(gpu, "float4", `float4(${codes})`, "int int", a, b),
+    [...a].flatMap((x, i) => reference(x, b[i])),
   );
 });
 

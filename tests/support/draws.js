@@ -8,7 +8,7 @@ const { WebGLRenderingContext } = createRequire(import.meta.url)("gl/src/javascr
 const prototype = Object.getPrototypeOf(WebGLRenderingContext.prototype);
 
 /** A probe draws no more fragments than this, and needs its results. */
-const MAX_PROBE = 4096;
+const MAX_PROBE = 60_000;
 
 /** By shader or program: its source. By texture: its texels. By context: its state. */
 const known = new WeakMap();

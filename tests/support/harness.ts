@@ -29,6 +29,7 @@ export function opener(device) {
     const create = () => createDevice({ ...options, ...more, limits: { ...options.limits, ...more.limits } });
     const gpu = await (WEAKNESSES[kind] ? weakened(WEAKNESSES[kind], create) : create());
     assert.equal(gpu.backend, options.backend);
+    assert.equal(gpu.info.profile, more.profile ?? options.profile ?? "software");
     assert.match(gpu.info.renderer, new RegExp(renderer, "i"));
     return gpu;
   };

@@ -3,7 +3,7 @@
 
 import { CpuBackend } from "../../src/backend/cpu/backend.ts";
 import { trialOn } from "../../src/backend/webgl/probe/trial.ts";
-import { rewrite } from "../../src/ir/core/rewrite.ts";
+import { call, rewrite } from "../../src/ir/core/rewrite.ts";
 import { optimise } from "../../src/ir/passes/optimise.ts";
 import { prune } from "../../src/ir/passes/prune.ts";
 import { Corrector } from "../../src/numerics/correct.ts";
@@ -70,21 +70,24 @@ function hardware(value, args, b) {
   return /add|sub|mul/.test(op) ? flush(b.copy(value, args)) : undefined;
 }
 
+/** As a driver does. */
+const inlined = (block) => rewrite(block, ({ body }, args, b) => body && call(b, inlined(body), args)[0]);
+
 const FAULTS = { fastMath, fuse, hardware };
 
 class SloppyBackend extends CpuBackend {
-  corrector = new Corrector(trialOn(this));
   faults = [];
 
   run(launch) {
     const { kernel } = launch;
     const corrected = kernel.isRaw ? kernel.body : this.corrector.correct(optimise(kernel.body, Infinity));
-    const body = this.faults.reduce((block, fault) => prune(rewrite(block, FAULTS[fault])), corrected);
+    const body = this.faults.reduce((block, fault) => prune(rewrite(block, FAULTS[fault])), inlined(corrected));
     return super.run({ ...launch, kernel: { ...kernel, body } });
   }
 }
 
-export function sloppyGpu(faults) {
+export function sloppyGpu(faults, options = {}) {
   const backend = Object.assign(new SloppyBackend({ maxBytes: 2 ** 30, maxIterations: 2 ** 24 }), { faults });
+  backend.corrector = new Corrector(trialOn(backend), options);
   return { gpu: new Device(new Engine(backend)), corrector: backend.corrector };
 }
