@@ -5,6 +5,7 @@ import { CPU } from "./cpu.js";
 import { CV } from "./cv.js";
 import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
 import { LINALG } from "./linalg.js";
+import { mandelbrot } from "./mandelbrot.js";
 import { nBody } from "./n-body.js";
 import { saxpy } from "./saxpy.js";
 import { largeSaxpy, largeSum } from "./scale.js";
@@ -58,6 +59,9 @@ export const WORKLOADS = {
   ...LINALG,
   ...SIGNAL,
   "N-body, 8,192": { run: nBody, targets: { "gpu.js": 1 / 1.5 } },
+  "Mandelbrot, 1024²": { run: mandelbrot(1024), targets: { "gpu.js": 1 } },
+  "Mandelbrot, 700²": { run: mandelbrot(700), targets: { "gpu.js": 1 } },
+  "Mandelbrot, 512²": { run: mandelbrot(512), targets: { "gpu.js": 1 } },
   ...THROUGHPUT,
   ...CPU,
   ...CV,

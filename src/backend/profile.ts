@@ -30,6 +30,8 @@ export interface Profile extends Tuning {
   readonly isApproximate: boolean;
   /** Whether a branch that no fragment takes costs nothing. llvmpipe runs both arms of each. */
   readonly skipsBranches: boolean;
+  /** Whether four elements should share a loop that data ends. A CPU then has other work while it waits for a result. */
+  readonly masksLanes: boolean;
   /** Whether a product and a sum are one instruction, so that a shader should let them be fused. */
   readonly fuses: boolean;
 }
@@ -48,6 +50,7 @@ const HARDWARE = {
   loopCap: 2 ** 20,
   isApproximate: true,
   skipsBranches: true,
+  masksLanes: false,
   fuses: true,
   hasFastPoints: true,
 };
@@ -66,6 +69,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     loopCap: 60_000,
     isApproximate: false,
     skipsBranches: false,
+    masksLanes: true,
     fuses: false,
     hasFastPoints: false,
   },

@@ -1,6 +1,7 @@
 // Runs one scalar body for several elements in step. Values that are equal across lanes are shared by the
 // builder, so this file deals only with control flow.
 
+import { reasons } from "../analysis/trip-count.js";
 import type { Builder } from "../core/builder.js";
 import { type Block, type Branch, hasLoop, isRare, type Loop, type Step, type Value } from "../core/nodes.js";
 import type { Rewriter } from "../core/rewrite.js";
@@ -11,6 +12,8 @@ export class Lanes {
     readonly b: Builder,
     readonly lanes: readonly Rewriter[],
     readonly varying: ReadonlySet<Step>,
+    /** Whether lanes share even a loop that they leave at different times. It must hold no other loop. */
+    readonly masksLoops = false,
   ) {}
 
   /** `active` says which lanes would really run the block. */
@@ -28,6 +31,8 @@ export class Lanes {
         else this.#divergentBranch(step, active);
       } else if (step.kind === "loop" && !this.varying.has(step)) {
         this.#sharedLoop(step, active);
+      } else if (step.kind === "loop" && this.masksLoops) {
+        this.#maskedLoop(step, active);
       } else {
         for (const lane of this.lanes) lane.step(step);
       }
@@ -118,5 +123,37 @@ export class Lanes {
     });
     this.#loopResults = outerResults;
     this.b.add({ ...loop, initial, carried, body, results: this.#define(loop.results) });
+  }
+
+  /** Runs until every lane has left. One that has left goes on computing, but keeps the results that it left with. */
+  #maskedLoop(loop: Loop, active: readonly Value[]): void {
+    const { b, lanes } = this;
+    const blanks = loop.results.flatMap(({ type }) => lanes.map(() => b.const(type, 0)));
+    const initial = [...this.#pack(loop.initial, loop.carried), ...active.map((test) => b.op("not", test)), ...blanks];
+    let carried: Value[] = [];
+    const body = b.block(true, () => {
+      let [hasLeft, kept] = [active, blanks].map((values) => values.map(({ type }) => b.phi(type)));
+      carried = [...this.#define(loop.carried), ...hasLeft, ...kept];
+      for (const step of loop.body.steps) {
+        if (step.kind !== "exit") {
+          this.run({ steps: [step], yields: [] }, active);
+          continue;
+        }
+        const now = this.#pack(step.values, loop.results);
+        kept = kept.map((old, i) => b.select(hasLeft[i % lanes.length], old, now[i]));
+        hasLeft = hasLeft.map((test, i) => b.op("or", test, lanes[i].get(step.condition)));
+        // A test that the lanes share is made by itself too, where the analysis of trip counts can see it.
+        const condition = reasons(step.condition, 1)
+          .filter(([test]) => !this.varying.has(test))
+          .map(([test, outcome]) => (outcome ? lanes[0].get(test) : b.op("not", lanes[0].get(test))))
+          .reduce(
+            (x, y) => b.op("or", x, y),
+            hasLeft.reduce((x, y) => b.op("and", x, y)),
+          );
+        b.add({ kind: "exit", condition, values: kept });
+      }
+      return [...this.#pack(loop.body.yields, loop.carried), ...hasLeft, ...kept];
+    });
+    b.add({ ...loop, initial, carried, body, results: this.#define(loop.results) });
   }
 }

@@ -23,8 +23,11 @@ export interface Tiling {
    * `padded`: each row starts a new fragment, so its last one has idle lanes.
    */
   readonly order: "flat" | "rows" | "padded";
-  /** Set if the lanes run one after another, and not in step: each in a copy of the code, or all in a loop over it. */
-  readonly turns?: "copied" | "looped";
+  /**
+   * Set if the lanes cannot simply run in step. They run one after another, each in a copy of the code or all in a loop
+   * over it; or they are `masked`, so that those which have left a loop wait in it for the rest.
+   */
+  readonly turns?: "copied" | "looped" | "masked";
 }
 
 /** The steps that may differ between the lanes of a fragment. */
@@ -133,10 +136,10 @@ export function vectorise(block: Block, slots: KernelIR["slots"], perTexel: read
     results = inLoop(b, lanes.length, block.yields, (index) =>
       rewriterFor((of) => b.pick(index, places.map(of))).run(block),
     );
-  else if (tiling.turns || lanes.length === 1) results = lanes.map((lane) => lane.run(block));
+  else if (tiling.turns === "copied" || lanes.length === 1) results = lanes.map((lane) => lane.run(block));
   else {
     const active = places.map((place) => place.isActive);
-    new Lanes(b, lanes, varyingSteps(block, tiling)).run(block, active);
+    new Lanes(b, lanes, varyingSteps(block, tiling), tiling.turns === "masked").run(block, active);
     results = lanes.map((lane) => lane.getAll(block.yields));
   }
   const outputs = slots.filter((slot) => slot.role === "output");

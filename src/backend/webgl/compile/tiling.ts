@@ -5,7 +5,7 @@ import { SAFE_ITERATIONS } from "../../../emit/status.js";
 import { cost, stepCost } from "../../../ir/analysis/cost.js";
 import { loopIterations } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
-import { type Block, contains, hasArrays, type Step, type Value, walk } from "../../../ir/core/nodes.js";
+import { type Block, contains, hasArrays, hasLoop, type Step, type Value, walk } from "../../../ir/core/nodes.js";
 import { type Tiling, varyingSteps } from "../../../ir/passes/vectorise.js";
 import type { Launch } from "../../launch.js";
 import { mustFill, type Profile } from "../../profile.js";
@@ -60,7 +60,7 @@ function orderOf(body: Block, best: Tiling["order"]): Tiling["order"] {
   let gathers = 0;
   walk(body, (step) => {
     if (step.kind === "loop") gathers = Infinity;
-    else if (step.kind === "value" && (step.op === "gather" || step.op === "peek")) gathers++;
+    else if (isRead(step)) gathers++;
   });
   return best === "padded" && gathers < MIN_PADDED_GATHERS ? "flat" : best;
 }
@@ -118,12 +118,17 @@ const fillingLanes = (kernel: KernelIR, options: TilingOptions): number | undefi
 const weightOf = (body: Block, { version }: TilingOptions): number =>
   cost(body, version === 1 ? emulatedCost : stepCost);
 
-/** Lanes that run one after another, if they save the pass that would pack the results of single ones. */
+/** A lane that has left its loop would still read, which costs more than masking saves. */
+const isRead = (step: Step): boolean => step.kind === "value" && (step.op === "gather" || step.op === "peek");
+
+/** Lanes that take turns, if they save the pass that would pack the results of single ones. */
 export function tilingInTurns(kernel: KernelIR, body: Block, options: TilingOptions): Tiling | undefined {
   const { rank, order } = options;
   const lanes = fillingLanes(kernel, options) ?? 1;
   if (lanes === 1 || planesOf(kernel, options, lanes).some((count) => count > 1)) return undefined;
-  const turns = weightOf(body, options) > MAX_COPIED_COST ? "looped" : "copied";
+  const isUnfit = (step: Step): boolean => step.kind === "loop" && (hasLoop(step.body) || contains(step.body, isRead));
+  const canMask = options.profile.masksLanes && !hasArrays(body) && !contains(body, isUnfit);
+  const turns = weightOf(body, options) > MAX_COPIED_COST ? "looped" : canMask ? "masked" : "copied";
   return { rank, lanes, height: 1, order: order === "rows" ? order : "flat", turns };
 }
 
