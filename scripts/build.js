@@ -4,6 +4,10 @@ import { basename, dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { kernels } from "./compact-kernels.js";
 import { shortNames } from "./short-names.js";
+import { arrange } from "./shrink/arrange.js";
+import { inlineDestructuring, inlineLiterals, inlineSingleUses } from "./shrink/inline-variables.js";
+import { propertyUses } from "./shrink/property-uses.js";
+import { Script } from "./shrink/script.js";
 
 /**
  * A bundler makes a chunk for each set of importers, and small chunks compress badly. So each module that is loaded on
@@ -29,21 +33,6 @@ const oneSharedChunk = {
 /** A field that the constructor assigns then needs no declaration. */
 const ENGINE_TSCONFIG = { compilerOptions: { useDefineForClassFields: false, verbatimModuleSyntax: true } };
 
-/** A user's minifier keeps a variable for each named number, so those of one module are put where they are used. */
-const inlineNumbers = {
-  name: "inline numbers",
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-      const define = {};
-      const source = readFileSync(path, "utf8").replace(/^const ([A-Z_\d]+) = ([\d_.]+);$/gm, (line, name, digits) => {
-        define[name] = digits.replaceAll("_", "");
-        return `declare ${line}`;
-      });
-      const options = { define, loader: "ts", tsconfigRaw: ENGINE_TSCONFIG, sourcemap: "inline" };
-      return { contents: (await transform(source, { ...options, sourcefile: basename(path) })).code };
-    }),
-};
-
 const OPTIONS = {
   splitting: true,
   outbase: "src",
@@ -62,55 +51,51 @@ const OPTIONS = {
   write: false,
 };
 
-/** The engine's folders, in an order that compresses well. A module still follows those that it imports. */
-const LAYERS = [
-  ...["base", "emit", "ir", "ops", "frontend", "numerics"],
-  ...["backend/webgl/compile", "backend/webgl/draw", "backend", "platform"],
-  ...["runtime/launch", "runtime/interop", "runtime"],
-];
-
-/** Gzip finds a repeat only within 32 KB, so the entry point first imports the engine's modules folder by folder. */
-function foldersTogether(entry, { inputs }) {
-  const modules = new Set([entry]);
-  for (const module of modules)
-    for (const { path, kind, external } of inputs[module].imports)
-      if (kind === "import-statement" && !external && path.endsWith(".ts")) modules.add(path);
-  const imports = LAYERS.flatMap((layer) =>
-    Object.keys(inputs).filter((path) => modules.has(path) && path.startsWith(`src/${layer}/`)),
-  )
-    .map((path) => `import ${JSON.stringify(resolve(path))};`)
-    .join("");
-  return {
-    name: "folders together",
-    setup: ({ onLoad }) =>
-      onLoad({ filter: /index\.ts$/ }, ({ path }) =>
-        path === resolve(entry) ? { contents: imports + readFileSync(path, "utf8"), loader: "ts" } : undefined,
-      ),
-  };
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  // A chunk imports whatever it needs, so a bare import of one does nothing but make a user's bundler warn.
+  const code = path.endsWith(".js") ? text.replace(/^import "\.[^"]*";$/gm, "") : text;
+  writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
 }
 
 /** The entry points of one call share chunks. */
 async function bundle(entryPoints, options = {}) {
   const { outputFiles } = await build({ ...OPTIONS, entryPoints, ...options });
-  for (const { path, text } of outputFiles) {
-    mkdirSync(dirname(path), { recursive: true });
-    // A chunk imports whatever it needs, so a bare import of one does nothing but make a user's bundler warn.
-    const code = path.endsWith(".js") ? text.replace(/^import "\.[^"]*";$/gm, "") : text;
-    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
-  }
+  for (const { path, text } of outputFiles) write(path, text);
 }
 
-/** The engine is in every page's first load, so a draft is built first, to find how to make it smaller. */
+/** The engine is in every page's first load, so it is made smaller in ways that a user's minifier cannot know are safe. */
 async function bundleEngine(entry, platforms) {
-  const entryPoints = [entry, ...platforms];
-  const { outputFiles, metafile } = await build({ ...OPTIONS, entryPoints, sourcemap: false, metafile: true });
-  const codeOf = (files) => files.map(({ text }) => text).join("");
-  const hostFiles = outputFiles.filter(({ path }) => basename(dirname(path)) === "platform");
-  await bundle(entryPoints, {
-    plugins: [kernels, oneSharedChunk, foldersTogether(entry, metafile), inlineNumbers],
-    ...shortNames(codeOf(outputFiles), codeOf(hostFiles)),
+  const { outputFiles, metafile } = await build({
+    ...OPTIONS,
+    entryPoints: [entry, ...platforms],
+    plugins: [kernels, oneSharedChunk],
     tsconfigRaw: ENGINE_TSCONFIG,
+    sourcemap: "external",
+    metafile: true,
   });
+  const files = outputFiles.filter(({ path }) => path.endsWith(".js")).sort((a, b) => b.text.length - a.text.length);
+  const uses = propertyUses(
+    entry,
+    Object.keys(metafile.inputs).filter((path) => path.endsWith(".ts")),
+  );
+  const names = shortNames(files.map(({ text }) => text).join(""), uses);
+  for (const file of files) {
+    let code = file.text;
+    const map = JSON.parse(outputFiles.find(({ path }) => path === `${file.path}.map`).text);
+    // The largest chunk is the first load.
+    if (file === files[0]) {
+      let script = inlineLiterals(Script.from(code, map.mappings));
+      script = inlineDestructuring(script, uses.changing);
+      script = inlineSingleUses(script, uses.changing);
+      script = arrange(script, names);
+      [code, map.mappings] = [script.code, script.mappings];
+    }
+    const inlineMap = `//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
+    const renamed = await transform(code + inlineMap, { ...names, sourcemap: true });
+    write(file.path, `${renamed.code}//# sourceMappingURL=${basename(file.path)}.map\n`);
+    write(`${file.path}.map`, renamed.map);
+  }
 }
 
 rmSync("dist", { recursive: true, force: true });

@@ -14,6 +14,7 @@ const BUILD_INPUTS = [
   "tsconfig.json",
   "scripts/build.js",
   "scripts/compact-kernels.js",
+  "scripts/declarations.js",
   "scripts/short-names.js",
 ];
 const BUILD_STAMP = "dist/.inputs";
@@ -48,7 +49,7 @@ function hasPackages() {
 }
 
 function hashOfBuildInputs() {
-  const sources = ["src", "glsl"].flatMap((folder) =>
+  const sources = ["src", "glsl", "scripts/shrink"].flatMap((folder) =>
     readdirSync(folder, { recursive: true }).map((path) => join(folder, path)),
   );
   const hash = createHash("sha256");

@@ -150,7 +150,7 @@ const at: Recording = (r, value: Symbolic, ...indices) => {
   // The parameter depends on the number of axes, so its name is filled in afterwards.
   const root = r.name("");
   const [node, rank] = indexed(r, root, indices);
-  Object.assign(root, r.claim(source, "gather", type, rank));
+  Object.assign(root, { at: r.claim(source, "gather", type, rank).at });
   return valueFor(r, r.declare(node, vector(type.scalar, type.width)));
 };
 
