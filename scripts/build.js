@@ -64,6 +64,16 @@ async function bundle(entryPoints, options = {}) {
   for (const { path, text } of outputFiles) write(path, text);
 }
 
+/** These folders only turn one form of a kernel into another. */
+const COMPILER = /src\/(ir|ops|emit|numerics|frontend\/brook)\//;
+
+function shrink(code, map, changing, names) {
+  let script = inlineLiterals(Script.from(code, map.mappings));
+  script = inlineDestructuring(script, changing, (file) => !COMPILER.test(map.sources[file]));
+  script = arrange(inlineSingleUses(script, changing), names);
+  return [script.code, { ...map, mappings: script.mappings }];
+}
+
 /** The engine is in every page's first load, so it is made smaller in ways that a user's minifier cannot know are safe. */
 async function bundleEngine(entry, platforms) {
   const { outputFiles, metafile } = await build({
@@ -81,18 +91,11 @@ async function bundleEngine(entry, platforms) {
   );
   const names = shortNames(files.map(({ text }) => text).join(""), uses);
   for (const file of files) {
-    let code = file.text;
-    const map = JSON.parse(outputFiles.find(({ path }) => path === `${file.path}.map`).text);
+    const draftMap = JSON.parse(outputFiles.find(({ path }) => path === `${file.path}.map`).text);
     // The largest chunk is the first load.
-    if (file === files[0]) {
-      let script = inlineLiterals(Script.from(code, map.mappings));
-      script = inlineDestructuring(script, uses.changing);
-      script = inlineSingleUses(script, uses.changing);
-      script = arrange(script, names);
-      [code, map.mappings] = [script.code, script.mappings];
-    }
+    const [code, map] = file === files[0] ? shrink(file.text, draftMap, uses.changing, names) : [file.text, draftMap];
     const inlineMap = `//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
-    const renamed = await transform(code + inlineMap, { ...names, sourcemap: true });
+    const renamed = await transform(code + inlineMap, { ...names, sourcemap: true, sourcefile: basename(file.path) });
     write(file.path, `${renamed.code}//# sourceMappingURL=${basename(file.path)}.map\n`);
     write(`${file.path}.map`, renamed.map);
   }

@@ -14,6 +14,8 @@ function* between(node, outer) {
   for (let parent = node.parent; parent !== outer; parent = parent.parent) yield parent;
 }
 
+const propertyName = ({ property: { type, name } }) => (type === "PrivateIdentifier" ? `#${name}` : name);
+
 const usesOf = (id, scope) => identifiersIn(scope).filter((node) => node.name === id.name && node !== id);
 
 /** Whether a function is called at once and then dropped. */
@@ -68,8 +70,11 @@ function scopeOf({ parent }) {
     : undefined;
 }
 
-/** Turns `const { a } = x; f(a)` into `f(x.a)`, and parameters likewise, unless `a` is one of the `changing` names. */
-export function inlineDestructuring(script, changing) {
+/**
+ * Turns `const { a } = x; f(a)` into `f(x.a)`, and parameters likewise, unless `a` is one of the `changing` names.
+ * `seesStreams` says whether the code from a file of the source map can reach a stream's memory.
+ */
+export function inlineDestructuring(script, changing, seesStreams) {
   const edits = new Map();
   visitAll(script, (pattern, isConstant) => {
     const scope = pattern.type === "ObjectPattern" && scopeOf(pattern);
@@ -77,10 +82,11 @@ export function inlineDestructuring(script, changing) {
     if (!owner || owner.async || owner.generator || pattern.properties.some(({ type }) => type === "RestElement"))
       return;
     // A closure that lasts would keep the whole object alive, and with it perhaps a stream's memory.
-    const hasLastingClosure = nodesOf(owner)
-      .slice(1)
-      .some((node) => isFunction(node) && !isBrief(node));
-    const staysInCall = (use) => !hasLastingClosure || ![...between(use, owner)].some(isFunction);
+    const mayLeak =
+      seesStreams(script.origins.get(pattern.start)?.[0]) &&
+      nodesOf(owner).some((node) => node !== owner && isFunction(node) && !isBrief(node));
+    // Only an arrow has the same `this`.
+    const blocks = (node) => isFunction(node) && (mayLeak || node.type !== "ArrowFunctionExpression");
     const inlined = pattern.properties.filter(
       ({ computed, key, value }) =>
         !computed &&
@@ -88,7 +94,7 @@ export function inlineDestructuring(script, changing) {
         value.type === "Identifier" &&
         !changing.has(key.name) &&
         isConstant(value) &&
-        usesOf(value, scope).every(staysInCall),
+        !usesOf(value, scope).some((use) => [...between(use, owner)].some(blocks)),
     );
     const rest = pattern.properties.filter((property) => !inlined.includes(property));
     const { init, parent: declaration } = pattern.parent;
@@ -172,5 +178,3 @@ export function inlineSingleUses(script, changing) {
   });
   return script.edited(edits);
 }
-
-const propertyName = ({ property: { type, name } }) => (type === "PrivateIdentifier" ? `#${name}` : name);
