@@ -50,6 +50,14 @@ const mayBeKey = ({ parent }) =>
   parent.kind !== Kind.CaseClause &&
   !(parent.kind === Kind.BinaryExpression && /^([=!]==|in)$/.test(parent.operatorToken.getText()));
 
+/** Whether a type's member may be that of a host's object: it is in platform/, in `declare global`, or in a cast. */
+function describesHost(member) {
+  for (let node = member; node; node = node.parent)
+    if (node.kind === Kind.ModuleDeclaration || (node.parent?.kind === Kind.AsExpression && node.parent.type === node))
+      return true;
+  return member.getSourceFile().fileName.includes("/src/platform/");
+}
+
 /** Whether a property is assigned or deleted here, other than by its object's constructor. */
 function isWritten(access) {
   let place = access;
@@ -85,14 +93,14 @@ class Uses {
     Object.assign(this, { checker, ownFiles });
   }
 
-  /** Calls `use` with the shape of each kind of object that `node` can be. */
+  /** Calls `use` with the shape of each kind of object that `node` can be, and its type. */
   #withShapes(node, use) {
     this.#waiting.push({ node, use });
   }
 
   finish() {
     const types = this.checker.getTypeAtLocation(this.#waiting.map(({ node }) => node));
-    for (const [i, { use }] of this.#waiting.entries()) use(this.#shapesOf(types[i]));
+    for (const [i, { use }] of this.#waiting.entries()) use(this.#shapesOf(types[i]), types[i]);
     // If a type has a property that nothing here makes, then its objects come from elsewhere.
     for (const shape of this.shapes.values()) {
       const own = [...shape.values()].filter((symbol) => this.#isOwn(symbol));
@@ -202,9 +210,21 @@ class Uses {
     });
   }
 
+  /** What has no type of its own, as an extension from `getExtension`, is the host's, whatever type it is then given. */
+  #receive(node) {
+    this.#withShapes(node, (_, type) => {
+      if (type.flags & TypeFlags.Any) this.#reserveShapes(this.#shapesOf(this.checker.getContextualType(node)));
+    });
+  }
+
+  #reserveShapes(shapes) {
+    for (const shape of shapes) this.reserve(shape.keys());
+  }
+
   #call(node) {
     const [callee, args] = [node.expression.getText(), [...(node.arguments ?? [])]];
     for (const arg of args) this.#handOver(arg);
+    this.#receive(node);
     if (REFLECTS.test(callee)) this.#lookUp(args[0]);
     if (/^Object\.(assign|defineProperties)$/.test(callee)) for (const arg of args.slice(1)) this.#changeAll(arg);
     if (callee !== "Object.assign") return;
@@ -243,6 +263,9 @@ class Uses {
         return this.#merge(node.parent, [node.expression]);
       case Kind.ObjectLiteralExpression:
         return this.#handOver(node);
+      case Kind.PropertySignature:
+      case Kind.MethodSignature:
+        return describesHost(node) && this.reserved.add(node.name.text);
       case Kind.ClassDeclaration:
         return this.#withShapes(node, () => {});
       case Kind.CallExpression:
