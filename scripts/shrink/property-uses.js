@@ -130,7 +130,8 @@ class Uses {
 
   #variantsOf(type) {
     if (type?.isUnionType()) return type.getTypes().flatMap((member) => this.#variantsOf(member));
-    if (type?.flags & TypeFlags.Instantiable) return this.#variantsOf(this.checker.getBaseConstraintOfType(type));
+    const bound = type?.flags & TypeFlags.Instantiable ? this.checker.getBaseConstraintOfType(type) : type;
+    if (bound !== type) return this.#variantsOf(bound);
     return type?.isObjectType() || type?.isIntersectionType() ? [type] : [];
   }
 
