@@ -221,6 +221,8 @@ export abstract class GlslPrinter extends Printer {
     this.#functions.set(body, name);
     const type = this.declarator(call, false);
     const lines = this.apart(() => {
+      // Mesa takes time in the square of the calls to inline them into one block, and a branch ends the block.
+      this.line("if (a0 == a0) a0 = a0;");
       this.steps(body.steps);
       this.line(`return ${type}(${body.yields.map((value) => this.name(value)).join(", ")});`);
     });

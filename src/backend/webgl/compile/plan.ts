@@ -68,7 +68,7 @@ const MIN_PADDED_ROW = 16;
 const MAX_SPECULATED = 48;
 
 /** Drivers inline every function, and their time and memory grow faster than the code. This much takes some ten seconds. */
-const MAX_OPERATIONS = 100_000;
+const MAX_OPERATIONS = 50_000;
 
 export const UNTUNED: Tuning = { order: "flat", wholeTexels: [] };
 
