@@ -1,6 +1,7 @@
 // The complex FFT of `[batch, n, inner]` numbers along their middle axis, which every other transform is built on.
 
 import type { Device, Kernels, Stream } from "brooklet";
+import { mostPerFragment } from "../shared/fill.js";
 import { type Defines, kernelsOf } from "../shared/kernels.js";
 import { cloneHandle } from "../shared/state.js";
 import bluestein from "./bluestein.br";
@@ -58,7 +59,8 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
   const canTile = floatTextures && maxDrawBuffers >= 4;
   const isTiled = canTile && x.size >= MIN_TILED;
   // Without tiles, each row of a butterfly reads all its inputs for itself, so a lower radix is cheaper.
-  const radices = radicesOf(n, canTile ? 3 : 2);
+  // A tile of eight rows holds 16 complex numbers, which may also leave a GPU too few fragments.
+  const radices = radicesOf(n, canTile && mostPerFragment(gpu.info, x.size / 2) >= 16 ? 3 : 2);
   return gpu.scope(() => {
     if (x.size === 0 || n === 1) return x.mul(scale) as Floats;
     if (!radices) return bluesteinTransform(x, sign, scale);

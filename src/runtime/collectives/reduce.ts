@@ -75,7 +75,8 @@ export function foldAxis(
   let partial: Storage[] | undefined;
   do {
     const length = shape[axis];
-    const [widest, rounds] = foldSize(engine.backend, most, sizeOf(shape), length);
+    const streams = partial ? 1 : Math.max(1, graph.nodes.filter(({ recipe }) => !recipe).length);
+    const [widest, rounds] = foldSize(engine.backend, most, sizeOf(shape), length, streams);
     const isShort = length <= widest && sizeOf(shape) >= MANY * length;
     const stride = sizeOf(shape.slice(axis + 1));
     // A tree whose leaves lie in several textures would need a sampler for each.

@@ -85,9 +85,11 @@ export function withFillingTile(launch: Launch<unknown>, profile: Profile): Laun
   const { kernel, count } = launch;
   if (!kernel.tile || !mustFill(profile, count)) return launch;
   let [rows, columns] = kernel.tile;
-  while (rows * columns * profile.minFragments > count) {
-    if (columns >= rows) columns /= 2;
-    else rows--;
+  // A fragment fills whole texels, however narrow its tile.
+  const least = Math.max(...kernel.slots.map(({ role, width }) => (role !== "output" ? 1 : width % 2 ? 4 : 4 / width)));
+  while (rows * Math.max(columns, least) * profile.minFragments > count) {
+    if (rows > 1) rows >>= 1;
+    else columns /= 2;
   }
   if (`${[rows, columns]}` === `${kernel.tile}`) return launch;
   return { ...launch, kernel: shrunk(kernel, `${rows} ${columns}`, () => ({ ...kernel, tile: [rows, columns] })) };

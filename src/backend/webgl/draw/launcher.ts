@@ -151,7 +151,8 @@ export class Launcher {
   }
 
   #cost(plan: Plan, launch: Launch<Texture>, fragments: number, bound: number): number {
-    if (plan.cost !== undefined) return plan.cost;
+    // The plan counts each loop to its constant bound. This launch may end them far sooner.
+    if (plan.cost !== undefined && plan.cost * fragments <= this.pacer.safeCost) return plan.cost;
     const { trips } = new Ranges(plan.body, sourceRanges(plan, launch, [0, fragments - 1], exactly));
     return runCost(plan.body, (loop) => trips.get(loop) as number, bound);
   }

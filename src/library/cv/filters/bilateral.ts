@@ -11,9 +11,8 @@ const SOURCE = `
     int2 p = instance().xy, size = shapeof(src).xy;
     F own = src[p.y][p.x], sum;
     float total;
-    int last = 2 * radius;
-    for (int down = 0; down <= 120 && down <= last; down++)
-      for (int across = 0; across <= 120 && across <= last; across++) {
+    for (int down = 0; down <= 120 && down <= 2 * radius; down++)
+      for (int across = 0; across <= 120 && across <= 2 * radius; across++) {
         int i = across - radius, j = down - radius;
         F other = src[borderAt(p.y + j, size.y)][borderAt(p.x + i, size.x)];
         other = isBeyond(p.y + j, size.y) || isBeyond(p.x + i, size.x) ? 0 : other;
