@@ -23,7 +23,10 @@ function spy(name, watch) {
 }
 
 spy("shaderSource", (_, shader, source) => known.set(shader, source));
-spy("attachShader", (_, program, shader) => /gl_Position/.test(known.get(shader)) || known.set(program, known.get(shader)));
+spy(
+  "attachShader",
+  (_, program, shader) => /gl_Position/.test(known.get(shader)) || known.set(program, known.get(shader)),
+);
 spy("useProgram", (state, program) => Object.assign(state, { program }));
 spy("viewport", (state, _left, _bottom, columns, rows) => Object.assign(state, { fragments: columns * rows }));
 spy("activeTexture", (state, unit) => Object.assign(state, { unit: unit - 0x84c0 }));

@@ -36,11 +36,13 @@ export class Glsl300 extends GlslPrinter {
   }
 
   protected reader(slot: number, samplers: readonly string[]): string {
-    const { codec, span } = this.sources[slot];
-    const head = `${prefix(codec.channel)}vec4 read${slot}(ivec2 at)`;
-    if (span === 0) return `${head} { return texelFetch(${samplers[0]}, at, 0); }\n`;
-    if (span === STACKED)
-      return `${prefix(codec.channel)}vec4 read${slot}(ivec3 at) { return texelFetch(${samplers[0]}, at, 0); }\n`;
+    const { codec, span, isSampled } = this.sources[slot];
+    const head = `${prefix(codec.channel)}vec4 read${slot}(ivec${span === STACKED ? 3 : 2} at)`;
+    const centre = `(vec2(at) + 0.5) * (1.0 / vec2(textureSize(${samplers[0]}, 0)))`;
+    const read = isSampled
+      ? `textureLod(${samplers[0]}, ${span ? `vec3(${centre}, at.z)` : centre}, 0.0)`
+      : `texelFetch(${samplers[0]}, at, 0)`;
+    if (span <= 0) return `${head} { return ${read}; }\n`;
     const { side, layers } = this.paging;
     return [
       `${head} {`,

@@ -35,6 +35,8 @@ export interface Source {
   readonly codec: Codec;
   /** For a buffer of several pages, how many of its textures are bound at once; `STACKED`; or 0. */
   readonly span: number;
+  /** Whether to sample a texel at its centre, which gives the same numbers as `texelFetch`. */
+  readonly isSampled?: boolean;
 }
 
 /** Pages are square, and a texture holds `layers` of them. Both are powers of two. */

@@ -11,6 +11,7 @@ import {
 } from "brooklet";
 import { checkArity, checkOptions, checkStreams } from "../shared/checks.js";
 import { canOverflow, magnitudeOf, wideOf } from "../shared/dtypes.js";
+import { mostPerFragment } from "../shared/fill.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import source from "./matmul.br";
 import { isNear, overflowOf } from "./overflow.js";
@@ -24,9 +25,10 @@ export interface MatmulOptions {
 
 /** The bound on the loops in matmul.br, low enough that no driver cuts them short. */
 const MAX_STEPS = 1024;
-/** With fewer fragments than this, a long inner axis is cut up to keep a GPU busy. */
-const MIN_FRAGMENTS = 4096;
+/** A small product is cut into loops no shorter than this, since adding the pieces takes a pass. */
 const MIN_STEPS = 64;
+/** This many texels make a line of a GPU's cache. */
+const LINE = 8;
 /**
  * From this many numbers, `b` no longer fits a CPU's cache, so a software rasteriser gets it packed in column panels.
  */
@@ -50,31 +52,56 @@ function stacked(x: Stream, batch: Shape): Stream {
   return whole.reshape([-1, ...matrix]);
 }
 
+/** The fragments that share a row of a matrix, to multiply it by a vector. */
+function sharersOf({ info }: Device, rows: number, runs: number): number {
+  const { hasSlowReads, minFragments } = info.tuning;
+  if (hasSlowReads) return Math.max(Math.min(4, runs), Math.floor(runs / MIN_STEPS / rows));
+  // Enough to fill a GPU, and to read whole lines together, if each still has a line's worth to add.
+  const fewestSteps = Math.min(LINE, Math.floor(mostPerFragment(info, 4 * rows * runs) / 4));
+  return Math.min(Math.max(Math.ceil(minFragments / rows), LINE), Math.ceil(runs / fewestSteps));
+}
+
 function timesVector(a: Stream, v: Stream): Stream {
   const [, rows, length] = a.shape;
   const runs = runsOf(length);
-  const sharers = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(4, runs), Math.floor(runs / MIN_STEPS / rows));
-  const kernel = kernelsFor(a).rowsByVector.tile([rows < 4 ? 1 : 4, 1]);
+  const sharers = Math.max(Math.ceil(runs / MAX_STEPS), sharersOf(a.device, rows, runs));
+  const { rowsByVector } = kernelsFor(a);
+  // A GPU has the vector in its cache, so its rows gain nothing from sharing a read.
+  const kernel = a.device.info.tuning.hasSlowReads ? rowsByVector.tile([rows < 4 ? 1 : 4, 1]) : rowsByVector;
   const packed = pack(a, rows, runs).reshape([rows, runs, 4]);
-  const partial = kernel.over([rows, sharers])(packed, pack(v.reshape([1, 1, length]), 1, runs).reshape([runs, 4]));
+  const vector = pack(v.reshape([1, 1, length]), 1, runs).reshape([runs, 4]);
+  const partial = kernel.over([rows, sharers])(packed, vector, Math.ceil(runs / sharers));
   return partial.reshape([rows, -1]).sum(1, { dtype: a.dtype });
+}
+
+/** The runs in each piece of the inner axis, which is cut up if the result has too few `fragments` to fill the device. */
+function stepsOf({ info }: Device, runs: number, fragments: number, mustFill: boolean, asPanels: boolean): number {
+  const wanted = Math.min(Math.ceil(info.tuning.minFragments / fragments), mustFill ? runs : runs / MIN_STEPS);
+  const pieces = Math.max(Math.ceil(runs / MAX_STEPS), Math.floor(wanted));
+  // Rounding up must not lose a piece.
+  const steps = Math.min(Math.ceil(runs / pieces), Math.ceil(runs / (pieces - 1)) - 1);
+  return asPanels ? steps + (steps % 2) : steps;
 }
 
 function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, transposeB }: MatmulOptions): Stream {
   const gpu = a.device;
   const batch = Math.max(a.shape[0], b.shape[0]);
   const [runs, across] = [runsOf(k), runsOf(n)];
-  const tile = tileOf(gpu, m);
-  const wanted = Math.ceil(MIN_FRAGMENTS / (batch * Math.ceil(m / tile[0]) * across));
-  const pieces = Math.max(Math.ceil(runs / MAX_STEPS), Math.min(wanted, Math.floor(runs / MIN_STEPS)));
+  const most = mostPerFragment(gpu.info, Math.max(a.size, b.size, batch * m * n));
+  // One step reads 16 numbers of `b`, and other rows would give the fragments that one row cannot.
+  if (m === 1 && most < 16)
+    return b.mul(a.reshape(transposeB ? [-1, 1, k] : [-1, k, 1])).sum(transposeB ? 2 : 1, { dtype: a.dtype });
+  const height = Math.min(tileOf(gpu, m)[0], Math.floor(most / 4));
   // A CPU reads a panel sequentially. `slack` keeps strides off powers of two,
   // at which rows evict each other from cache.
   const asPanels = gpu.info.tuning.hasSlowReads && k * n >= MIN_SIZE_FOR_PANELS && m >= 32;
   const slack = asPanels ? 4 : 0;
+  const steps = stepsOf(gpu, runs, batch * Math.ceil(m / height) * across, most < Infinity, asPanels);
+  const pieces = Math.ceil(runs / steps);
   const left = pack(a, m, runs + slack, { isTransposed: transposeA });
   const right = pack(b, 4 * runs + slack, across, { isTransposed: transposeB, asPanels });
-  const kernel = kernelsFor(a, asPanels).product.tile(tile);
-  const parts = kernel.over([batch * pieces, m, across])(left, right, runs, Math.ceil(runs / pieces), pieces);
+  const kernel = kernelsFor(a, asPanels).product.tile([height, 1]);
+  const parts = kernel.over([batch * pieces, m, across])(left, right, runs, steps, pieces);
   return unpack(pieces > 1 ? parts.reshape([batch, pieces, m, across, 4]).sum(1, { dtype: a.dtype }) : parts, m, n);
 }
 

@@ -73,9 +73,11 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
       const flags = { PAIRS: width === 2, LAST: stride === 1, ROWS_LAST: isRowsLast, AFTER_ROWS_LAST: wasRowsLast };
       const plain = complexKernels(gpu, pass, { RADIX: radix, WHOLE: `OF${radix}`, ...flags }).pass;
       const columns = (m * stride) / width;
+      // An odd radix takes a root for each row and input, and with two columns of those a GPU runs short of registers.
+      const rows = Math.min(radix, width === 1 && radix !== 8 && !gpu.info.tuning.hasSlowReads ? 4 : 8);
       const kernel = isRowsLast
         ? plain.tile([1, 8]).over([batch, columns, 8])
-        : (isTiled && radix > 2 ? plain.tile([Math.min(radix, 8), 2 / width]) : plain).over([batch, radix, columns]);
+        : (isTiled && radix > 2 ? plain.tile([rows, 2 / width]) : plain).over([batch, radix, columns]);
       const source = data.reshape([-1, 2 * width]);
       data.dispose();
       data = kernel(source, m, stride / width, sign, m * radix === n ? scale : 1);

@@ -72,11 +72,12 @@ export function foldAxis(
   const unfused = mostLeaves(engine.backend, reducer);
   let most = Math.max(MIN_LEAVES, Math.min(unfused, 2 ** Math.floor(Math.log2(MAX_TREE_WORK / graph.work))));
   if (graph.work > 0 && sizeOf(shape) < FEW) most = MIN_LEAVES;
+  const words = reducer.body.yields.reduce((sum, { type }) => sum + (type === "double" ? 2 : 1), 0);
   let partial: Storage[] | undefined;
   do {
     const length = shape[axis];
-    const streams = partial ? 1 : Math.max(1, graph.nodes.filter(({ recipe }) => !recipe).length);
-    const [widest, rounds] = foldSize(engine.backend, most, sizeOf(shape), length, streams);
+    const reads = Math.max(words, partial ? 0 : graph.nodes.filter(({ recipe }) => !recipe).length);
+    const [widest, rounds] = foldSize(engine.backend, most, sizeOf(shape), length, reads);
     const isShort = length <= widest && sizeOf(shape) >= MANY * length;
     const stride = sizeOf(shape.slice(axis + 1));
     // A tree whose leaves lie in several textures would need a sampler for each.

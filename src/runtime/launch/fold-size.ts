@@ -17,17 +17,17 @@ export function mostLeaves({ info }: Backend, { body }: ReducerIR): number {
 
 /**
  * The leaves of a tree, and the trees in turn, that each result of a pass over `size` elements combines. They lie along
- * an axis of `length`, and each is made from `streams`. A small pass costs little more than its draw, so it folds all that it can.
+ * an axis of `length`, and each `reads` this many words. A small pass costs little more than its draw, so it folds all that it can.
  */
 export function foldSize(
   { profile }: Backend,
   most: number,
   size: number,
   length = size,
-  streams = 1,
+  reads = 1,
 ): [leaves: number, rounds: number] {
   if (!mustFill(profile, size)) return [most, profile.foldRounds];
-  let leaves = Math.min(most, Math.max(2, MAX_RUN >> Math.ceil(Math.log2(streams))));
+  let leaves = Math.min(most, Math.max(2, MAX_RUN >> Math.ceil(Math.log2(reads))));
   // A fragment has up to four results.
   while (leaves > 2 && (size / length) * Math.ceil(length / leaves) < 4 * profile.minFragments) leaves /= 2;
   return [leaves, 1];

@@ -36,7 +36,15 @@ export function makeShaders(
   }));
   if (loops.length > 0) planes.push({ dtype: "uint32", codec: codecOf("uint32") });
 
-  const sources = plan.dtypes.map((dtype, slot) => ({ codec: codecOf(dtype), span: spans[slot] ?? 0 }));
+  const sources = plan.dtypes.map((dtype, slot) => ({
+    codec: codecOf(dtype),
+    span: spans[slot] ?? 0,
+    // llvmpipe samples a wide texel a third faster than it fetches one, which tells in a kernel that gathers.
+    isSampled:
+      target.profile.hasSlowReads &&
+      formats[dtype].texelBytes === 16 &&
+      plan.fetches.some((fetch) => fetch.slot === slot && fetch.args.length > 0),
+  }));
   const groups: (typeof planes)[] = [];
   for (const plane of planes) {
     const last = groups.at(-1);

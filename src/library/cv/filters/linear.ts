@@ -18,11 +18,19 @@ import { applyStencil, checkAnchor, MAX_SHARED_TAPS, type OutputConversion, sepa
 const LINEAR = `
   kernel SUM filtered(WINDOW) {
     SUM sum;
+#if LOOPS_DOWN
+    DOWN(j) {
+      SUM row;
+      ACROSS(i) row += WEIGHED(SUM(weights[SEPARABLE ? i : j * KW + i]), TAP(i, j));
+      sum += SEPARABLE ? WEIGHED(SUM(weights[KW + j]), row) : row;
+    }
+#else
     ACROSS(i) {
       SUM column;
       DOWN(j) column += WEIGHED(SUM(weights[SEPARABLE ? KW + j : j * KW + i]), TAP(i, j));
       sum += SEPARABLE ? WEIGHED(SUM(weights[i]), column) : column;
     }
+#endif
     return sum;
   }`;
 

@@ -60,7 +60,11 @@ export function medianBlur<D extends DType>(src: Image<D>, ksize: number): Image
   const source = ksize === 3 ? MEDIAN_3X3 : ksize <= 5 ? medianNetwork(ksize) : MEDIAN_BY_BITS;
   return applyStencil(src, {
     source,
-    defines: ksize > 5 ? { LOW: low, TOP_BIT: (high - low + 1) / 2 } : {},
+    // A window that fits in registers at all is best kept there, since a loop would read it again for each bit.
+    defines: {
+      ...(ksize > 5 && { LOW: low, TOP_BIT: (high - low + 1) / 2 }),
+      ...(ksize <= 7 && { LOOPS_DOWN: false }),
+    },
     size: [ksize, ksize],
     anchor: [ksize >> 1, ksize >> 1],
     border: BORDER_REPLICATE,

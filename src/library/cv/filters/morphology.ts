@@ -24,11 +24,15 @@ import { applyStencil, checkAnchor, MAX_SHARED_TAPS, separablePasses } from "./s
 const SOURCE = `
   kernel S filtered(WINDOW) {
     S best = NEUTRAL;
+#if LOOPS_DOWN
+    DOWN(j) ACROSS(i) best = IS_FULL || weights[j * KW + i] != 0 ? PICK(best, TAP(i, j)) : best;
+#else
     ACROSS(i) {
       S column = NEUTRAL;
       DOWN(j) column = IS_FULL || weights[j * KW + i] != 0 ? PICK(column, TAP(i, j)) : column;
       best = PICK(best, column);
     }
+#endif
     return best;
   }`;
 

@@ -36,6 +36,8 @@ export interface OutputConversion {
 
 /** A window of up to this many taps is unrolled, so that the pixels of a tile can share their reads. */
 export const MAX_SHARED_TAPS = 49;
+/** The texels that leave a Radeon room for eight waves, where each tap of a row has its own, and in a whole window. */
+const MAX_UNROLLED = { row: 21, window: 27 };
 /** The largest width or height of a filter's window. */
 const MAX_SIDE = 1023;
 
@@ -55,6 +57,17 @@ function conversionCode({ finish, defines }: Stencil): string {
   const scaled = "(v) * finish.x + finish.y";
   if (finish.depth.dtype === "float32") return scaled;
   return finish.isFixedPoint ? `int(${scaled} + 0.5)` : `int(clamp(cvRound(${scaled}), finish.z, finish.w))`;
+}
+
+/** An unrolled window has all its texels in registers at once, so on a GPU a large one keeps a loop. */
+function loopsOf(src: Image, [width, height]: Pair, isEdge: boolean): Defines {
+  const { channels } = layoutOf(src);
+  const isLimited = src.size >= LARGE_IMAGE_SIZE && !src.device.info.tuning.hasSlowReads;
+  const texels = isEdge || channels === 4 ? width : Math.ceil(((width - 1) * channels) / 4) + 1;
+  return {
+    LOOPS_ACROSS: isLimited && width > MAX_UNROLLED.row && texels >= width,
+    LOOPS_DOWN: isLimited && width > 1 && height > 1 && texels * height > MAX_UNROLLED.window,
+  };
 }
 
 /** Runs a filter on each channel. */
@@ -83,6 +96,7 @@ export function applyStencil(src: Image, stencil: Stencil): Image {
     ];
     const run = (PART: number, columns: number, edges: Stream = emptyOutput(src, [1, 1], dtype)): Stream => {
       const kernels = imageKernels(src, frame + source, {
+        ...loopsOf(src, size, PART === Part.edgeStrips),
         ...stencil.defines,
         ...(isLarge ? fixed : { MOST_W, MOST_H }),
         BORDER: border,
