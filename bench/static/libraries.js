@@ -11,7 +11,7 @@ const SQUARE = [2048, 2048];
 const GREY = [[1080, 1920], "uint8"];
 const COLOUR = [[1080, 1920, 3], "uint8"];
 const FLOATS = [[1080, 1920]];
-const FIVE = Array.from({ length: 5 }, (_, y) => Array.from({ length: 5 }, (_, x) => (x + 2 * y + 1) / 175));
+const ramp = (length) => Array.from({ length }, (_, y) => Array.from({ length }, (_, x) => (x + 2 * y + 1) / 999));
 
 /** By name: the job, and then the shape and dtype of each of its inputs. */
 const JOBS = {
@@ -40,7 +40,8 @@ const JOBS = {
   "GaussianBlur 7×7, colour": [(x) => cv.GaussianBlur(x, [7, 7], 0), COLOUR],
   "GaussianBlur 31×31": [(x) => cv.GaussianBlur(x, [31, 31], 0), GREY],
   "blur 15×15, floats": [(x) => cv.blur(x, [15, 15]), FLOATS],
-  "filter2D 5×5, floats": [(x) => cv.filter2D(x, -1, FIVE), FLOATS],
+  "filter2D 5×5, floats": [(x) => cv.filter2D(x, -1, ramp(5)), FLOATS],
+  "filter2D 9×9, colour": [(x) => cv.filter2D(x, -1, ramp(9)), COLOUR],
   Sobel: [(x) => cv.Sobel(x, cv.CV_16S, 1, 0), GREY],
   "medianBlur 3": [(x) => cv.medianBlur(x, 3), GREY],
   "medianBlur 5": [(x) => cv.medianBlur(x, 5), GREY],

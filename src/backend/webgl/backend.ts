@@ -122,7 +122,7 @@ export class WebGlBackend implements Resources {
       profile: this.profile,
     };
     // A GPU that has only WebGL1 is older, and slower. A rasteriser is not timed, so that its draws repeat.
-    const pacer = new Pacer(this.profile.bandCost / (version === 1 ? 4 : 1), isSoftware ? undefined : surface);
+    const pacer = new Pacer(this.profile.bandCost / (version === 1 ? 4 : 1), isSoftware ? undefined : this);
     this.#launcher = new Launcher(this, this.#renderer, this.#target, strictDialect, pacer);
     this.scalarsPerTexture = geometry.side ** 2 * geometry.layers * formats.uint32.codec.scalars;
     this.interop = new WebGlInterop(this, this.#textures, formats);

@@ -100,8 +100,9 @@ export class Launcher {
     const bound = Math.min(backend.loops.maxIterations, this.dialect.maxIterations);
     const parameters: DrawParameters = { launch, fragments, firstLoop, bound };
     const cost = this.#cost(plan, launch, fragments, bound);
-    const bandCost = launch.into || cost < MIN_HEAVY_COST ? Infinity : this.pacer.bandCost(plan, cost * fragments);
-    const isHeavy = cost * fragments > bandCost;
+    const isPaced = !launch.into && cost >= MIN_HEAVY_COST;
+    const [bandCost, since] = [this.pacer.bandCost(plan), isPaced ? performance.now() : 0];
+    const isHeavy = isPaced && cost * fragments > bandCost;
     const safeCost = MAX_STRETCH * Math.max(bandCost, this.pacer.safeCost);
     const { texels } = launch;
     const drawn = texels ? clip(whole, extent, texels) : whole;
@@ -132,6 +133,7 @@ export class Launcher {
       statuses.push(findMarks(backend, dtypes[0], lengthOf(dtypes[0]), targets[0]));
       made.push(statuses[statuses.length - 1].buffer);
     }
+    if (isPaced) this.pacer.note(plan, cost * fragments, since);
     if (loops.length > 0) statuses.push({ buffer: planes.pop() as Texture, length: lengthOf("uint32") });
     return [planes, statuses];
   }

@@ -2,8 +2,8 @@
 // when that was done from a fence, or from a read that had to wait anyway.
 
 import { isSteady } from "../../../ir/analysis/steady.js";
-import type { Surface } from "../../../platform/surface.js";
 import type { Plan } from "../compile/plan.js";
+import type { Resources } from "../resources.js";
 
 /** Long enough to hide the cost of a submission, and short enough for a page to stay usable. */
 const BAND_MS = 30;
@@ -20,22 +20,27 @@ export class Pacer {
   #queued = new Map<Plan, number>();
   #since = 0;
 
-  /** With no `surface`, nothing is timed. */
+  /** With no `backend`, nothing is timed. */
   constructor(
     readonly safeCost: number,
-    readonly surface?: Surface,
+    readonly backend?: Resources,
   ) {}
 
-  /** The operations for one band of a launch that is about to be drawn, and has `cost` in all. */
-  bandCost(plan: Plan, cost: number): number {
-    if (this.surface && cost > this.safeCost) {
-      if (this.#queued.size === 0) {
-        this.#since = performance.now();
-        if (this.surface.hasFences) queueMicrotask(() => this.#watch(this.surface as Surface));
-      }
-      this.#queued.set(plan, cost + (this.#queued.get(plan) ?? 0));
-    }
+  /** The operations for one band. */
+  bandCost(plan: Plan): number {
     return this.#timed.get(plan) ?? this.safeCost;
+  }
+
+  /** Call it once all of a launch's draws are queued. It began at the time `since`, and has `cost` in all. */
+  note(plan: Plan, cost: number, since: number): void {
+    const { backend } = this;
+    if (!backend || cost <= this.safeCost) return;
+    if (this.#queued.size === 0) {
+      this.#since = since;
+      // If the device has failed, the next call or read says so.
+      if (backend.surface.hasFences) queueMicrotask(() => this.#watch(backend).catch(() => {}));
+    }
+    this.#queued.set(plan, cost + (this.#queued.get(plan) ?? 0));
   }
 
   /** Runs a read, which returns only when all the queued work is done. */
@@ -45,11 +50,13 @@ export class Pacer {
     learn?.(performance.now());
   }
 
-  async #watch(surface: Surface): Promise<void> {
+  async #watch(backend: Resources): Promise<void> {
+    const { surface } = backend;
     const learn = this.#take();
     if (!learn || surface.isLost()) return;
     const { gl } = surface;
     const sync = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0) as WebGLSync;
+    backend.flush();
     let busyAt: number;
     do {
       busyAt = performance.now();
