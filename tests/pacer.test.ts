@@ -61,7 +61,7 @@ async function bandsOf(card, name, ms, idle = 0) {
 }
 
 test("a fast card's bands grow, and a slow card's shrink, to tens of milliseconds", async () => {
-  for (const ms of [10, 60, 400]) {
+  for (const ms of [10, 75, 400]) {
     const bands = await bandsOf("Radeon", "steady", ms);
     expect(bands[0]).toBeGreaterThan(3);
     expect(bands[0]).toBeLessThan(13);
