@@ -5,6 +5,8 @@ import { times } from "../../../base/times.js";
 import { LimitError } from "../../../errors.js";
 import { runCost } from "../../../ir/analysis/cost.js";
 import { Ranges } from "../../../ir/analysis/ranges.js";
+import { trips as staticTrips } from "../../../ir/analysis/trip-count.js";
+import { contains, type Step } from "../../../ir/core/nodes.js";
 import { STACK } from "../../../ir/kernels/tiles.js";
 import type { ShaderLimits } from "../../backend.js";
 import type { Launch, LaunchResult, Status } from "../../launch.js";
@@ -43,6 +45,8 @@ function requireWithinLimits(name: string, { draws }: Shaders, limits: ShaderLim
 }
 
 const planeCount = ({ planes }: Plan, slot: number): number => planes.filter((plane) => plane.slot === slot).length;
+
+const mayEndSooner = (step: Step): boolean => step.kind === "loop" && !staticTrips(step).exact;
 
 /** Turns a launch into draws. */
 export class Launcher {
@@ -154,7 +158,8 @@ export class Launcher {
 
   #cost(plan: Plan, launch: Launch<Texture>, fragments: number, bound: number): number {
     // The plan counts each loop to its constant bound. This launch may end them far sooner.
-    if (plan.cost !== undefined && plan.cost * fragments <= this.pacer.safeCost) return plan.cost;
+    const isLight = (plan.cost ?? Infinity) * fragments <= this.pacer.safeCost;
+    if (plan.cost !== undefined && (isLight || !contains(plan.body, mayEndSooner))) return plan.cost;
     const { trips } = new Ranges(plan.body, sourceRanges(plan, launch, [0, fragments - 1], exactly));
     return runCost(plan.body, (loop) => trips.get(loop) as number, bound);
   }
