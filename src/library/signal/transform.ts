@@ -1,6 +1,7 @@
 // The complex FFT of `[batch, n, inner]` numbers along their middle axis, which every other transform is built on.
 
 import type { Device, Kernels, Stream } from "brooklet";
+import { mostPerFragment } from "../shared/fill.js";
 import { type Defines, kernelsOf } from "../shared/kernels.js";
 import { cloneHandle } from "../shared/state.js";
 import bluestein from "./bluestein.br";
@@ -58,7 +59,8 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
   const canTile = floatTextures && maxDrawBuffers >= 4;
   const isTiled = canTile && x.size >= MIN_TILED;
   // Without tiles, each row of a butterfly reads all its inputs for itself, so a lower radix is cheaper.
-  const radices = radicesOf(n, canTile ? 3 : 2);
+  // A tile of eight rows holds 16 complex numbers, which may also leave a GPU too few fragments.
+  const radices = radicesOf(n, canTile && mostPerFragment(gpu.info, x.size / 2) >= 16 ? 3 : 2);
   return gpu.scope(() => {
     if (x.size === 0 || n === 1) return x.mul(scale) as Floats;
     if (!radices) return bluesteinTransform(x, sign, scale);
@@ -71,9 +73,11 @@ export function transform(x: Stream, sign: number, scale: number): Floats {
       const flags = { PAIRS: width === 2, LAST: stride === 1, ROWS_LAST: isRowsLast, AFTER_ROWS_LAST: wasRowsLast };
       const plain = complexKernels(gpu, pass, { RADIX: radix, WHOLE: `OF${radix}`, ...flags }).pass;
       const columns = (m * stride) / width;
+      // An odd radix takes a root for each row and input, and with two columns of those a GPU runs short of registers.
+      const rows = Math.min(radix, width === 1 && radix !== 8 && !gpu.info.tuning.hasSlowReads ? 4 : 8);
       const kernel = isRowsLast
         ? plain.tile([1, 8]).over([batch, columns, 8])
-        : (isTiled && radix > 2 ? plain.tile([Math.min(radix, 8), 2 / width]) : plain).over([batch, radix, columns]);
+        : (isTiled && radix > 2 ? plain.tile([rows, 2 / width]) : plain).over([batch, radix, columns]);
       const source = data.reshape([-1, 2 * width]);
       data.dispose();
       data = kernel(source, m, stride / width, sign, m * radix === n ? scale : 1);
