@@ -11,6 +11,8 @@ export const include = (file) => (file === "common.br" ? { file, text: common } 
 export async function kernelsAt(url) {
   const source = await textAt(url);
   const compiled = new WeakMap();
-  const kernelsOn = (gpu) => compiled.get(gpu) ?? compiled.set(gpu, gpu.compile(source, { include })).get(gpu);
+  // Pictures and simulations do not need the last bits of a division or a sine.
+  const options = { include, precision: "fast" };
+  const kernelsOn = (gpu) => compiled.get(gpu) ?? compiled.set(gpu, gpu.compile(source, options)).get(gpu);
   return Object.assign(kernelsOn, { source });
 }

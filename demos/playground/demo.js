@@ -11,7 +11,7 @@ const SIGNATURE = "picture(float2 p<>, float time, float2 pointer, out float3 co
 
 /** The source's `picture` kernel. It is only ever compiled as Brook, which can do nothing but compute numbers. */
 export function pictureOf(gpu, source) {
-  const { picture } = gpu.compile(source, { file: "kernel" });
+  const { picture } = gpu.compile(source, { file: "kernel", precision: "fast" });
   const kinds = picture?.parameters.map(({ role, type }) => `${role} ${type}`).join();
   if (kinds === "input float2,constant float,constant float2,output float3") return picture;
   throw new Error(`The source needs a kernel void ${SIGNATURE}`);
