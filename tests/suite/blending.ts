@@ -143,6 +143,20 @@ test(
 );
 
 test(
+  "the most integers that are blended, all with full bytes and in one bin, are not taken for an overflow",
+  ["slow"],
+  onCard((gpu, drawn, blends) => {
+    // A sort of so many would be slow.
+    const length = blends && pointsFor(gpu, 2 ** 23) ? 2 ** 23 : 100;
+    const streams = [gpu.full([1], -1, "int32"), gpu.full([length], 0, "int32"), gpu.full([length], -1, "int32")];
+    same(
+      drawn(length, () => scatterAdd(...streams, { mode: "drop" })),
+      [-1 - length],
+    );
+  }),
+);
+
+test(
   "floats are added as well as a tree adds them, whatever the other bins hold, and repeat",
   CORE,
   onCard((gpu, drawn) => {
