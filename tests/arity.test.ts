@@ -8,6 +8,8 @@ import { expect, test } from "vitest";
 const SURPLUS = /takes (at most|no|one|two|\d)|needs \d to 3/;
 /** These have a type that spells out their parameters. */
 const DECLARED_APART = { erode: 6, dilate: 6, morphologyEx: 7, warpAffine: 6, warpPerspective: 6 };
+/** Exports that are marked internal, and so are in no reference. */
+const FOR_THE_BENCHMARK = ["blurShader", "handWrittenSum", "compare", "pullOn", "rawGl"];
 
 function aritiesOf(entry) {
   const [, code] = /```ts\n(.*?)```/s.exec(readFileSync(`docs/reference/${entry}.md`, "utf8"));
@@ -22,7 +24,7 @@ test.each(["algorithms", "linalg", "signal", "graph", "cv", "benchmark", "parall
   async (entry) => {
     const arities = aritiesOf(entry);
     for (const [name, value] of Object.entries(await import(/* @vite-ignore */ `brooklet/${entry}`))) {
-      if (typeof value !== "function" || name.endsWith("Error")) continue;
+      if (typeof value !== "function" || name.endsWith("Error") || FOR_THE_BENCHMARK.includes(name)) continue;
       const call = async () => value(...Array(arities[name] + 1).fill(1));
       await expect(call, name).rejects.toThrow(`${name}() takes at most ${arities[name]} argument`);
     }
@@ -39,7 +41,7 @@ test("each method of a device, a stream and a kernel refuses a surplus argument"
   using gpu = await createDevice({ backend: "cpu" });
   const x = gpu.ones([1], "int32");
   const kernel = gpu.traceReduce((a, b) => a.add(b));
-  const internal = ["constructor", "textureOf", "runtimeOn", "check", "overlaps", "writing", "valueOf"];
+  const internal = ["constructor", "textureOf", "runtimeOn", "addPoints", "check", "overlaps", "writing", "valueOf"];
   for (const [owner, methods] of [
     [gpu, Object.getPrototypeOf(gpu)],
     [x, Stream.prototype],

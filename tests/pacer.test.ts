@@ -51,7 +51,7 @@ async function bandsOf(card, name, ms, idle = 0) {
   const [x, other] = [gpu.ones([4 * FRAGMENTS]).compute(), gpu.stream([1])];
   kernel(1, other).readSync();
   return Array.from({ length: 6 }, () => {
-    const draws = drawsOf(() => kernel(1500, x).dispose(), { isDry: true });
+    const draws = drawsOf(() => kernel(2000, x).dispose(), { isDry: true });
     [now, queued] = [now + idle, Math.max(ms - idle, 0)];
     other.readSync();
     const bands = draws.filter(({ source, largestInput }) => largestInput === x.size && /while/.test(source));
