@@ -80,6 +80,7 @@ export const randomElement = (g) =>
 export function randomType(g) {
   const type = randomElement(g);
   if (type.count > 4 || !chance(g, 0.25)) return type;
-  const row = arrayOf(type, g.random.int(1, 4));
+  // From 16 scalars on, an array is a real one in a shader.
+  const row = arrayOf(type, chance(g, 0.4) ? g.random.int(8, 17) : g.random.int(1, 4));
   return row.count < 5 && chance(g, 0.3) ? arrayOf(row, g.random.int(2, 3)) : row;
 }
