@@ -53,7 +53,9 @@ class JavaScriptPrinter extends Printer {
   }
 
   protected fill(name: string, _: Value, elements: readonly string[]): string {
-    return `var ${name} = [${elements.join(", ")}];`;
+    // A read whose result is not used may run on a path that never fills the array.
+    this.lines.unshift(`var ${name} = [];`);
+    return `${name} = [${elements.join(", ")}];`;
   }
 
   protected guard(loop: Loop): string | undefined {

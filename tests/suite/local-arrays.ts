@@ -80,3 +80,13 @@ test("a long array does not make a long shader, and one with constant indices is
   assert.isBelow(glsl("s[n & 255] = 1; r = s[(n >> 8) & 255];").split("\n").length, 100);
   assert.notInclude(glsl("for (int i = 0; i < 20; i++) s[i] = n * i; r = s[19];"), "[256]");
 });
+
+test("an element may return before an array is declared", (gpu) => {
+  const { k } = gpu.compile(`kernel void k(int n<>, out float r<>) {
+    if (n == 0) return;
+    float s[16]; s[n & 15] = n;
+    if (n == 1) return;
+    r = s[3];
+  }`);
+  same(k([0, 1, 2, 3]), [0, 0, 0, 3]);
+});
