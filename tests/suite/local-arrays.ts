@@ -90,3 +90,12 @@ test("an element may return before an array is declared", (gpu) => {
   }`);
   same(k([0, 1, 2, 3]), [0, 0, 0, 3]);
 });
+
+test("an array starts as zeros in a case that jumps past its declaration", (gpu) => {
+  for (const subject of ["n & 1", "0"]) {
+    const { k } = gpu.compile(`kernel void k(int n<>, out float r<>) {
+      switch (${subject}) { case 1: float s[16]; case 0: s[n & 15] += n; r = s[n & 15] + s[(n - 1) & 15]; }
+    }`);
+    same(k(range(8)), range(8), subject);
+  }
+});

@@ -76,7 +76,12 @@ function initialise(cx: Context, type: Type, node: Expression): readonly Value[]
   return scalars.map((scalar, i) => (i < values.length ? cx.b.convert(values[i], scalar) : cx.b.const(scalar, 0)));
 }
 
-export function lowerDeclaration(cx: Context, { type: name, isConst, declarators }: Declaration): void {
+/** An array whose declaration `mayBeSkipped` is made of variables, since they are zero until they are set. */
+export function lowerDeclaration(
+  cx: Context,
+  { type: name, isConst, declarators }: Declaration,
+  mayBeSkipped = false,
+): void {
   const isGlobal = cx.scope === cx.module.globals;
   const declare = (declarator: Declarator): void => {
     const { at, initial } = declarator;
@@ -90,7 +95,7 @@ export function lowerDeclaration(cx: Context, { type: name, isConst, declarators
       cx.scope.declare(at, { kind: "number", type, numbers: values.map((value) => value.data) });
     } else if (isGlobal) {
       fail(at, `the value of '${at.text}' must be known at compile time`);
-    } else if (isIndexable(type)) {
+    } else if (isIndexable(type) && !mayBeSkipped) {
       const first = fillArray(cx, values ?? scalarsOf(type).map((scalar) => cx.b.const(scalar, 0)));
       const variables = cx.variables(vector("int"), [first]);
       cx.scope.declare(at, { kind: "variable", type, variables, array: first.data, isConst });

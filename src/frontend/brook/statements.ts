@@ -3,7 +3,7 @@
 
 import type { Variable } from "../../ir/core/flow.js";
 import { isReal, type Value } from "../../ir/core/nodes.js";
-import type { Context, Typed } from "./context.js";
+import type { Context, Scope, Typed } from "./context.js";
 import { asVector, convert } from "./convert.js";
 import { constantInteger, lowerDeclaration } from "./declarations.js";
 import { discard, lower, lowerCondition } from "./expressions.js";
@@ -24,6 +24,8 @@ type StatementOf<Kind> = Statement & { readonly kind: Kind };
 interface Targets {
   readonly broke?: Variable;
   readonly isInLoop?: boolean;
+  /** The scope of a switch, whose declarations a later case jumps past. */
+  readonly cases?: Scope;
 }
 
 class Body {
@@ -72,7 +74,7 @@ class Body {
           for (const { text } of node.names) cx.scope.poison(text);
           throw REPORTED;
         case "declaration":
-          lowerDeclaration(cx, node);
+          lowerDeclaration(cx, node, cx.scope === targets.cases);
           return 0;
         case "expression":
           discard(cx, node.expression);
@@ -155,7 +157,7 @@ class Body {
     for (const [i, { body }] of cases.entries()) {
       isEntered = b.op("or", isEntered, matches[i] ?? b.op("not", isListed));
       flow.if(isEntered, () => {
-        jumps |= this.sequence(body, { ...targets, broke }, jumps);
+        jumps |= this.sequence(body, { ...targets, broke, cases: cx.scope }, jumps);
       });
     }
     flow.set(this.#halted, b.op("and", flow.get(this.#halted), b.op("not", flow.get(broke))));
