@@ -99,3 +99,12 @@ test("an array starts as zeros in a case that jumps past its declaration", (gpu)
     same(k(range(8)), range(8), subject);
   }
 });
+
+test("an array of hundreds compiles, beside a short one", (gpu) => {
+  const { k } = gpu.compile(`kernel void k(int n<>, out float r<>) {
+    float many[300], few[16];
+    many[n] = n; few[n & 15] = 1000;
+    r = many[299 - n] + many[299] + few[(3 * n) & 15];
+  }`);
+  same(k([0, 8, 150, 299]), [1000, 1000, 0, 299]);
+});

@@ -50,20 +50,21 @@ class ArraySplitter extends Splitter {
 const isOfArray = ({ op }: Value): boolean => op === "array" || op === "store" || op === "read";
 
 /**
- * Turns local arrays and tables into plain values and selects: all, for a GPU that cannot index one, or only those whose
- * indices are constant. Gives the same block if there are none.
+ * Turns local arrays into plain values and selects, if they have more scalars than `longest` or only constant indices.
+ * With a `longest` of 0, tables go too. Gives the same block if there are none.
  */
-export function withoutArrays(block: Block, needsConstantIndices = false): Block {
+export function withoutArrays(block: Block, longest = 0): Block {
   let splitsTables = false;
   const arrays = new Map<number, Value>();
   const accesses: Value[] = [];
   walk(block, (step) => {
     if (step.kind !== "value") return;
-    if (step.op === "lookup") splitsTables = !needsConstantIndices;
+    if (step.op === "lookup") splitsTables = longest === 0;
     else if (step.op === "array") arrays.set(step.data, step);
     else if (isOfArray(step)) accesses.push(step);
   });
-  for (const { args, data } of accesses) if (needsConstantIndices && args[1].op !== "const") arrays.delete(data);
+  for (const { args, data } of accesses)
+    if (args[1].op !== "const" && (arrays.get(data)?.args.length ?? 0) <= longest) arrays.delete(data);
   if (arrays.size === 0 && !splitsTables) return block;
 
   const graph = dependencies(block);

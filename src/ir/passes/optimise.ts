@@ -53,6 +53,6 @@ export function optimise(block: Block, maxSpeculated: number, maxUnrolled = MAX_
     result = prune(optimiser.b.finish(optimiser.run(result)));
     if (!optimiser.sawLoop) break;
   }
-  const plain = withoutArrays(result, true);
+  const plain = withoutArrays(result, Infinity);
   return plain === result ? result : optimise(plain, maxSpeculated, maxUnrolled);
 }

@@ -70,6 +70,9 @@ const MAX_SPECULATED = 48;
 /** Drivers inline every function, and their time and memory grow faster than the code. This much takes some ten seconds. */
 const MAX_OPERATIONS = 50_000;
 
+/** llvmpipe's time to compile an array grows faster than the square of its length, to minutes for 4,096 scalars. */
+const MAX_RASTERISED_ARRAY = 256;
+
 export const UNTUNED: Tuning = { order: "flat", wholeTexels: [] };
 
 const clamps = ({ body }: KernelIR): boolean => contains(body, (step) => step.kind === "value" && step.op === "gather");
@@ -91,7 +94,8 @@ export function makePlan(kernel: KernelIR, specialisation: Specialisation, tunin
   const perTexel = dtypes.map((dtype) => formats[dtype].codec.scalars);
   const optimised = optimise(kernel.body, MAX_SPECULATED);
   // GLSL ES 1.00 can index an array only by a loop's counter.
-  const plain = specialise({ ...kernel, body: version === 1 ? withoutArrays(optimised) : optimised }, specialisation);
+  const longest = version === 1 ? 0 : profile.skipsBranches ? Infinity : MAX_RASTERISED_ARRAY;
+  const plain = specialise({ ...kernel, body: withoutArrays(optimised, longest) }, specialisation);
   const scalar = kernel.isRaw ? plain : corrector.correct(profile.skipsBranches ? branchOnRare(plain) : plain);
   requireCompilable(kernel.name, scalar);
   const options = { version, maxDrawBuffers, profile, perTexel, rank, order: tuning.order };
