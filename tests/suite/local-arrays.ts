@@ -108,3 +108,11 @@ test("an array of hundreds compiles, beside a short one", (gpu) => {
   }`);
   same(k([0, 8, 150, 299]), [1000, 1000, 0, 299]);
 });
+
+test("a long table compiles on a software rasteriser", async (_, open) => {
+  using gpu = await open({ profile: "software" });
+  const table = range(512, (i) => (i * i) % 1013);
+  const { k } = gpu.compile(`const int TABLE[512] = { ${table} };
+    kernel void k(int n<>, out int r<>) { r = TABLE[n & 511]; }`);
+  same(k(range(512)), table);
+});

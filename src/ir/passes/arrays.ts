@@ -51,7 +51,7 @@ const isOfArray = ({ op }: Value): boolean => op === "array" || op === "store" |
 
 /**
  * Turns local arrays into plain values and selects, if they have more scalars than `longest` or only constant indices.
- * With a `longest` of 0, tables go too. Gives the same block if there are none.
+ * With any limit, all tables go too. Gives the same block if there are none.
  */
 export function withoutArrays(block: Block, longest = 0): Block {
   let splitsTables = false;
@@ -59,7 +59,7 @@ export function withoutArrays(block: Block, longest = 0): Block {
   const accesses: Value[] = [];
   walk(block, (step) => {
     if (step.kind !== "value") return;
-    if (step.op === "lookup") splitsTables = longest === 0;
+    if (step.op === "lookup") splitsTables = longest < Infinity;
     else if (step.op === "array") arrays.set(step.data, step);
     else if (isOfArray(step)) accesses.push(step);
   });

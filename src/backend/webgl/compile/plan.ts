@@ -70,7 +70,7 @@ const MAX_SPECULATED = 48;
 /** Drivers inline every function, and their time and memory grow faster than the code. This much takes some ten seconds. */
 const MAX_OPERATIONS = 50_000;
 
-/** llvmpipe's time to compile an array grows faster than the square of its length, to minutes for 4,096 scalars. */
+/** llvmpipe takes minutes to compile an array of 4,096 scalars, or a table of 512 constants. Selects take it seconds. */
 const MAX_RASTERISED_ARRAY = 256;
 
 export const UNTUNED: Tuning = { order: "flat", wholeTexels: [] };
