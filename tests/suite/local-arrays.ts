@@ -80,3 +80,39 @@ test("a long array does not make a long shader, and one with constant indices is
   assert.isBelow(glsl("s[n & 255] = 1; r = s[(n >> 8) & 255];").split("\n").length, 100);
   assert.notInclude(glsl("for (int i = 0; i < 20; i++) s[i] = n * i; r = s[19];"), "[256]");
 });
+
+test("an element may return before an array is declared", (gpu) => {
+  const { k } = gpu.compile(`kernel void k(int n<>, out float r<>) {
+    if (n == 0) return;
+    float s[16]; s[n & 15] = n;
+    if (n == 1) return;
+    r = s[3];
+  }`);
+  same(k([0, 1, 2, 3]), [0, 0, 0, 3]);
+});
+
+test("an array starts as zeros in a case that jumps past its declaration", (gpu) => {
+  for (const subject of ["n & 1", "0"]) {
+    const { k } = gpu.compile(`kernel void k(int n<>, out float r<>) {
+      switch (${subject}) { case 1: float s[16]; case 0: s[n & 15] += n; r = s[n & 15] + s[(n - 1) & 15]; }
+    }`);
+    same(k(range(8)), range(8), subject);
+  }
+});
+
+test("an array of hundreds compiles, beside a short one", (gpu) => {
+  const { k } = gpu.compile(`kernel void k(int n<>, out float r<>) {
+    float many[300], few[16];
+    many[n] = n; few[n & 15] = 1000;
+    r = many[299 - n] + many[299] + few[(3 * n) & 15];
+  }`);
+  same(k([0, 8, 150, 299]), [1000, 1000, 0, 299]);
+});
+
+test("a long table compiles on a software rasteriser", async (_, open) => {
+  using gpu = await open({ profile: "software" });
+  const table = range(512, (i) => (i * i) % 1013);
+  const { k } = gpu.compile(`const int TABLE[512] = { ${table} };
+    kernel void k(int n<>, out int r<>) { r = TABLE[n & 511]; }`);
+  same(k(range(512)), table);
+});
