@@ -92,3 +92,23 @@ it("a traced kernel is put off too, and frees what it held", (gpu) => {
   });
   assert.isAtMost(gpu.stats().liveBytes, liveBytes);
 });
+
+it("a kernel with a local array fuses, even into itself", (gpu) => {
+  const { k } = gpu.compile(
+    "kernel void k(int n<>, out int r<>) { int s[16]; s[n & 15] = n + 1; r = s[3] + s[4] + n; }",
+  );
+  const step = (n) => n + ([3, 4].includes(n & 15) ? n + 1 : 0);
+  let result;
+  assert.equal(
+    drawsOf(gpu, () => (result = k(k.lazy()(range(40))))),
+    1,
+  );
+  same(result, range(40).map(step).map(step));
+});
+
+it("a lazy gather can be read in a branch, and again after it", (gpu) => {
+  const { k } = gpu.compile(
+    "kernel void k(int n<>, float g[], out float r<>) { if (n > 1) r = g[1] * g[n]; r += g[1] * 2; }",
+  );
+  same(k([0, 3], gpu.stream([1, 2, 3]).stretch([9])), [2, 4]);
+});

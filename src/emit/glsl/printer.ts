@@ -203,7 +203,7 @@ export abstract class GlslPrinter extends Printer {
     return operator ? `${x} ${operator} ${y}` : `${op === "rsqrt" ? "inversesqrt" : op}(${args.join(", ")})`;
   }
 
-  /** Floats are kept as their bits, since not every one has a literal. */
+  /** Floats are kept as their bits, since not every one has a literal. ANGLE would copy a `const` at each read. */
   #lookup(constants: readonly Value[], index: string): string {
     const { type } = constants[0];
     const isFloat = type === "float";
@@ -213,7 +213,7 @@ export abstract class GlslPrinter extends Printer {
     const name = this.#tables.get(list) ?? `table${this.#tables.size}`;
     this.#tables.set(list, name);
     const declared = `${isFloat ? "uint" : type}[${constants.length}]`;
-    this.#globals.set(name, `const ${declared} ${name} = ${declared}(${list});`);
+    this.#globals.set(name, `${declared} ${name} = ${declared}(${list});`);
     return apply(isFloat ? "uintBitsToFloat" : "", `${name}[${index}]`);
   }
 

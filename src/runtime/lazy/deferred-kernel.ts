@@ -5,8 +5,9 @@ import type { Shape } from "../../base/shape.js";
 import { cost } from "../../ir/analysis/cost.js";
 import { clampIndex } from "../../ir/core/address.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
-import { type Block, contains, isEffect, type Op, type Step, type Value } from "../../ir/core/nodes.js";
+import { type Block, contains, type Op, type Step, type Value } from "../../ir/core/nodes.js";
 import { Rewriter } from "../../ir/core/rewrite.js";
+import { withoutArrays } from "../../ir/passes/arrays.js";
 import { computesDoubles } from "../../ir/passes/doubles.js";
 import { prune } from "../../ir/passes/prune.js";
 import { decode, encode } from "../../ir/passes/specialise.js";
@@ -23,7 +24,7 @@ export function isPointwise(kernel: KernelIR): boolean {
   const { slots, body, reports } = kernel;
   const needsDraw = (step: Step): boolean =>
     step.kind === "value"
-      ? POSITIONAL.has(step.op) || isEffect(step) || (step.op === "size" && slots[step.slot]?.role !== "gather")
+      ? POSITIONAL.has(step.op) || step.op === "fail" || (step.op === "size" && slots[step.slot]?.role !== "gather")
       : step.kind === "loop";
   const hasTables = (): boolean => slots.every(({ role, width }) => role !== "gather" || width === 1);
   return pointwise(kernel, "", () => !reports && hasTables() && !computesDoubles(kernel) && !contains(body, needsDraw));
@@ -34,7 +35,9 @@ function outputOf(kernel: KernelIR, output: number): { body: Block; key: string;
   return outputs(kernel, String(output), () => {
     const { slots } = kernel;
     const first = slots.slice(0, output).reduce((sum, { role, width }) => sum + (role === "output" ? width : 0), 0);
-    const body = prune({ ...kernel.body, yields: kernel.body.yields.slice(first, first + slots[output].width) });
+    const yields = kernel.body.yields.slice(first, first + slots[output].width);
+    // Fused into a kernel, a local array could meet another of the same number.
+    const body = withoutArrays(prune({ ...kernel.body, yields }));
     return { body, key: `call ${keys++}`, work: Math.ceil(cost(body) / slots[output].width) };
   });
 }

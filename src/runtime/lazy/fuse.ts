@@ -53,10 +53,16 @@ class Fuser {
   }
 
   /** What a read of the lazy operand in `slot` gives. `isWhole` says that none of its axes is repeated. */
-  read({ op, type, slot, data }: Value, args: readonly Value[], { node, shape }: LazyOperand, isWhole: boolean): Value {
+  read(
+    { id, op, type, slot, data }: Value,
+    args: readonly Value[],
+    { node, shape }: LazyOperand,
+    isWhole: boolean,
+  ): Value {
     const { b, graph } = this;
     const { width } = this.slots[slot];
-    const key = `${op} ${op === "element" ? `${graph.shapeId(shape)} ${width}` : slot} ${data} ${args.map(({ id }) => id)}`;
+    // A gather is told by its own id, since what a like one made in a branch cannot be used after it.
+    const key = op === "element" ? `${graph.shapeId(shape)} ${width} ${data}` : `${id}`;
     let position = this.#roots.get(key);
     if (!position) {
       const indices = times(shape.length, (axis) => {

@@ -120,7 +120,6 @@ const fillingLanes = (kernel: KernelIR, options: TilingOptions): number | undefi
 const weightOf = (body: Block, { version }: TilingOptions): number =>
   cost(body, version === 1 ? emulatedCost : stepCost);
 
-/** A lane that has left its loop would still read, which costs more than masking saves. */
 const isRead = (step: Step): boolean => step.kind === "value" && (step.op === "gather" || step.op === "peek");
 
 /** Lanes that take turns, if they save the pass that would pack the results of single ones. */
@@ -128,6 +127,7 @@ export function tilingInTurns(kernel: KernelIR, body: Block, options: TilingOpti
   const { rank, order } = options;
   const lanes = fillingLanes(kernel, options) ?? 1;
   if (lanes === 1 || planesOf(kernel, options, lanes).some((count) => count > 1)) return undefined;
+  // A lane that has left its loop would still read, which costs more than masking saves.
   const isUnfit = (step: Step): boolean => step.kind === "loop" && (hasLoop(step.body) || contains(step.body, isRead));
   const canMask = options.profile.masksLanes && !hasArrays(body) && !contains(body, isUnfit);
   const turns = weightOf(body, options) > MAX_COPIED_COST ? "looped" : canMask ? "masked" : "copied";
