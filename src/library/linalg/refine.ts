@@ -170,6 +170,7 @@ export async function refine(
     }
 
     const history: Measures[] = [];
+    let wasFinal = false;
     for (let [goal, left, best] = [1, 0, 0]; ; ) {
       const now = await measure(a, state, length, tolerance === undefined);
       history.push(now);
@@ -183,10 +184,13 @@ export async function refine(
       }
 
       const failed = `${name} did not converge: the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
-      if (error !== undefined) throw new ConvergenceError(`${failed}, and float32 allows no less`);
-      const isStuck = isStalled(history) && (history.length > 2 || !isSolved);
       const isOut = iterations >= maxIterations;
-      if (isOut || isStuck || !(isSolved || method.mayRestart)) {
+      if (wasFinal || (error !== undefined && (isOut || now.size === 0)))
+        throw new ConvergenceError(`${failed}, and float32 allows no less`);
+      // A negligible error can still round a few numbers the wrong way, which the residual magnifies. So one run is left.
+      wasFinal = error !== undefined;
+      const isStuck = isStalled(history) && (history.length > 2 || !isSolved);
+      if (!wasFinal && (isOut || isStuck || !(isSolved || method.mayRestart))) {
         await requireSymmetry();
         const cause = isOut ? "" : ", as on a singular or ill-conditioned matrix";
         const wanted =
@@ -202,7 +206,7 @@ export async function refine(
         throw failure;
       }
 
-      goal = nextGoal(history, tolerance);
+      goal = nextGoal(history, wasFinal ? undefined : tolerance);
       // The last run's direction is still of use if its own residual was near the true one.
       left = await improve(now, goal, !(now.size < 1.1 * left * (history.at(-2)?.size ?? 0)));
     }
