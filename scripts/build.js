@@ -7,6 +7,7 @@ import { shortNames } from "./short-names.js";
 import { arrange } from "./shrink/arrange.js";
 import { inlineDestructuring, inlineLiterals, inlineSingleUses } from "./shrink/inline-variables.js";
 import { propertyUses } from "./shrink/property-uses.js";
+import { reuseVariables } from "./shrink/reuse-variables.js";
 import { Script } from "./shrink/script.js";
 
 /**
@@ -70,7 +71,7 @@ const COMPILER = /src\/(ir|ops|emit|numerics|frontend\/brook)\//;
 function shrink(code, map, changing, names) {
   let script = inlineLiterals(Script.from(code, map.mappings));
   script = inlineDestructuring(script, changing, (file) => !COMPILER.test(map.sources[file]));
-  script = arrange(inlineSingleUses(script, changing), names);
+  script = arrange(reuseVariables(inlineSingleUses(script, changing)), names);
   return [script.code, { ...map, mappings: script.mappings }];
 }
 

@@ -2,27 +2,14 @@
 // user's minifier cannot remove them, since it cannot know which properties change.
 //
 // In esbuild's output no variable hides another, so within a declaration's scope a name is enough to find its uses.
-import { assignedIn, identifiersIn, isFunction, nodesOf } from "./script.js";
+import { assignedIn, between, identifiersIn, isBrief, isFunction, nodesOf } from "./script.js";
 
 /** A literal of this many characters costs no more than a name. */
 const SHORT_LITERAL = 4;
 
-const ARRAY_METHODS = /^(map|flatMap|filter|some|every|forEach|reduce(Right)?|find(Last)?(Index)?|sort|toSorted)$/;
-
-/** The nodes between a node and one that holds it. */
-function* between(node, outer) {
-  for (let parent = node.parent; parent !== outer; parent = parent.parent) yield parent;
-}
-
 const propertyName = ({ property: { type, name } }) => (type === "PrivateIdentifier" ? `#${name}` : name);
 
 const usesOf = (id, scope) => identifiersIn(scope).filter((node) => node.name === id.name && node !== id);
-
-/** Whether a function is called at once and then dropped. */
-const isBrief = ({ type, async, parent: { callee } }) =>
-  type === "ArrowFunctionExpression" &&
-  !async &&
-  (ARRAY_METHODS.test(callee?.property?.name) || callee?.name === "times");
 
 /** Calls `visit` with each node inside a top-level statement, and a test of whether a variable keeps its value. */
 function visitAll({ tree }, visit) {

@@ -36,6 +36,19 @@ export function assignedIn(root) {
   return new Set(targets.flatMap((target) => nodesOf(target, isPlace)).map(({ name }) => name));
 }
 
+const ARRAY_METHODS = /^(map|flatMap|filter|some|every|forEach|reduce(Right)?|find(Last)?(Index)?|sort|toSorted)$/;
+
+/** The nodes between a node and one that holds it. */
+export function* between(node, outer) {
+  for (let parent = node.parent; parent !== outer; parent = parent.parent) yield parent;
+}
+
+/** Whether a function is called at once and then dropped. */
+export const isBrief = ({ type, async, parent: { callee } }) =>
+  type === "ArrowFunctionExpression" &&
+  !async &&
+  (ARRAY_METHODS.test(callee?.property?.name) || callee?.name === "times");
+
 export class Script {
   #tree;
 
