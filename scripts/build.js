@@ -11,25 +11,22 @@ import { reuseVariables } from "./shrink/reuse-variables.js";
 import { Script } from "./shrink/script.js";
 
 /**
- * A bundler makes a chunk for each set of importers, and small chunks compress badly. So each module that is loaded on
- * demand imports the whole package, which leaves all that they share in one chunk.
+ * Loads the engine's modules from `sources`. A bundler makes a chunk for each set of importers, and small chunks compress
+ * badly. So each module that is loaded on demand imports the whole package, which leaves all that they share in one chunk.
  */
-const oneSharedChunk = {
-  name: "one shared chunk",
+const engineModules = (sources) => ({
+  name: "engine modules",
   setup({ onResolve, onLoad }) {
     const onDemand = new Set();
     onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
       if (kind === "dynamic-import") onDemand.add(resolve(resolveDir, path.replace(/js$/, "ts")));
     });
-    onLoad({ filter: /\.ts$/ }, ({ path }) => {
-      if (!onDemand.has(path)) return undefined;
-      return {
-        contents: `${readFileSync(path, "utf8")}import ${JSON.stringify(resolve("src/index.ts"))};`,
-        loader: "ts",
-      };
-    });
+    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: sources.get(path) + (onDemand.has(path) ? `import ${JSON.stringify(resolve("src/index.ts"))};` : ""),
+      loader: "ts",
+    }));
   },
-};
+});
 
 /** A field that the constructor assigns then needs no declaration. */
 const ENGINE_TSCONFIG = { compilerOptions: { useDefineForClassFields: false, verbatimModuleSyntax: true } };
@@ -77,22 +74,18 @@ function shrink(code, map, changing, names) {
 
 /** The engine is in every page's first load, so it is made smaller in ways that a user's minifier cannot know are safe. */
 async function bundleEngine(entry, platforms) {
-  const { outputFiles, metafile } = await build({
-    ...OPTIONS,
-    entryPoints: [entry, ...platforms],
-    plugins: [kernels, oneSharedChunk],
-    tsconfigRaw: ENGINE_TSCONFIG,
-    sourcemap: "external",
-    metafile: true,
-  });
+  const options = { ...OPTIONS, entryPoints: [entry, ...platforms], tsconfigRaw: ENGINE_TSCONFIG };
+  const { metafile } = await build({ ...options, splitting: false, sourcemap: false, metafile: true });
+  const modules = Object.keys(metafile.inputs).filter((path) => path.endsWith(".ts"));
+  const uses = propertyUses(entry, modules.sort());
+  const plugins = [kernels, engineModules(uses.sources)];
+  const { outputFiles } = await build({ ...options, plugins, sourcemap: "external" });
   const files = outputFiles.filter(({ path }) => path.endsWith(".js")).sort((a, b) => b.text.length - a.text.length);
-  const uses = propertyUses(
-    entry,
-    Object.keys(metafile.inputs).filter((path) => path.endsWith(".ts")),
-  );
   const names = shortNames(files.map(({ text }) => text).join(""), uses);
   for (const file of files) {
     const draftMap = JSON.parse(outputFiles.find(({ path }) => path === `${file.path}.map`).text);
+    // A debugger should show the names that the source has.
+    draftMap.sourcesContent = draftMap.sources.map((path) => readFileSync(resolve(dirname(file.path), path), "utf8"));
     // The largest chunk is the first load.
     const [code, map] = file === files[0] ? shrink(file.text, draftMap, uses.changing, names) : [file.text, draftMap];
     const inlineMap = `//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;

@@ -13,7 +13,7 @@ const SHORT_NAMES = ["", ...LETTERS]
  */
 export function shortNames(code, { internal, groups }) {
   const counts = new Map(internal.map((name) => [name, 0]));
-  for (const name of code.match(/(?<=[^.]\.)\w+|\w+(?=:)/g))
+  for (const name of code.match(/(?<=[^.]\.)[\w$]+|[\w$]+(?=:)/g))
     if (counts.has(name)) counts.set(name, counts.get(name) + 1);
   const given = new Map();
   for (const name of internal.toSorted((a, b) => counts.get(b) - counts.get(a))) {
@@ -25,7 +25,7 @@ export function shortNames(code, { internal, groups }) {
     );
   }
   return {
-    mangleProps: new RegExp(`^(${internal.join("|")})$`),
+    mangleProps: new RegExp(`^(${internal.join("|").replaceAll("$", "\\$")})$`),
     mangleQuoted: true,
     mangleCache: Object.fromEntries(given),
   };

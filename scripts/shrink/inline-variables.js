@@ -161,7 +161,9 @@ export function inlineSingleUses(script, changing) {
     if (use.parent.callee === use && /^(Member|Chain)/.test(init.type)) return;
     if (!isStable(init) && !comesFirst(block.body.slice(block.body.indexOf(declaration) + 1))) return;
     values.set(use, init);
-    edits.set(use, ["(", init, ")"]).set(declaration, []);
+    // In brackets, a function would be compiled at once.
+    const isBare = use.parent.type === "Property" || use.parent.arguments?.includes(use);
+    edits.set(use, isBare && isFunction(init) ? [init] : ["(", init, ")"]).set(declaration, []);
   });
   return script.edited(edits);
 }

@@ -168,8 +168,7 @@ export function input(r: Recorder, source: unknown, kind: ArgumentKind): Symboli
     const node = r.claim(source, isConstant ? "constant" : "input", isWeak ? vector(scalar) : type);
     return { node, type: vector(isWeak ? scalar : type.scalar, type.width) };
   };
-  const value = Object.assign(new Symbolic(r, { type, weakDepth: Number(isWeak ?? 0), losesFraction, term }), {
-    source,
-  });
+  const value = new Symbolic(r, { type, weakDepth: Number(isWeak ?? 0), losesFraction, term });
+  value.source = source;
   return watch(r, value);
 }
