@@ -16,5 +16,7 @@ export { createDevice, type DeviceOptions } from "./runtime/create-device.js";
 export type { Device, Kernels } from "./runtime/device.js";
 export type { HostArray } from "./runtime/host/data.js";
 export type { ImageOptions } from "./runtime/interop/images.js";
+/** @internal */
+export { addPoints } from "./runtime/interop/points.js";
 export type { StreamTexture, TextureSource } from "./runtime/interop/textures.js";
 export { Stream } from "./runtime/stream.js";

@@ -2,7 +2,6 @@
 
 import type { Stats } from "../backend/accounting.js";
 import type { BackendName, DeviceInfo } from "../backend/backend.js";
-import { shapeOperand } from "../backend/launch.js";
 import type { DType } from "../base/dtype.js";
 import { formatShape, sizeOf } from "../base/shape.js";
 import { ArgumentError, type DeviceLostError, ShapeError } from "../errors.js";
@@ -10,7 +9,6 @@ import { compile } from "../frontend/brook/compile.js";
 import type { Options } from "../frontend/brook/context.js";
 import type { Declaration, Declarations, Declared, Joined, Returned } from "../frontend/trace/api.js";
 import type { TracedOperand, Untyped } from "../frontend/trace/types.js";
-import { POINTS } from "../ir/kernels/points.js";
 import { installArrays } from "./arrays/install.js";
 import type { DeviceArrays } from "./arrays/types.js";
 import { compiledKernel } from "./call/compiled.js";
@@ -33,13 +31,11 @@ import { limitArities } from "./host/options.js";
 import { type ImageOptions, image, show } from "./interop/images.js";
 import { fromTexture, type StreamTexture, type TextureSource, toTexture } from "./interop/textures.js";
 import type { Engine } from "./launch/engine.js";
-import { storedOperand } from "./launch/operands.js";
 import type { Cell } from "./lazy/cell.js";
-import { compute, tryLastWrite } from "./lazy/evaluate.js";
+import { tryLastWrite } from "./lazy/evaluate.js";
 import { Node } from "./lazy/node.js";
 import { iterator } from "./lazy/recipes.js";
 import { Ownership } from "./memory/ownership.js";
-import { holding } from "./memory/storage.js";
 import { type Runtime, Stream } from "./stream.js";
 
 type Trim<Text> = Text extends `${" " | "\n" | "kernel "}${infer Rest}` | `${infer Rest}${" " | "\n"}`
@@ -175,21 +171,6 @@ export class Device {
   /** What `stream.texture()` gives. @internal */
   textureOf<D extends DType>(stream: Stream<D>, options: { readonly width?: number }): StreamTexture<D> {
     return toTexture(this.#runtime, stream, options);
-  }
-
-  /**
-   * `[texels, 4]` zeros, to whose row `cells[i]` blending adds row i of `values`. If `values` has no axes, it adds 1 to
-   * number `cells[i]`. library/shared/points.ts knows where this works, and is the one caller. @internal
-   */
-  addPoints(texels: number, cells: Stream<"int32">, values: Stream<"float32">): Stream<"float32"> {
-    const runtime = this.#runtime;
-    return holding((hold) => {
-      const inputs = [cells, values].map((x) =>
-        storedOperand(hold(compute(hold(Stream.nodeOf(runtime, x))).retain()), x.shape),
-      );
-      const [sums] = runtime.engine.run(POINTS, [texels], [...inputs, shapeOperand("float32")]);
-      return new Stream(runtime, [texels, 4], new Node(runtime.ownership, "float32", sums));
-    });
   }
 
   /** The runtime of a second device like this one, for `kernel.prepare()` to try a call on. @internal */

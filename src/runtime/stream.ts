@@ -93,6 +93,11 @@ export class Stream<D extends DType = DType> {
     return source.cell.contents(source.#box);
   }
 
+  /** @internal */
+  static runtimeOf(stream: Stream): Runtime {
+    return stream.#runtime;
+  }
+
   get device(): Device {
     return this.#runtime.device;
   }

@@ -4,7 +4,6 @@ import type { Shader } from "../../emit/glsl/printer.js";
 import { type DeviceLostError, LimitError } from "../../errors.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import { shiftKernel } from "../../ir/kernels/copy.js";
-import { POINTS } from "../../ir/kernels/points.js";
 import { Corrector } from "../../numerics/correct.js";
 import type { Trial } from "../../numerics/experiments.js";
 import { lossError, type Surface } from "../../platform/surface.js";
@@ -28,7 +27,6 @@ import type { Target } from "./compile/plan.js";
 import { Launcher } from "./draw/launcher.js";
 import { Ledger } from "./draw/ledger.js";
 import { Pacer } from "./draw/pacer.js";
-import { drawPoints } from "./draw/points.js";
 import { QuadRenderer } from "./draw/quad.js";
 import { unstacked } from "./draw/repack.js";
 import { WebGlInterop } from "./interop.js";
@@ -41,7 +39,7 @@ import type { PackReader } from "./pack-reader.js";
 import { probe } from "./probe/capabilities.js";
 import { loopCapTest } from "./probe/loop-cap.js";
 import { trialOn } from "./probe/trial.js";
-import type { Resources } from "./resources.js";
+import { OWN_DRAWS, type Resources } from "./resources.js";
 import { GlStateCache } from "./state/cache.js";
 import { fence } from "./state/fence.js";
 import type { GlStateGuard } from "./state/guard.js";
@@ -192,8 +190,8 @@ export class WebGlBackend implements Resources {
     try {
       const plain = withoutDoubles(launch, this.surface.version);
       const { period } = this.monitor;
-      result = this.monitor.using(() =>
-        launch.kernel === POINTS ? drawPoints(this, this.#renderer, launch, made) : this.launcher.run(plain, made),
+      result = this.monitor.using(
+        () => OWN_DRAWS.get(launch.kernel)?.(this, this.#renderer, launch, made) ?? this.launcher.run(plain, made),
       );
       // A failure is inherited, like a status.
       const { into, texels } = launch;

@@ -1,7 +1,10 @@
 import type { DType } from "../../base/dtype.js";
 import type { Shader } from "../../emit/glsl/printer.js";
+import type { KernelIR } from "../../ir/core/kernel.js";
 import type { Surface } from "../../platform/surface.js";
 import type { Backend } from "../backend.js";
+import type { Launch, LaunchResult } from "../launch.js";
+import type { QuadRenderer } from "./draw/quad.js";
 import type { Extent } from "./memory/extent.js";
 import type { Texture } from "./memory/textures.js";
 import type { Program } from "./state/programs.js";
@@ -24,3 +27,14 @@ export interface Resources extends Backend<Texture> {
   /** Runs GL calls that make, write or read textures. */
   transfer<T>(work: () => T): T;
 }
+
+/** Runs a launch, and adds the textures that it allocates to `made`. */
+type OwnDraw = (
+  backend: Resources,
+  renderer: QuadRenderer,
+  launch: Launch<Texture>,
+  made: Texture[],
+) => LaunchResult<Texture>;
+
+/** The kernels that have no body, and how each is drawn. */
+export const OWN_DRAWS = new WeakMap<KernelIR, OwnDraw>();

@@ -1,7 +1,7 @@
 // Scatters sums by drawing a point for each term, which the GPU's blending adds to a float. Whole numbers add exactly,
 // and so in any order, while their sum is within 2²⁴.
 
-import { type Device, LimitError, type Stream } from "brooklet";
+import { addPoints, type Device, LimitError, type Stream } from "brooklet";
 import { UNCHECKED } from "./dtypes.js";
 import { kernelsOf } from "./kernels.js";
 
@@ -34,11 +34,10 @@ export const cellsOf = (indices: Stream, bins: number, copies: number): Stream<"
 
 /** The sums in each bin of `terms`, which has a row of four floats for each of the cells that `cellsOf` gave. */
 export const sumPoints = (cells: Stream<"int32">, terms: Stream<"float32">, bins: number, copies: number): Stream =>
-  cells.device.addPoints(copies * bins, cells, terms).reshape([copies, bins, 4]);
+  addPoints(copies * bins, cells, terms).reshape([copies, bins, 4]);
 
 const countCells = (cells: Stream<"int32">, count: number): Stream =>
-  cells.device
-    .addPoints(Math.ceil(count / 4), cells, cells.device.zeros([]))
+  addPoints(Math.ceil(count / 4), cells, cells.device.zeros([]))
     .flatten()
     .slice(0, count);
 
@@ -56,7 +55,7 @@ function drawsPoints(gpu: Device): boolean {
   try {
     return gpu.scope(() => {
       const places = gpu.stream(Int32Array.from(cells));
-      const found = [gpu.addPoints(size / 4, places, gpu.zeros([])), gpu.addPoints(size, places, gpu.stream(terms))];
+      const found = [addPoints(size / 4, places, gpu.zeros([])), addPoints(size, places, gpu.stream(terms))];
       return [counts, sums].every((wanted, i) => found[i].readSync().every((number, k) => number === wanted[k]));
     });
   } catch (error) {

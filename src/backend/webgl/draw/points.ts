@@ -15,17 +15,17 @@ const MAX_POINTS = 2 ** 19;
 const SHADER: Shader = {
   vertex,
   source,
-  uniforms: ["first", "hasValues", "cellShift", "valueShift", "shift", "rows"].map((name, data) => ({
+  uniforms: /* @__PURE__ */ ["first", "hasValues", "cellShift", "valueShift", "shift", "rows"].map((name, data) => ({
     name,
     kind: "constant",
     slot: 2,
     data,
     isFloat: false,
   })),
-  samplers: ["cells", "values"].map((name, slot) => ({ name, slot, part: 0 })),
+  samplers: /* @__PURE__ */ ["cells", "values"].map((name, slot) => ({ name, slot, part: 0 })),
 };
 
-/** Runs a launch of `POINTS`, whose buffers are plain textures. It adds the one that it allocates to `made`. */
+/** Runs a launch of `pointsKernel`, whose buffers are plain textures. It adds the one that it allocates to `made`. */
 export function drawPoints(
   backend: Resources,
   renderer: QuadRenderer,
