@@ -12,9 +12,9 @@ function compact(source) {
     : code.replace(/\s+/g, " ").replace(/(?<!\w) (?![+-])| (?![\w+-])|(?<![+-]) (?=[+-])/g, "");
 }
 
-/** No message shows a variable of the numerical routines, so each function's are named by a letter. */
+/** No message shows a variable of the numerical routines, so each function's are named by a letter. Idle zeros go too. */
 function shorten(source) {
-  return source.replace(/\bkernel .*?(?=kernel |$)/g, (routine) => {
+  return source.replace(/(?<=\d\.)0\b|\b0(?=\.0*[1-9])/g, "").replace(/\bkernel .*?(?=kernel |$)/g, (routine) => {
     // What a routine does not declare is a function, a type, a keyword or a constant in capitals.
     const variable =
       /(?<![.\w])(?!(?:kernel|return|if|else|for|out|true|false|void|(?:float|u?int|bool)[234]?)\b)[a-z]\w*\b(?!\()/g;
@@ -28,12 +28,12 @@ const ROUTINE_FILES = ["corrections", "elementary", "shortcuts", "fast", "double
   resolve(`src/numerics/${name}.br`),
 );
 const helpers = ROUTINE_FILES.flatMap((path) =>
-  readFileSync(path, "utf8").match(/(?<=^kernel \w+ )(?!quotient)[^\W_]+(?=\()/gm),
+  readFileSync(path, "utf8").match(/(?<=^kernel \w+ )(?!quotient)[^\W_]+(?=\()|(?<=^const .*)\b[A-Z]\w*(?= =)/gm),
 );
 
-/** Names each helper by one or two letters, the first a capital. */
+/** Names each helper and constant by one or two letters, the first a capital. */
 const shortenHelpers = (source) =>
-  source.replace(/\w+(?=\()/g, (name) => {
+  source.replace(/\w+(?=\()|\b[A-Z]\w+/g, (name) => {
     const i = helpers.indexOf(name);
     return i < 0 ? name : LETTERS[i % 26].toUpperCase() + (LETTERS[Math.floor(i / 26) - 1] ?? "");
   });
