@@ -4,8 +4,8 @@ import { basename, dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { kernels } from "./compact-kernels.js";
 import { shortNames } from "./short-names.js";
-import { arrange } from "./shrink/arrange.js";
-import { inlineDestructuring, inlineLiterals, inlineSingleUses } from "./shrink/inline-variables.js";
+import { arrange, wrapLoads } from "./shrink/arrange.js";
+import { inlineDestructuring, inlineLiterals, inlineSingleUses, nameBuiltIns } from "./shrink/inline-variables.js";
 import { propertyUses } from "./shrink/property-uses.js";
 import { reuseVariables } from "./shrink/reuse-variables.js";
 import { Script } from "./shrink/script.js";
@@ -68,7 +68,8 @@ const COMPILER = /src\/(ir|ops|emit|numerics|frontend\/brook)\//;
 function shrink(code, map, changing, names) {
   let script = inlineLiterals(Script.from(code, map.mappings));
   script = inlineDestructuring(script, changing, (file) => !COMPILER.test(map.sources[file]));
-  script = arrange(reuseVariables(inlineSingleUses(script, changing)), names);
+  script = reuseVariables(inlineSingleUses(script, changing));
+  script = arrange(wrapLoads(nameBuiltIns(script)), names);
   return [script.code, { ...map, mappings: script.mappings }];
 }
 

@@ -6,6 +6,9 @@ import { similarOrder } from "./similar-order.js";
 /** Whether a node can run other code, as a getter or an iterator is. */
 const canCall = ({ type }) => /^(Call|New|TaggedTemplate|Member|Await)Expression|Spread|Pattern|ForOf/.test(type);
 
+/** Whether a node can look inside an object, as `+` does. */
+const canSee = (node) => canCall(node) || /^(Binary|Unary|TemplateLiteral|ForIn)/.test(node.type) || node.computed;
+
 /** The nodes of a statement that are evaluated while the module loads. */
 const nodesAtLoad = (statement) =>
   nodesOf(
@@ -37,6 +40,9 @@ function predecessorsOf(statements, assigned) {
     // What is declared later has no value yet, unless it is a function.
     const exists = (j) => j <= i || isFunction(statements[j]);
     const touched = new Set([...mentions(atLoad)].filter(exists));
+    // What only copies constants, as a class does its base, neither sees nor changes what they hold.
+    const isChanging = (j) => declared[j].some((name) => assigned.has(name));
+    if (!atLoad.some(canSee) && ![...touched].some(isChanging)) return [...touched].filter((j) => j !== i);
     if (atLoad.some(canCall)) for (const j of touched) for (const k of mentioned[j]) if (exists(k)) touched.add(k);
     const before = [...touched].map((j) => lastToTouch.get(j) ?? j).filter((j) => j !== i);
     for (const j of [...touched].filter((j) => isData[j])) {
@@ -46,6 +52,26 @@ function predecessorsOf(statements, assigned) {
     }
     return before;
   });
+}
+
+/** From this many characters, a statement gains more by being free to move than a function around it costs. */
+const LONG_STATEMENT = 700;
+
+/** Puts the code of each long statement that runs as the module loads into a function, and a call of it in its place. */
+export function wrapLoads(script) {
+  const edits = new Map();
+  for (const statement of script.tree.body) {
+    const { type, start, end, declarations: [{ id, init } = {}, another] = [] } = statement;
+    // A user's bundler must still be able to drop what is pure, and a class takes its name from its variable.
+    const isEffect = ({ type, start }) => type === "CallExpression" && !script.code.endsWith("@__PURE__ */ ", start);
+    const mustStay = another || (init?.type === "ClassExpression" && !init.id);
+    if (end - start < LONG_STATEMENT || mustStay || !nodesAtLoad(statement).some(isEffect)) continue;
+    const name = `load$${start}`;
+    if (init) edits.set(statement, [`var ${name} = () => (`, init, ");\nvar ", id, ` = ${name}();`]);
+    else if (/^(Expression|For)/.test(type))
+      edits.set(statement, [`var ${name} = () => {`, { ...statement }, `};\n${name}();`]);
+  }
+  return script.edited(edits);
 }
 
 /** Whether a function can be an arrow, which a minifier can often write without `return`. */

@@ -6,6 +6,8 @@ import { assignedIn, between, identifiersIn, isBrief, isFunction, nodesOf } from
 
 /** A literal of this many characters costs no more than a name. */
 const SHORT_LITERAL = 4;
+/** One of more than this many is better left free to lie beside its like. */
+const LONG_LITERAL = 250;
 
 const propertyName = ({ property: { type, name } }) => (type === "PrivateIdentifier" ? `#${name}` : name);
 
@@ -39,7 +41,7 @@ export function inlineLiterals(script) {
     const mentions = identifiers.filter((node) => node.name === id.name && node !== id);
     const uses = mentions.filter(({ parent }) => parent.type !== "ExportSpecifier");
     const isShort = init.end - init.start <= SHORT_LITERAL;
-    if (mentions.length > 1 && !isShort) continue;
+    if ((mentions.length > 1 && !isShort) || init.end - init.start > LONG_LITERAL) continue;
     for (const use of uses) edits.set(use, ["(", init, ")"]);
     if (uses.length === mentions.length) edits.set(statement, []);
   }
@@ -166,4 +168,22 @@ export function inlineSingleUses(script, changing) {
     edits.set(use, isBare && isFunction(init) ? [init] : ["(", init, ")"]).set(declaration, []);
   });
   return script.edited(edits);
+}
+
+/** From this many uses, a variable for one of the language's functions costs less than its name. */
+const COMMON_USES = 15;
+
+/** Gives a variable to each common function of `Math` and `Number`. None of those looks at its `this`. */
+export function nameBuiltIns(script) {
+  const { tree } = script;
+  const uses = new Map();
+  for (const node of nodesOf(tree)) {
+    if (node.parent?.callee !== node || node.computed || !/^(Math|Number)$/.test(node.object?.name)) continue;
+    const name = `${node.object.name}$${node.property.name}`;
+    uses.set(name, [...(uses.get(name) ?? []), node]);
+  }
+  const common = [...uses].filter(([, nodes]) => nodes.length >= COMMON_USES);
+  const edits = new Map(common.flatMap(([name, nodes]) => nodes.map((node) => [node, [name]])));
+  const declarations = common.map(([name]) => `var ${name} = ${name.replace("$", ".")};\n`);
+  return script.edited(edits.set(tree, [...declarations, { ...tree }]));
 }

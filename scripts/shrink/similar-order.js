@@ -1,32 +1,54 @@
 // Gzip finds a repeat only within 32 KB, and a near one costs fewer bits. So texts that are alike should be neighbours.
 
-/** The length of the runs of characters that are compared. */
-const RUN = 5;
-/** A run that this many texts have is near in any order. */
-const COMMON = 60;
+/** The lengths of the runs of characters that are compared. */
+const RUNS = [4, 5];
+/** A run that this many texts have is near in any order, and one that so many have says little of which are alike. */
+const [COMMON, ORDINARY] = [60, 20];
 const WINDOW = 32_768;
 /** The further cost of a repeat that is out of the window. */
 const MISS = 4;
-/** Of the texts most like one, how many count toward its cost, and how many it may move beside or be parted from. */
-const [KIN, CLOSE_KIN] = [120, 20];
-const PASSES = 2;
+/** How many of the texts most like it a text may move beside, and how many other places it tries. */
+const [KIN, OTHER_PLACES] = [30, 30];
+const PASSES = 4;
 
 /** What it costs to repeat something from so far back. */
 const costAt = (distance) => (distance > WINDOW ? Math.log(WINDOW) + MISS : Math.log(distance));
 
+/** The same in two smooth parts, for each 64 bytes: naming the distance, and the chance that it is too far. */
+const DISTANCES = Array.from({ length: 2 ** 14 }, (_, i) => 64 * i + 32);
+const NAMING = Float32Array.from(DISTANCES, (distance) => Math.log(Math.min(distance, WINDOW) + 100));
+const MISSING = Float32Array.from(DISTANCES, (distance) => MISS / (1 + Math.exp((WINDOW - distance) / 1500)));
+
+/** Many runs with the same holders are mostly one long repeat, whose distance is named once. */
+const costOf = ({ runs, namings }, distance) => namings * NAMING[distance >> 6] + runs * MISSING[distance >> 6];
+
+/** Each set of texts that share runs, with the number of those. */
+function repeatsOf(texts) {
+  const holdersOf = new Map();
+  for (const length of RUNS)
+    for (const [i, text] of texts.entries())
+      for (let end = length; end <= text.length; end++) {
+        const run = text.slice(end - length, end);
+        const holders = holdersOf.get(run);
+        if (!holders) holdersOf.set(run, [i]);
+        else if (holders.at(-1) !== i) holders.push(i);
+      }
+  const repeats = new Map();
+  for (const holders of holdersOf.values()) {
+    if (holders.length < 2 || holders.length > COMMON) continue;
+    const key = holders.join();
+    const runs = 1 + (repeats.get(key)?.runs ?? 0);
+    repeats.set(key, { holders, runs, namings: runs ** 0.25 });
+  }
+  return [...repeats.values()];
+}
+
 /** For each pair of texts, how many runs they share. A rare run counts for more. */
-function likenessOf(texts) {
-  const holders = new Map();
-  for (const [i, text] of texts.entries())
-    for (let end = RUN; end <= text.length; end++) {
-      const run = text.slice(end - RUN, end);
-      if (!holders.has(run)) holders.set(run, [i]);
-      else if (holders.get(run).at(-1) !== i) holders.get(run).push(i);
-    }
-  const likeness = texts.map(() => new Float32Array(texts.length));
-  for (const list of holders.values())
-    if (list.length < COMMON)
-      for (const i of list) for (const j of list) if (i !== j) likeness[i][j] += 1 / (list.length - 1);
+function likenessOf(repeats, sizes) {
+  const likeness = sizes.map(() => new Float32Array(sizes.length));
+  for (const { holders, runs } of repeats)
+    if (holders.length < ORDINARY)
+      for (const i of holders) for (const j of holders) if (i !== j) likeness[i][j] += runs / (holders.length - 1);
   return likeness;
 }
 
@@ -93,41 +115,99 @@ function allowedOrder(wanted, predecessors) {
   return [...order];
 }
 
-/** Moves a text to the place where it costs least, counting the pairs that it pushes apart. */
-function improve(order, text, { likeness, sizes, kin, predecessors, successors }) {
-  const from = order.indexOf(text);
-  order.splice(from, 1);
-  const middles = middlesOf(order, sizes);
-  const places = new Int32Array(sizes.length);
-  for (let place = 0; place < order.length; place++) places[order[place]] = place;
-  const size = sizes[text];
-  const pushing = new Float64Array(sizes.length + 1);
-  for (const i of order)
-    for (let k = 0; k < CLOSE_KIN && k < kin[i].length; k++) {
-      const j = kin[i][k];
-      const distance = Math.abs(middles[i] - middles[j]);
-      if (j === text || distance > WINDOW) continue;
-      const cost = (likeness[i][j] / 2) * (distance + size > WINDOW ? MISS : size / (distance + size / 2));
-      pushing[Math.min(places[i], places[j]) + 1] += cost;
-      pushing[Math.max(places[i], places[j]) + 1] -= cost;
+/** An order, whose cost is that of each repeat from the nearest text before it that has the run too. */
+class Layout {
+  constructor(order, sizes, repeats) {
+    Object.assign(this, { order, sizes, repeats });
+    this.repeatsIn = sizes.map(() => []);
+    for (const repeat of repeats) for (const i of repeat.holders) this.repeatsIn[i].push(repeat);
+    this.places = new Int32Array(sizes.length);
+    this.middles = new Int32Array(sizes.length);
+    /** For each text, what a byte put after it costs the repeats that reach across. */
+    this.strain = new Float64Array(sizes.length);
+    this.#locate();
+  }
+
+  #locate() {
+    const { order, sizes, places, middles } = this;
+    for (let place = 0, start = 0; place < order.length; start += sizes[order[place++]]) {
+      places[order[place]] = place;
+      middles[order[place]] = start + (sizes[order[place]] >> 1);
     }
-  for (let place = 1; place < pushing.length; place++) pushing[place] += pushing[place - 1];
-  const first = Math.max(0, ...predecessors[text].map((i) => places[i] + 1));
-  const last = Math.min(order.length, ...successors[text].map((i) => places[i]));
-  const besideKin = kin[text].slice(0, CLOSE_KIN).flatMap((i) => [places[i], places[i] + 1]);
-  const candidates = [from, ...besideKin.map((place) => Math.min(Math.max(place, first), last))];
-  const costs = candidates.map((place) => {
-    const start = place > 0 ? middles[order[place - 1]] + sizes[order[place - 1]] / 2 : 0;
-    let cost = pushing[place];
-    for (const i of kin[text]) cost += likeness[text][i] * costAt(Math.abs(middles[i] - start) + size / 2);
-    return cost;
-  });
-  order.splice(candidates[costs.indexOf(Math.min(...costs))], 0, text);
+  }
+
+  /** By insertion, since they are nearly always in order already. */
+  #sort(holders) {
+    const { middles } = this;
+    for (let k = 1; k < holders.length; k++) {
+      const text = holders[k];
+      let place = k;
+      for (; place > 0 && middles[holders[place - 1]] > middles[text]; place--) holders[place] = holders[place - 1];
+      holders[place] = text;
+    }
+  }
+
+  measureStrain() {
+    const { places, middles } = this;
+    const steps = new Float64Array(places.length);
+    for (const repeat of this.repeats) {
+      const { holders } = repeat;
+      this.#sort(holders);
+      for (let k = 1; k < holders.length; k++) {
+        const distance = middles[holders[k]] - middles[holders[k - 1]];
+        const slope = (costOf(repeat, distance + 256) - costOf(repeat, distance)) / 256;
+        steps[places[holders[k - 1]]] += slope;
+        steps[places[holders[k]]] -= slope;
+      }
+    }
+    let sum = 0;
+    for (const [place, text] of this.order.entries()) {
+      sum += steps[place];
+      this.strain[text] = sum;
+    }
+  }
+
+  /** Adds to `costs` what `text` changes in the cost of one repeat, if it is put at each of the `starts`. */
+  #addCosts(repeat, text, starts, costs) {
+    const { middles } = this;
+    const { holders } = repeat;
+    const half = this.sizes[text] >> 1;
+    this.#sort(holders);
+    for (let c = 0, k = 0, before = -1; c < starts.length; c++) {
+      for (; k < holders.length && (holders[k] === text || middles[holders[k]] <= starts[c]); k++)
+        if (holders[k] !== text) before = middles[holders[k]];
+      const after = k < holders.length ? middles[holders[k]] : -1;
+      if (before >= 0) costs[c] += costOf(repeat, starts[c] - before + half);
+      if (after >= 0) costs[c] += costOf(repeat, after - starts[c] + half);
+      if (before >= 0 && after >= 0) costs[c] -= costOf(repeat, after - before + 2 * half);
+    }
+  }
+
+  /** Moves a text beside one of the `others`, if it costs less there. */
+  improve(text, others, predecessors, successors) {
+    const { order, sizes, places, middles, strain } = this;
+    const from = places[text];
+    order.splice(from, 1);
+    this.#locate();
+    const first = Math.max(0, ...predecessors.map((i) => places[i] + 1));
+    const last = Math.min(order.length, ...successors.map((i) => places[i]));
+    const wanted = [from, ...others.flatMap((i) => [places[i], places[i] + 1])];
+    const candidates = Int32Array.from(new Set(wanted.map((place) => Math.min(Math.max(place, first), last)))).sort();
+    const starts = candidates.map((place) => place && middles[order[place - 1]] + (sizes[order[place - 1]] >> 1));
+    const strainAt = (place) => place && strain[order[place - 1]];
+    const costs = Float64Array.from(candidates, (place) => 0.85 * strainAt(place) * sizes[text]);
+    for (const repeat of this.repeatsIn[text]) this.#addCosts(repeat, text, starts, costs);
+    const best = candidates[costs.indexOf(Math.min(...costs))];
+    strain[text] = strainAt(best);
+    order.splice(best, 0, text);
+    this.#locate();
+  }
 }
 
 /** The indices of the texts, in an order that compresses well. Each comes after its `predecessors`. */
 export function similarOrder(texts, predecessors) {
-  const [likeness, sizes] = [likenessOf(texts), texts.map(({ length }) => length + 1)];
+  const [repeats, sizes] = [repeatsOf(texts), texts.map(({ length }) => length + 1)];
+  const likeness = likenessOf(repeats, sizes);
   const kin = likeness.map((row) =>
     [...row.keys()]
       .filter((i) => row[i] > 0)
@@ -136,8 +216,13 @@ export function similarOrder(texts, predecessors) {
   );
   const successors = texts.map(() => []);
   for (const [i, list] of predecessors.entries()) for (const j of list) successors[j].push(i);
-  const order = allowedOrder(cluster(likeness, sizes), predecessors);
+  const layout = new Layout(allowedOrder(cluster(likeness, sizes), predecessors), sizes, repeats);
+  const stride = Math.ceil((2 * texts.length) / OTHER_PLACES);
   for (let pass = 0; pass < PASSES; pass++)
-    for (const text of texts.keys()) improve(order, text, { likeness, sizes, kin, predecessors, successors });
-  return order;
+    for (const text of texts.keys()) {
+      if (text % 200 === 0) layout.measureStrain();
+      const spread = layout.order.filter((_, place) => (place + text + 17 * pass) % stride === 0);
+      layout.improve(text, [...kin[text], ...spread], predecessors[text], successors[text]);
+    }
+  return layout.order;
 }
