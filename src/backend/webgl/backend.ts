@@ -111,7 +111,7 @@ export class WebGlBackend implements Resources {
       this.monitor.inFlight(8 * deletedBytes);
     };
     this.programs = new Programs(this.#state, onLink, isSoftware);
-    this.#renderer = new QuadRenderer(this.#textures);
+    this.#renderer = new QuadRenderer(this.#textures, dialect);
     this.#pool = new BufferPool(accounting, (texture) => this.monitor.destroy(texture));
     this.lost = surface.lost.then(lossError);
     const samplers: number = gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS);

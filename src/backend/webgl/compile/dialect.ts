@@ -28,6 +28,8 @@ export interface Dialect {
   readonly exactPowers?: (b: Builder) => Value;
   /** If integers are emulated: the range to assume for each uniform. */
   readonly roughly?: Widen;
+  /** If a draw needs an attribute: binds the buffer of the quad's corners, which it makes if none is given. */
+  bindCorners?(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffer;
   /** Rewrites the plan's body in the operations that the dialect has. */
   lower(plan: Plan, target: Target, facts: LaunchFacts): Block;
 }

@@ -42,11 +42,22 @@ const roughly: Widen = (number, { op, type }) => {
   return bits === undefined ? undefined : [number < 0 ? -(2 ** bits) : 0, 2 ** bits];
 };
 
+/** WebGL1 cannot draw with no attribute. */
+function bindCorners(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffer {
+  const corners = made ?? gl.createBuffer();
+  gl.bindBuffer(gl.ARRAY_BUFFER, corners);
+  if (!made) gl.bufferData(gl.ARRAY_BUFFER, Float32Array.of(0, 0, 2, 0, 0, 2), gl.STATIC_DRAW);
+  gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
+  gl.enableVertexAttribArray(0);
+  return corners;
+}
+
 export const ES100: Dialect = {
   Printer: Glsl100,
   maxIterations: MAX_COUNTED,
   exactPowers,
   roughly,
+  bindCorners,
   lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, { ranges = () => undefined }) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;
     const yieldsWord = planes.flatMap(({ dtype, scalars }) => times(scalars, () => isWord(dtype)));

@@ -2,6 +2,7 @@ import { sizeAt } from "../../../base/shape.js";
 import type { Shader, Uniform } from "../../../emit/glsl/printer.js";
 import { DOMAIN } from "../../../ir/core/nodes.js";
 import { type Launch, requireBuffer, requireNumbers } from "../../launch.js";
+import type { Dialect } from "../compile/dialect.js";
 import type { Texture, Textures } from "../memory/textures.js";
 import type { Program } from "../state/programs.js";
 import type { Band } from "./bands.js";
@@ -61,21 +62,13 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
 
 /** Draws the quad. It asks the driver nothing, since every answer would wait for the GPU. */
 export class QuadRenderer {
-  /** WebGL1 cannot draw with no attribute. */
   #corners?: WebGLBuffer;
 
-  constructor(readonly textures: Textures) {}
+  constructor(readonly textures: Textures, readonly dialect: Dialect) {}
 
   /** Sets the state that no draw changes. */
   prepare(): void {
-    const { gl, version } = this.textures.state;
-    if (version === 2) return;
-    const isNew = !this.#corners;
-    this.#corners ??= gl.createBuffer();
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.#corners);
-    if (isNew) gl.bufferData(gl.ARRAY_BUFFER, Float32Array.of(0, 0, 2, 0, 0, 2), gl.STATIC_DRAW);
-    gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-    gl.enableVertexAttribArray(0);
+    this.#corners = this.dialect.bindCorners?.(this.textures.gl, this.#corners);
   }
 
   /** Draws one band into `targets`, which all have the same extent. `issue` draws something other than the quad. */
