@@ -32,7 +32,7 @@ const isImplicit = (name) => /^\d/.test(name) || name in Function.prototype;
 
 const isCallable = (type) => type.isObjectType() && type.getCallSignatures().length > 0;
 
-const UNKNOWN = TypeFlags.NonPrimitive | TypeFlags.Any | TypeFlags.Unknown | TypeFlags.Instantiable | TypeFlags.Intersection | TypeFlags.Never;
+const UNKNOWN = TypeFlags.NonPrimitive | TypeFlags.Any | TypeFlags.Unknown | TypeFlags.Instantiable | TypeFlags.Never;
 
 /** Gives a test of whether one property's value may do for another. Of an object, it looks only at the names. */
 export function fitTest(checker, shapesOf) {
@@ -47,7 +47,7 @@ export function fitTest(checker, shapesOf) {
   return (source, target) => {
     const [from, to] = [typeOf(source), typeOf(target)];
     const [given, wanted] = [variantsOf(from), variantsOf(to)];
-    if ([...given, ...wanted].some((type) => type.flags & UNKNOWN)) return true;
+    if ([...given, ...wanted].some((type) => type.flags & UNKNOWN) || given.some((type) => type.isIntersectionType())) return true;
     if (given.some((type) => wanted.includes(type) && !(type.flags & TypeFlags.Undefined))) return true;
     const covers = (shape, other) => requiredIn(other).every((name) => shape.has(name) || isImplicit(name));
     const others = wanted.filter((type) => !isCallable(type) || given.some(isCallable)).flatMap(shapesOf);

@@ -72,7 +72,7 @@ export function inlineDestructuring(script, changing, seesStreams) {
       return;
     // A closure that lasts would keep the whole object alive, and with it perhaps a stream's memory.
     const mayLeak =
-      seesStreams(script.origins.get(pattern.start)?.[0]) &&
+      seesStreams(script.origins[pattern.start]?.[0]) &&
       nodesOf(owner).some((node) => node !== owner && isFunction(node) && !isBrief(node));
     // Only an arrow has the same `this`.
     const blocks = (node) => isFunction(node) && (mayLeak || node.type !== "ArrowFunctionExpression");

@@ -132,6 +132,11 @@ class Uses {
     const typed = new Set(symbols.filter((symbol) => this.#isOwn(symbol)).flatMap(({ declarations }) => declarations.map(keyOf)));
     for (const { name, key } of this.defined) if (!typed.has(key)) this.reserved.add(name);
     for (const { name, key } of this.defined) if (this.reserved.has(name)) this.aliases.join([RESERVED, key]);
+    // What nothing here reads is for other code.
+    const defined = new Set(this.defined);
+    const read = new Set([...this.sites.values()].flatMap((place) => (defined.has(place) ? [] : this.aliases.find(place.key))));
+    for (const { name, key } of defined)
+      if (!read.has(this.aliases.find(key)) && !name.startsWith("#")) this.aliases.join([RESERVED, key]);
     // What nothing here makes comes from elsewhere, and if it is required then so does its whole object.
     const made = new Set(this.defined.map(({ key }) => this.aliases.find(key)));
     const isForeign = (symbol) => !made.has(this.#rootOf(symbol));

@@ -63,11 +63,11 @@ export class Script {
   }
 
   static from(code, mappings) {
-    const origins = new Map();
+    const origins = new Array(code.length);
     const lines = code.split("\n");
     let start = 0;
     for (const [line, segments] of decode(mappings).entries()) {
-      for (const [column, ...origin] of segments) origins.set(start + column, origin);
+      for (const [column, ...origin] of segments) origins[start + column] = origin;
       start += lines[line]?.length + 1;
     }
     return new Script(code, origins);
@@ -78,7 +78,7 @@ export class Script {
     const lines = this.code.split("\n").map(({ length }) => {
       const segments = [];
       for (let column = 0; column <= length; column++, start++)
-        if (this.origins.has(start)) segments.push([column, ...this.origins.get(start)]);
+        if (this.origins[start]) segments.push([column, ...this.origins[start]]);
       return segments;
     });
     return encode(lines);
@@ -87,17 +87,16 @@ export class Script {
   /** A script in which each node of `edits` is replaced by a list of strings, nodes and `{ start, end }` ranges. */
   edited(edits) {
     let code = "";
-    const origins = new Map();
-    const follow = (from, to) => this.origins.has(from) && origins.set(to, this.origins.get(from));
+    const origins = new Array(this.code.length);
     const copy = (start, end) => {
-      for (let i = start; i < end; i++) follow(i, code.length + i - start);
+      for (let i = start, to = code.length; i < end; i++, to++) origins[to] = this.origins[i] ?? origins[to];
       code += this.code.slice(start, end);
     };
     const print = (part) => {
       if (typeof part === "string") code += part;
       else if (edits.has(part)) {
         if (part.parent?.shorthand) code += `${part.name}: `;
-        follow(part.start, code.length);
+        origins[code.length] = this.origins[part.start] ?? origins[code.length];
         edits.get(part).forEach(print);
       } else {
         let at = part.start;
