@@ -59,9 +59,8 @@ export async function createDevice(options: DeviceOptions = {}): Promise<Device>
     maxBytes: options.maxBytes ?? memoryBudget(),
     maxIterations: options.maxIterations ?? DEFAULT_ITERATIONS,
   };
-  const checks = options.check
-    ? (await import("../frontend/brook/debug-checks.js")).debugChecks(options.check)
-    : undefined;
   const backend = await openBackend({ name, context, limits, budget, profile });
-  return new Device(new Engine(backend), { checks, prints: backend.name === "cpu" }, options.precision);
+  const debugging = backend.name === "cpu" ? await import("../frontend/brook/debug-checks.js") : undefined;
+  const checks = options.check ? debugging?.debugChecks(options.check) : undefined;
+  return new Device(new Engine(backend), { checks, print: debugging?.print }, options.precision);
 }

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
 import { type Compiled, compile } from "../../frontend/brook/compile.js";
+import { print } from "../../frontend/brook/debug-checks.js";
 import { includeFrom } from "../source.js";
 import { reprint } from "./reprint.js";
 import { signatureOf } from "./signatures.js";
@@ -31,12 +32,12 @@ export function translate(
     found(path);
   });
   // Assume that printf works: only the device that later compiles the module can tell whether to warn.
-  const compiled = compile(text, file, { include, prints: true });
+  const compiled = compile(text, file, { include, print });
   const rename = (path: string): string =>
     paths.has(path) ? relative(dirname(file), path).replaceAll("\\", "/") : path;
   const source = reprint(compiled.kept.flat(), file, rename);
   // Compiled again because expanded macros can push the text past the limit on a source's length.
-  compile(source, `${file}, once preprocessed`, { prints: true });
+  compile(source, `${file}, once preprocessed`, { print });
   return { ...compiled, name: basename(file), source };
 }
 

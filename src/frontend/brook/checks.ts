@@ -1,18 +1,12 @@
-// The effects of a kernel: what it reports on the CPU back end, and how it fails on any.
+// How a kernel fails, on any back end.
 
 import { isInside } from "../../ir/core/address.js";
 import { statusOf } from "../../ir/core/failures.js";
-import type { Report } from "../../ir/core/kernel.js";
 import type { Value } from "../../ir/core/nodes.js";
 import type { Context } from "./context.js";
 import type { Token } from "./lexer.js";
 import { diagnose } from "./source.js";
 import type { Type } from "./types.js";
-
-export function report(cx: Context, condition: Value, values: readonly Value[], what: Report): void {
-  if (condition.op !== "const" || condition.data)
-    cx.b.effect("report", cx.reports.push(what) - 1, [condition, ...values]);
-}
 
 /** Fails on an index that is out of range of a local array or a vector. One that `isGathered` is clamped instead. */
 export function checkIndex(cx: Context, at: Token, type: Type, index: Value, isGathered?: boolean): void {

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../errors.js";
 import { Builder } from "../../ir/core/builder.js";
 import { Flow, type Variable } from "../../ir/core/flow.js";
-import type { Report } from "../../ir/core/kernel.js";
+import type { PrintField, Report } from "../../ir/core/kernel.js";
 import type { Value } from "../../ir/core/nodes.js";
 import { type Faults, REPORTED } from "./faults.js";
 import type { Token } from "./lexer.js";
@@ -35,6 +35,13 @@ export interface Writes {
   most: number;
 }
 
+/** Adds a `printf`: the text and fields of its format, and the values for each field. */
+export type Print = (
+  cx: Context,
+  pieces: readonly (string | PrintField)[],
+  vectors: readonly (readonly Value[])[],
+) => void;
+
 /** What to check for each gather, each index into a local array or a vector, and each operation on floats. */
 export interface DebugChecks {
   readonly gather?: (cx: Context, at: Token, slot: number, indices: readonly Value[]) => void;
@@ -48,8 +55,8 @@ export interface Options {
   readonly isStored?: boolean;
   /** Set for the engine's own routines, which can write `if (rare(…))` for a branch that few elements take. */
   readonly isRoutine?: boolean;
-  /** Whether the device can run `printf`. */
-  readonly prints?: boolean;
+  /** Set if the device can run `printf`. */
+  readonly print?: Print;
   readonly checks?: DebugChecks;
 }
 

@@ -1,13 +1,39 @@
-// The checks that `createDevice({ check })` asks for, which alone loads this file. Each becomes a `report` step in the IR,
-// which only the CPU back end can run.
+// `printf`, and the checks that `createDevice({ check })` asks for. Each becomes a `report` step in the IR, which only
+// the CPU back end can run, so no other device loads this file.
 
 import { isInside } from "../../ir/core/address.js";
+import type { Report } from "../../ir/core/kernel.js";
 import { isReal, type Value } from "../../ir/core/nodes.js";
-import { report } from "./checks.js";
-import type { Context, DebugChecks, Typed } from "./context.js";
+import type { Context, DebugChecks, Print, Typed } from "./context.js";
 import type { Token } from "./lexer.js";
 import { diagnose } from "./source.js";
 import type { Type } from "./types.js";
+
+function report(cx: Context, condition: Value, values: readonly Value[], what: Report): void {
+  if (condition.op !== "const" || condition.data)
+    cx.b.effect("report", cx.reports.push(what) - 1, [condition, ...values]);
+}
+
+export const print: Print = (cx, pieces, vectors) => {
+  const widths = vectors.map(({ length }) => length);
+  report(cx, cx.b.const("bool", 1), vectors.flat(), {
+    isFault: false,
+    describe(numbers, _, format) {
+      const rest = [...numbers];
+      let field = 0;
+      return pieces
+        .map((piece) =>
+          typeof piece === "string"
+            ? piece
+            : rest
+                .splice(0, widths[field++])
+                .map((number) => format(piece, number))
+                .join(", "),
+        )
+        .join("");
+    },
+  });
+};
 
 function reportFault(
   cx: Context,

@@ -1,5 +1,4 @@
 import type { PrintField } from "../../ir/core/kernel.js";
-import { report } from "./checks.js";
 import type { Context } from "./context.js";
 import { asVector } from "./convert.js";
 import { lower } from "./expressions.js";
@@ -26,27 +25,8 @@ export function lowerPrintf(cx: Context, { at, args: [first, ...args] }: Express
   const fields = pieces.filter((piece) => typeof piece !== "string").length;
   if (fields !== args.length) fail(at, `the format has ${fields} fields, but 'printf' is given ${args.length} values`);
   const vectors = args.map((arg) => asVector(arg.at, lower(cx, arg)).values);
-  if (!cx.module.options.prints) {
-    cx.warn(at, `'printf' prints only with createDevice({ backend: "cpu" })`);
-    return undefined;
-  }
-  const widths = vectors.map(({ length }) => length);
-  report(cx, cx.b.const("bool", 1), vectors.flat(), {
-    isFault: false,
-    describe(numbers, _, format) {
-      const rest = [...numbers];
-      let field = 0;
-      return pieces
-        .map((piece) =>
-          typeof piece === "string"
-            ? piece
-            : rest
-                .splice(0, widths[field++])
-                .map((number) => format(piece, number))
-                .join(", "),
-        )
-        .join("");
-    },
-  });
+  const { print } = cx.module.options;
+  if (print) print(cx, pieces, vectors);
+  else cx.warn(at, `'printf' prints only with createDevice({ backend: "cpu" })`);
   return undefined;
 }
