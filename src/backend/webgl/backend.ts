@@ -141,6 +141,7 @@ export class WebGlBackend implements Resources {
       corrector,
       isUnderCap: loopCapTest(trial, this.profile),
       hasExactExp2,
+      stepCost: dialect.stepCost,
       profile: this.profile,
     };
     // A GPU that has only WebGL1 is older, and slower. A rasteriser is not timed, so that its draws repeat.

@@ -2,7 +2,7 @@ import { Glsl300 } from "../../../emit/glsl/es300.js";
 import type { GlslPrinter } from "../../../emit/glsl/printer.js";
 import type { Range } from "../../../ir/analysis/ranges.js";
 import type { Builder } from "../../../ir/core/builder.js";
-import type { Block, Value } from "../../../ir/core/nodes.js";
+import type { Block, Step, Value } from "../../../ir/core/nodes.js";
 import { expandDivisions } from "../../../ir/passes/division.js";
 import type { Widen } from "./launch-ranges.js";
 import type { Plan, Target } from "./plan.js";
@@ -28,6 +28,8 @@ export interface Dialect {
   readonly exactPowers?: (b: Builder) => Value;
   /** If integers are emulated: the range to assume for each uniform. */
   readonly roughly?: Widen;
+  /** If integers are emulated: what a step then costs. */
+  readonly stepCost?: (step: Step) => number;
   /** If a draw needs an attribute: binds the buffer of the quad's corners, which it makes if none is given. */
   bindCorners?(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffer;
   /** Rewrites the plan's body in the operations that the dialect has. */

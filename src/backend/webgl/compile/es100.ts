@@ -3,10 +3,11 @@
 import type { DType } from "../../../base/dtype.js";
 import { times } from "../../../base/times.js";
 import { Glsl100, MAX_COUNTED } from "../../../emit/glsl/es100.js";
+import { stepCost } from "../../../ir/analysis/cost.js";
 import { FULL, Ranges } from "../../../ir/analysis/ranges.js";
 import type { Builder } from "../../../ir/core/builder.js";
 import { Flow } from "../../../ir/core/flow.js";
-import { isReal, type Value } from "../../../ir/core/nodes.js";
+import { isReal, type Step, type Value } from "../../../ir/core/nodes.js";
 import { emulateIntegers } from "../../../numerics/integers.js";
 import type { Dialect } from "./dialect.js";
 import type { Widen } from "./launch-ranges.js";
@@ -42,6 +43,15 @@ const roughly: Widen = (number, { op, type }) => {
   return bits === undefined ? undefined : [number < 0 ? -(2 ** bits) : 0, 2 ** bits];
 };
 
+const BITWISE = new Set<Value["op"]>(["and", "or", "xor"]);
+
+/** These take a long routine, unless a constant shortens it. */
+function emulatedCost(step: Step): number {
+  if (step.kind !== "value" || step.type === "bool") return stepCost(step);
+  const isLong = step.op === "bitcast" || (BITWISE.has(step.op) && step.args[1].op !== "const");
+  return isLong ? MAX_VECTORISED_COST / 4 : stepCost(step);
+}
+
 /** WebGL1 cannot draw with no attribute. */
 function bindCorners(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffer {
   const corners = made ?? gl.createBuffer();
@@ -57,6 +67,7 @@ export const ES100: Dialect = {
   maxIterations: MAX_COUNTED,
   exactPowers,
   roughly,
+  stepCost: emulatedCost,
   bindCorners,
   lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, { ranges = () => undefined }) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;

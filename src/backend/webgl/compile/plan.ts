@@ -19,7 +19,7 @@ import type { Launch } from "../../launch.js";
 import type { Profile } from "../../profile.js";
 import type { Geometry } from "../memory/extent.js";
 import type { Formats } from "../memory/formats.js";
-import { chooseTiling, tilingInTurns } from "./tiling.js";
+import { chooseTiling, type TilingOptions, tilingInTurns } from "./tiling.js";
 
 export interface Plan {
   readonly tiling: Tiling;
@@ -50,6 +50,7 @@ export interface Target {
   isUnderCap(iterations: number): boolean;
   /** Whether the driver's exp2 of a whole number is exact, which makes unpacking floats quicker on WebGL1. */
   readonly hasExactExp2?: boolean;
+  readonly stepCost?: TilingOptions["stepCost"];
 }
 
 /** What a large call adds to its `Specialisation`, for speed alone. */
@@ -86,7 +87,7 @@ export function tuningOf({ kernel, operands, shape, count }: Launch<unknown>, ra
 }
 
 export function makePlan(kernel: KernelIR, specialisation: Specialisation, tuning: Tuning, target: Target): Plan {
-  const { version, formats, corrector, maxDrawBuffers, profile } = target;
+  const { version, formats, corrector, maxDrawBuffers, profile, stepCost } = target;
   const { dtypes, rank } = specialisation;
   const perTexel = dtypes.map((dtype) => formats[dtype].codec.scalars);
   const optimised = optimise(kernel.body, MAX_SPECULATED);
@@ -94,7 +95,7 @@ export function makePlan(kernel: KernelIR, specialisation: Specialisation, tunin
   const plain = specialise({ ...kernel, body: version === 1 ? withoutArrays(optimised) : optimised }, specialisation);
   const scalar = kernel.isRaw ? plain : corrector.correct(profile.skipsBranches ? branchOnRare(plain) : plain);
   requireCompilable(kernel.name, scalar);
-  const options = { version, maxDrawBuffers, profile, perTexel, rank, order: tuning.order };
+  const options = { stepCost, maxDrawBuffers, profile, perTexel, rank, order: tuning.order };
   const planFor = (tiling: Tiling): Plan => planOf(kernel, scalar, tiling, dtypes, perTexel, tuning);
   const tiling = chooseTiling(kernel, scalar, options);
   const turns = tiling.lanes * tiling.height === 1 ? tilingInTurns(kernel, scalar, options) : undefined;

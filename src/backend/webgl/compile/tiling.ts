@@ -2,17 +2,17 @@
 
 import { memo } from "../../../base/memo.js";
 import { SAFE_ITERATIONS } from "../../../emit/status.js";
-import { cost, stepCost } from "../../../ir/analysis/cost.js";
+import { cost } from "../../../ir/analysis/cost.js";
 import { loopIterations } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
-import { type Block, contains, hasArrays, hasLoop, type Step, type Value, walk } from "../../../ir/core/nodes.js";
+import { type Block, contains, hasArrays, hasLoop, type Step, walk } from "../../../ir/core/nodes.js";
 import { type Tiling, varyingSteps } from "../../../ir/passes/vectorise.js";
 import type { Launch } from "../../launch.js";
 import { mustFill, type Profile } from "../../profile.js";
 
 /** What the choice depends on, beside the kernel and its scalar body. */
 export interface TilingOptions {
-  readonly version: 1 | 2;
+  readonly stepCost?: (step: Step) => number;
   readonly maxDrawBuffers: number;
   readonly profile: Profile;
   /** By slot: the scalars in a texel. */
@@ -30,16 +30,8 @@ const MAX_UNSHARED_ITERATIONS = 64;
 const MAX_VECTORISED_COST = 4000;
 /** Beside a larger body, a loop over the lanes costs next to nothing. */
 const MAX_COPIED_COST = 200;
-const BITWISE = new Set<Value["op"]>(["and", "or", "xor"]);
 /** The samplers that WebGL1 guarantees. The pass that orders an output's planes needs one for each. */
 const MIN_SAMPLERS = 8;
-
-/** On WebGL1 these take a long routine, unless a constant shortens it. */
-function emulatedCost(step: Step): number {
-  if (step.kind !== "value" || step.type === "bool") return stepCost(step);
-  const isLong = step.op === "bitcast" || (BITWISE.has(step.op) && step.args[1].op !== "const");
-  return isLong ? MAX_VECTORISED_COST / 4 : stepCost(step);
-}
 
 /** By slot: the texels that this many elements fill. */
 const planesOf = ({ slots }: KernelIR, { perTexel }: TilingOptions, lanes: number): number[] =>
@@ -117,8 +109,7 @@ const fillingLanes = (kernel: KernelIR, options: TilingOptions): number | undefi
     planesOf(kernel, options, lanes).every((count) => Number.isInteger(count) && count <= MIN_SAMPLERS),
   );
 
-const weightOf = (body: Block, { version }: TilingOptions): number =>
-  cost(body, version === 1 ? emulatedCost : stepCost);
+const weightOf = (body: Block, { stepCost }: TilingOptions): number => cost(body, stepCost);
 
 /** A lane that has left its loop would still read, which costs more than masking saves. */
 const isRead = (step: Step): boolean => step.kind === "value" && (step.op === "gather" || step.op === "peek");
