@@ -36,6 +36,8 @@ export function assignedIn(root) {
   return new Set(targets.flatMap((target) => nodesOf(target, isPlace)).map(({ name }) => name));
 }
 
+/** The engine's functions that keep no callback. */
+const BRIEF_CALLERS = /^(times|holding|walk|contains|cost|rewrite|dependents|defineKernel)$/;
 const ARRAY_METHODS = /^(map|flatMap|filter|some|every|forEach|reduce(Right)?|find(Last)?(Index)?|sort|toSorted)$/;
 
 /** The nodes between a node and one that holds it. */
@@ -47,7 +49,7 @@ export function* between(node, outer) {
 export const isBrief = ({ type, async, parent: { callee } }) =>
   type === "ArrowFunctionExpression" &&
   !async &&
-  (ARRAY_METHODS.test(callee?.property?.name) || callee?.name === "times");
+  (ARRAY_METHODS.test(callee?.property?.name) || BRIEF_CALLERS.test(callee?.name));
 
 export class Script {
   #tree;
