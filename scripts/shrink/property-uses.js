@@ -12,6 +12,8 @@ const PROTOCOLS = "constructor prototype then toString valueOf toJSON message st
 /** Calls that look at their first argument's keys. */
 const REFLECTS = /^(Object\.(keys|entries|hasOwn|getOwn\w+)|Reflect\.\w+|JSON\.stringify)$/;
 
+const HIDDEN_MEMBER = /(?<=@internal\s*\*\/\s+((readonly|static|get) )*)\w+(?=\??[:(<])/g;
+
 const COLLECTIONS = /^(Readonly|Weak)?(Array|Map|Set)$/;
 
 const kinds = (names) => new Set(names.split(" ").map((name) => Kind[name]));
@@ -48,12 +50,12 @@ function publicNames(program, entry) {
   return files;
 }
 
-/** Whether a type's member may be that of a host's object: it is in platform/, in `declare global`, or in a cast. */
+/** Whether a type's member may be that of a host's object: it is in `declare global`, in a cast, or in platform/ but for the engine's own surface and collector. */
 function describesHost(member) {
   for (let node = member; node; node = node.parent)
     if (node.kind === Kind.ModuleDeclaration || (node.parent?.kind === Kind.AsExpression && node.parent.type === node))
       return true;
-  return isPlatform(member);
+  return isPlatform(member) && !/(surface|collector)\.ts$/.test(member.getSourceFile().fileName);
 }
 
 const isPlatform = (node) => node.getSourceFile().fileName.includes("/src/platform/");
@@ -409,8 +411,8 @@ export function propertyUses(entry, paths, project = "tsconfig.json") {
     const uses = new Uses(checker, new Set(program.getRootFileNames().map((name) => program.getSourceFile(name).path)));
     for (const file of new Set([...files, ...exposed.keys()])) {
       const { types = [], members = [] } = exposed.get(file) ?? {};
-      // The libraries are bundled apart, and may use a member that is only hidden from users.
-      const hidden = file.text.match(/(?<=@internal\s*\*\/\s+((readonly|static|get) )*)\w+(?=\??[:(<])/g) ?? [];
+      // The libraries are bundled apart, and may use a member of the runtime that is only hidden from users.
+      const hidden = (file.fileName.includes("/src/runtime/") && file.text.match(HIDDEN_MEMBER)) || [];
       const isPublic = (member) => {
         const { kind, text } = member.name;
         const isListed = kind === Kind.PrivateIdentifier || members.includes(text);

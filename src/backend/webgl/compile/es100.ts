@@ -11,6 +11,7 @@ import { isReal, type Step, type Value } from "../../../ir/core/nodes.js";
 import { emulateIntegers } from "../../../numerics/integers.js";
 import type { Dialect } from "./dialect.js";
 import type { Widen } from "./launch-ranges.js";
+import { MAX_VECTORISED_COST } from "./tiling.js";
 
 /** Counts the exponents of a float for which exp2 equals doubling. */
 function exactPowers(b: Builder): Value {

@@ -27,7 +27,7 @@ const MIN_PADDED_GATHERS = 3;
 /** Lanes run a loop one after another unless they agree on its course, which is worth it only if it is short. */
 const MAX_UNSHARED_ITERATIONS = 64;
 /** Four copies of a larger body take the driver too long to compile. */
-const MAX_VECTORISED_COST = 4000;
+export const MAX_VECTORISED_COST = 4000;
 /** Beside a larger body, a loop over the lanes costs next to nothing. */
 const MAX_COPIED_COST = 200;
 /** The samplers that WebGL1 guarantees. The pass that orders an output's planes needs one for each. */
