@@ -15,14 +15,12 @@ export function shortNames(code, { internal, groups }) {
   const counts = new Map(internal.map((name) => [name, 0]));
   for (const name of code.match(/(?<=[^.]\.)[\w$]+|[\w$]+(?=:)/g))
     if (counts.has(name)) counts.set(name, counts.get(name) + 1);
-  const given = new Map();
+  const [given, taken] = [new Map(), groups.map((group) => new Set(group))];
   for (const name of internal.toSorted((a, b) => counts.get(b) - counts.get(a))) {
-    const rivals = groups.filter((group) => group.has(name)).flatMap((group) => [...group]);
-    const taken = new Set(rivals.map((rival) => given.get(rival) ?? rival));
-    given.set(
-      name,
-      SHORT_NAMES.find((short) => !taken.has(short)),
-    );
+    const own = taken.filter((_, i) => groups[i].has(name));
+    const short = SHORT_NAMES.find((short) => !own.some((names) => names.has(short)));
+    for (const names of own) names.add(short);
+    given.set(name, short);
   }
   return {
     mangleProps: new RegExp(`^(${internal.join("|").replaceAll("$", "\\$")})$`),

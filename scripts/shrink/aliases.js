@@ -47,7 +47,8 @@ export function fitTest(checker, shapesOf) {
   return (source, target) => {
     const [from, to] = [typeOf(source), typeOf(target)];
     const [given, wanted] = [variantsOf(from), variantsOf(to)];
-    if ([...given, ...wanted].some((type) => type.flags & UNKNOWN) || given.some((type) => type.isIntersectionType())) return true;
+    if ([...given, ...wanted].some((type) => type.flags & UNKNOWN) || given.some((type) => type.isIntersectionType()))
+      return true;
     if (given.some((type) => wanted.includes(type) && !(type.flags & TypeFlags.Undefined))) return true;
     const covers = (shape, other) => requiredIn(other).every((name) => shape.has(name) || isImplicit(name));
     const others = wanted.filter((type) => !isCallable(type) || given.some(isCallable)).flatMap(shapesOf);

@@ -125,18 +125,24 @@ class Uses {
     const fits = fitTest(this.checker, (type) => this.#shapesOf(type));
     forEachFlow([...this.shapes.values()], (source, target) => {
       const [fewer, more] = source.size < target.size ? [source, target] : [target, source];
-      const pairs = [...fewer.keys()].filter((name) => more.has(name)).map((name) => [source.get(name), target.get(name)]);
+      const pairs = [...fewer.keys()]
+        .filter((name) => more.has(name))
+        .map((name) => [source.get(name), target.get(name)]);
       const apart = pairs.filter(([a, b]) => this.#rootOf(a) !== this.#rootOf(b));
       if (apart.length > 0 && pairs.every(([a, b]) => fits(a, b))) for (const pair of apart) this.#join(pair);
     });
     // A definition that is in no shape has lost its type, as beside a spread of `any`.
     const symbols = [...this.shapes.values()].flatMap((shape) => [...shape.values()]);
-    const typed = new Set(symbols.filter((symbol) => this.#isOwn(symbol)).flatMap(({ declarations }) => declarations.map(keyOf)));
+    const typed = new Set(
+      symbols.filter((symbol) => this.#isOwn(symbol)).flatMap(({ declarations }) => declarations.map(keyOf)),
+    );
     for (const { name, key } of this.defined) if (!typed.has(key)) this.reserved.add(name);
     for (const { name, key } of this.defined) if (this.reserved.has(name)) this.aliases.join([RESERVED, key]);
     // What nothing here reads is for other code.
     const defined = new Set(this.defined);
-    const read = new Set([...this.sites.values()].flatMap((place) => (defined.has(place) ? [] : this.aliases.find(place.key))));
+    const read = new Set(
+      [...this.sites.values()].flatMap((place) => (defined.has(place) ? [] : this.aliases.find(place.key))),
+    );
     for (const { name, key } of defined)
       if (!read.has(this.aliases.find(key)) && !name.startsWith("#")) this.aliases.join([RESERVED, key]);
     // What nothing here makes comes from elsewhere, and if it is required then so does its whole object.
@@ -193,7 +199,8 @@ class Uses {
 
   /** The shapes are all of one object, so their names must agree. */
   #joinShapes(shapes) {
-    for (const shape of shapes) for (const name of shape.keys()) this.#join(shapes.flatMap((other) => other.get(name) ?? []));
+    for (const shape of shapes)
+      for (const name of shape.keys()) this.#join(shapes.flatMap((other) => other.get(name) ?? []));
   }
 
   #reserve(symbols) {
@@ -350,7 +357,8 @@ class Uses {
     if (!isPlain || isPublic(node) || (SIGNATURES.has(node.kind) && describesHost(node)))
       this.aliases.join([RESERVED, place.key]);
     // TypeScript sees only one of the platforms at the other end of an import.
-    if (isPlatform(node) && node.name.kind === Kind.Identifier) this.aliases.join([place.key, `platform ${place.name}`]);
+    if (isPlatform(node) && node.name.kind === Kind.Identifier)
+      this.aliases.join([place.key, `platform ${place.name}`]);
     if (node.kind === Kind.GetAccessor) this.changing.push(place);
     if (SIGNATURES.has(node.kind) || !isPlain) return;
     this.sites.set(node.name, place);
@@ -377,7 +385,9 @@ class Uses {
         if (isWritten(node)) this.#changeAll(node.expression);
         return this.#lookUp(node.expression, node.argumentExpression);
       case Kind.ComputedPropertyName:
-        return node.parent.parent.kind === Kind.ObjectLiteralExpression && this.#lookUp(node.parent.parent, node.expression);
+        return (
+          node.parent.parent.kind === Kind.ObjectLiteralExpression && this.#lookUp(node.parent.parent, node.expression)
+        );
       case Kind.ForInStatement:
         return this.#lookUp(node.expression);
       case Kind.BinaryExpression:

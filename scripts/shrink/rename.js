@@ -20,7 +20,11 @@ function parameterNames(nodes, names) {
   const variables = new Map();
   for (const parameter of nodes.filter((node) => node.parent?.kind === Kind.Parameter && names.has(node)))
     for (const node of nodesOf(parameter.parent.parent))
-      if (node.kind === Kind.Identifier && node.text === parameter.text && (!names.has(node) || isShorthand(node, node)))
+      if (
+        node.kind === Kind.Identifier &&
+        node.text === parameter.text &&
+        (!names.has(node) || isShorthand(node, node))
+      )
         variables.set(node, names.get(parameter));
   return variables;
 }

@@ -56,7 +56,9 @@ function reuseIn(owner, bindings, edits) {
 
 export function reuseVariables(script) {
   const [edits, nodes] = [new Map(), nodesOf(script.tree)];
-  const bindings = new Set(nodes.flatMap(({ id, param, params = [] }) => [id ?? param ?? [], params].flat().flatMap(declaredBy)));
+  const bindings = new Set(
+    nodes.flatMap(({ id, param, params = [] }) => [id ?? param ?? [], params].flat().flatMap(declaredBy)),
+  );
   for (const node of nodes) if (isFunction(node) && !node.async && !node.generator) reuseIn(node, bindings, edits);
   return script.edited(edits);
 }

@@ -1,4 +1,5 @@
 // Gzip finds a repeat only within 32 KB, and a near one costs fewer bits. So texts that are alike should be neighbours.
+import { gzipSync } from "node:zlib";
 
 /** The lengths of the runs of characters that are compared. */
 const RUNS = [4, 5];
@@ -9,7 +10,7 @@ const WINDOW = 32_768;
 const MISS = 4;
 /** How many of the texts most like it a text may move beside, and how many other places it tries. */
 const [KIN, OTHER_PLACES] = [30, 30];
-const PASSES = 4;
+const PASSES = 6;
 
 /** What it costs to repeat something from so far back. */
 const costAt = (distance) => (distance > WINDOW ? Math.log(WINDOW) + MISS : Math.log(distance));
@@ -195,7 +196,7 @@ class Layout {
     const candidates = Int32Array.from(new Set(wanted.map((place) => Math.min(Math.max(place, first), last)))).sort();
     const starts = candidates.map((place) => place && middles[order[place - 1]] + (sizes[order[place - 1]] >> 1));
     const strainAt = (place) => place && strain[order[place - 1]];
-    const costs = Float64Array.from(candidates, (place) => 0.85 * strainAt(place) * sizes[text]);
+    const costs = Float64Array.from(candidates, (place) => strainAt(place) * sizes[text]);
     for (const repeat of this.repeatsIn[text]) this.#addCosts(repeat, text, starts, costs);
     const best = candidates[costs.indexOf(Math.min(...costs))];
     strain[text] = strainAt(best);
@@ -218,11 +219,16 @@ export function similarOrder(texts, predecessors) {
   for (const [i, list] of predecessors.entries()) for (const j of list) successors[j].push(i);
   const layout = new Layout(allowedOrder(cluster(likeness, sizes), predecessors), sizes, repeats);
   const stride = Math.ceil((2 * texts.length) / OTHER_PLACES);
-  for (let pass = 0; pass < PASSES; pass++)
+  // The costs are estimates, so gzip itself says which pass's order is kept.
+  let best = { size: Infinity };
+  for (let pass = 0; pass < PASSES; pass++) {
     for (const text of texts.keys()) {
       if (text % 200 === 0) layout.measureStrain();
       const spread = layout.order.filter((_, place) => (place + text + 17 * pass) % stride === 0);
       layout.improve(text, [...kin[text], ...spread], predecessors[text], successors[text]);
     }
-  return layout.order;
+    const size = gzipSync(layout.order.map((i) => texts[i]).join(""), { level: 9 }).length;
+    if (size < best.size) best = { size, order: [...layout.order] };
+  }
+  return best.order;
 }

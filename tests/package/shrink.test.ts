@@ -1,9 +1,19 @@
 // The build's passes must not change what code does. Each case runs a program before and after them.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { transformSync } from "esbuild";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { shortNames } from "../../scripts/short-names.js";
-import { arrange } from "../../scripts/shrink/arrange.js";
-import { inlineDestructuring, inlineLiterals, inlineSingleUses } from "../../scripts/shrink/inline-variables.js";
+import { arrange, wrapLoads } from "../../scripts/shrink/arrange.js";
+import {
+  inlineDestructuring,
+  inlineLiterals,
+  inlineSingleUses,
+  nameBuiltIns,
+} from "../../scripts/shrink/inline-variables.js";
+import { propertyUses } from "../../scripts/shrink/property-uses.js";
+import { reuseVariables } from "../../scripts/shrink/reuse-variables.js";
 import { Script } from "../../scripts/shrink/script.js";
 import { ROOT, runModule } from "../support/process.ts";
 
@@ -39,6 +49,87 @@ test.each([
   const declared = (text) => [...text.matchAll(/const (?:\{ ?)?(\w+)/g)].map(([, name]) => name);
   const gone = declared(code).filter((name) => !declared(shrunk).includes(name) && !shrunk.includes(`const $`));
   expect(gone.join(" ")).toBe(removed);
+});
+
+test.each([
+  ["a variable that is dead", "const a = n + 1; const b = a * 2; return b + b;", "a b"],
+  ["a variable that is read later", "const a = n + 1; return a + n;", ""],
+  ["a variable that a loop reads again", "for (const i of [1, 2]) { const a = n + i; note(a); }", ""],
+  ["a variable that a closure keeps", "const f = () => n; const a = 7; return [f(), a];", ""],
+  ["a closure that is dropped", "const a = [1, 2].map((i) => i + n); return a;", "a"],
+  [
+    "a value for each turn of a loop",
+    "for (const i of [1, 2]) { const a = i; log.push(() => a); } log = log.map((f) => f());",
+    "",
+  ],
+  ["a variable that a finally reads", "try { const a = 5; note(a); } finally { note(n); }", ""],
+  ["a variable of a block that has ended", "{ const a = 1; note(a + n); } const b = 2; return b + n;", ""],
+  ["a name that is declared again", "const a = 5; return [1].map((n) => n + a);", ""],
+  ["a shorthand property", "const a = n + 1; return { a };", "a"],
+])("reusing variables keeps the meaning of %s", (_, body, removed) => {
+  const code = `${PRELUDE} function main(n) { ${body} } var result = main(3);`;
+  const shrunk = reuseVariables(Script.from(code, "")).code;
+  expect(run(shrunk)).toEqual(run(code));
+  const gone = [...code.matchAll(/const (\w) =/g)].filter(
+    ([, name]) => !new RegExp(`(const|let) ${name} `).test(shrunk),
+  );
+  expect(gone.map(([, name]) => name).join(" ")).toBe(removed);
+});
+
+test("long statements, subclasses and named built-ins still load in an order that works", () => {
+  const calls = Array.from({ length: 60 }, (_, i) => `Math.max(note(${i}), 30)`);
+  const code = `${PRELUDE} var Base = class { one() { return 1; } }; var Derived = class extends Base {};
+    var table = [${calls}]; var alias = { table }; alias.table.push(${calls});
+    var count = 0; var before = count; count = 5; var after = count; var text = \`\${table}\`; table.pop();
+    var unused = /* @__PURE__ */ String("${"pure ".repeat(200)}");
+    var result = [new Derived().one(), table, before, after, text];`;
+  const shrunk = arrange(wrapLoads(nameBuiltIns(Script.from(code, ""))), {}).code;
+  expect(run(shrunk)).toEqual(run(code));
+  expect(shrunk.match(/var load|Math\.max/g).sort()).toEqual(["Math.max", "var load", "var load"]);
+});
+
+const MODULE = `
+  export interface Info { readonly size: number }
+  interface Box { readonly size: string; readonly label?: string }
+  interface Gl { readonly TEXTURE_2D: 3553 }
+  class Base { #count = 1; #late?: number; constructor(readonly start: number) { this.#count += start; } total() { return this.#count + (this.#late ?? 0); } }
+  class Derived extends Base { #count = 10; override total() { return super.total() + this.#count; } }
+  export class Shown { #secret = 4; get(): number { return this.#secret; } }
+  const ENVIRONMENT = { DISPLAY: "none" };
+  const keysOf = (list: readonly Record<string, string>[]) => list.flatMap((each) => Object.keys(each));
+  const boxOf = (size: string) => ({ size, label: "a box" });
+  const format = (gl: Gl) => gl.TEXTURE_2D;
+  export function main(): unknown[] {
+    const boxes: Box[] = [{ size: "small" }].concat(["large"].map(boxOf));
+    const made = [3].map((size) => ({ size }));
+    const infos: Info[] = made;
+    const table = { first: 1, second: 2 };
+    const spread = { ...(JSON.parse("{}") as any), left: 1, right: 2 };
+    const seen = boxes.map(({ size, label = "none" }) => size + label);
+    return [seen, boxes.map((box) => "label" in box), infos, new Derived(2).total(), keysOf([ENVIRONMENT]),
+      (["first", "second"] as const).map((key) => table[key] + table.first), spread, Object.keys(new Shown()), format({ TEXTURE_2D: 3553 })];
+  }`;
+
+test("a property is renamed with all its aliases, unless other code can know it", () => {
+  const folder = mkdtempSync(join(tmpdir(), "brooklet-shrink-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [entry, project] = ["index.ts", "tsconfig.json"].map((name) => join(folder, name));
+  writeFileSync(entry, MODULE);
+  writeFileSync(
+    project,
+    JSON.stringify({ compilerOptions: { strict: true, declaration: true, target: "es2022", types: [] } }),
+  );
+  const uses = propertyUses(entry, [entry], project);
+  const source = uses.sources.get(entry);
+  const main = (text, options) =>
+    new Function(
+      `${transformSync(text, { loader: "ts", globalName: "built", format: "iife", ...options }).code}; return built.main();`,
+    )();
+  expect(main(source, shortNames(source, uses))).toEqual(main(MODULE));
+  const renamed = uses.internal.map((name) => name.split("$")[0]);
+  expect(renamed).toEqual(expect.arrayContaining(["size", "label", "count", "late", "total"]));
+  expect(source).toContain("#secret");
+  expect(source).toContain("(gl: Gl) => 3553");
 });
 
 test("statements that run as the module loads keep their effects in order", () => {

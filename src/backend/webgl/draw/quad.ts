@@ -64,7 +64,10 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
 export class QuadRenderer {
   #corners?: WebGLBuffer;
 
-  constructor(readonly textures: Textures, readonly dialect: Dialect) {}
+  constructor(
+    readonly textures: Textures,
+    readonly dialect: Dialect,
+  ) {}
 
   /** Sets the state that no draw changes. */
   prepare(): void {
