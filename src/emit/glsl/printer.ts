@@ -10,14 +10,18 @@ import type { Codec } from "./codecs.js";
 /** `Source.span` for a buffer that is interleaved over an array texture's layers: texel i is in layer i % layers. */
 export const STACKED = -1;
 
+/** The kinds of uniform that only GLSL ES 1.00 needs. */
+export type Es100Uniform =
+  ("across" | "down" | "left" | "bottom" | "columns" | "rows") | ("infinity" | "minusInfinity" | "nan");
+
 /** A number that the shader needs for each draw. backend/webgl/draw/quad.ts gives each kind its value. */
 export interface Uniform {
   readonly name: string;
   readonly kind:
     | ("constant" | "size" | "count")
-    | ("shift" | "width" | "across" | "down" | "firstPart" | "top" | "fullRows" | "rest")
-    | ("left" | "bottom" | "columns" | "rows")
-    | ("bound" | "firstLoop" | "zero" | "one" | "three" | "infinity" | "minusInfinity" | "nan");
+    | ("shift" | "width" | "firstPart" | "top" | "fullRows" | "rest")
+    | ("bound" | "firstLoop" | "zero" | "one" | "three")
+    | Es100Uniform;
   readonly slot: number;
   readonly data: number;
   readonly isFloat: boolean;

@@ -1,9 +1,11 @@
 import { Glsl300 } from "../../../emit/glsl/es300.js";
-import type { GlslPrinter } from "../../../emit/glsl/printer.js";
+import type { Es100Uniform, GlslPrinter } from "../../../emit/glsl/printer.js";
 import type { Range } from "../../../ir/analysis/ranges.js";
 import type { Builder } from "../../../ir/core/builder.js";
 import type { Block, Step, Value } from "../../../ir/core/nodes.js";
 import { expandDivisions } from "../../../ir/passes/division.js";
+import type { Band } from "../draw/bands.js";
+import type { Texture } from "../memory/textures.js";
 import type { Widen } from "./launch-ranges.js";
 import type { Plan, Target } from "./plan.js";
 
@@ -30,6 +32,8 @@ export interface Dialect {
   readonly roughly?: Widen;
   /** If integers are emulated: what a step then costs. */
   readonly stepCost?: (step: Step) => number;
+  /** The value of a uniform that only this dialect has. `texture` is that of its slot. */
+  uniformValue?(kind: Es100Uniform, texture: Texture, band: Band): number;
   /** If a draw needs an attribute: binds the buffer of the quad's corners, which it makes if none is given. */
   bindCorners?(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffer;
   /** Rewrites the plan's body in the operations that the dialect has. */

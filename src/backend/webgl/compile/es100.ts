@@ -3,12 +3,15 @@
 import type { DType } from "../../../base/dtype.js";
 import { times } from "../../../base/times.js";
 import { Glsl100, MAX_COUNTED } from "../../../emit/glsl/es100.js";
+import type { Es100Uniform } from "../../../emit/glsl/printer.js";
 import { stepCost } from "../../../ir/analysis/cost.js";
 import { FULL, Ranges } from "../../../ir/analysis/ranges.js";
 import type { Builder } from "../../../ir/core/builder.js";
 import { Flow } from "../../../ir/core/flow.js";
 import { isReal, type Step, type Value } from "../../../ir/core/nodes.js";
 import { emulateIntegers } from "../../../numerics/integers.js";
+import type { Band } from "../draw/bands.js";
+import type { Texture } from "../memory/textures.js";
 import type { Dialect } from "./dialect.js";
 import type { Widen } from "./launch-ranges.js";
 import { MAX_VECTORISED_COST } from "./tiling.js";
@@ -63,6 +66,14 @@ function bindCorners(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffe
   return corners;
 }
 
+const NOT_FINITE = { infinity: Infinity, minusInfinity: -Infinity, nan: Number.NaN };
+
+function uniformValue(kind: Es100Uniform, { width, height, hasSpareRow }: Texture, band: Band): number {
+  if (kind === "across") return 1 / width;
+  if (kind === "down") return 1 / (hasSpareRow ? height + 1 : height);
+  return kind === "infinity" || kind === "minusInfinity" || kind === "nan" ? NOT_FINITE[kind] : band[kind];
+}
+
 export const ES100: Dialect = {
   Printer: Glsl100,
   maxIterations: MAX_COUNTED,
@@ -70,6 +81,7 @@ export const ES100: Dialect = {
   roughly,
   stepCost: emulatedCost,
   bindCorners,
+  uniformValue,
   lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, { ranges = () => undefined }) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;
     const yieldsWord = planes.flatMap(({ dtype, scalars }) => times(scalars, () => isWord(dtype)));

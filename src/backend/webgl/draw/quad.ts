@@ -15,12 +15,18 @@ export interface DrawParameters {
   readonly bound: number;
 }
 
-const FIXED = { zero: 0, one: 1, three: 3, infinity: Infinity, minusInfinity: -Infinity, nan: Number.NaN };
+const FIXED = { zero: 0, one: 1, three: 3 };
 
 const textureAt = ({ operands }: DrawParameters["launch"], slot: number, target: Texture): Texture =>
   slot === DOMAIN ? target : requireBuffer(operands[slot]);
 
-function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters, target: Texture, band: Band): number {
+function uniformValue(
+  { kind, slot, data }: Uniform,
+  parameters: DrawParameters,
+  target: Texture,
+  band: Band,
+  dialect: Dialect,
+): number {
   const { launch, fragments } = parameters;
   switch (kind) {
     case "constant":
@@ -32,12 +38,6 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
     case "shift":
     case "width":
       return textureAt(launch, slot, target)[kind];
-    case "across":
-      return 1 / textureAt(launch, slot, target).width;
-    case "down": {
-      const { height, hasSpareRow } = textureAt(launch, slot, target);
-      return 1 / (hasSpareRow ? height + 1 : height);
-    }
     case "firstPart":
       return band.firstParts[slot] ?? 0;
     // The rows on earlier pages, the full rows on this page, and the fragments in the last row if that is not full.
@@ -47,16 +47,15 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
       return Math.floor(fragments / target.width) - band.page * target.height;
     case "rest":
       return fragments % target.width;
-    case "left":
-    case "bottom":
-    case "columns":
-    case "rows":
-      return band[kind];
     case "bound":
     case "firstLoop":
       return parameters[kind];
-    default:
+    case "zero":
+    case "one":
+    case "three":
       return FIXED[kind];
+    default:
+      return dialect.uniformValue?.(kind, textureAt(launch, slot, target), band) as number;
   }
 }
 
@@ -91,7 +90,7 @@ export class QuadRenderer {
       textures.bind(unit, requireBuffer(parameters.launch.operands[slot]), (band.firstParts[slot] ?? 0) + part);
     }
     for (const uniform of program.uniforms) {
-      const whole = uniformValue(uniform, parameters, targets[0], band);
+      const whole = uniformValue(uniform, parameters, targets[0], band, this.dialect);
       const value = uniform.half === undefined ? whole : uniform.half ? whole >>> 16 : whole & 0xffff;
       if (Object.is(value, uniform.value)) continue;
       uniform.value = value;
