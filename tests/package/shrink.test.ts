@@ -92,15 +92,15 @@ const MODULE = `
   export interface Info { readonly size: number }
   interface Box { readonly size: string; readonly label?: string }
   interface Gl { readonly TEXTURE_2D: 3553 }
-  class Base { #count = 1; #late?: number; constructor(readonly start: number) { this.#count += start; } total() { return this.#count + (this.#late ?? 0); } }
+  class Base { #count = 1; #late?: number; constructor(readonly start: number) { this.#count += start; } total() { return this.#count + (this.#late ?? this.start); } }
   class Derived extends Base { #count = 10; override total() { return super.total() + this.#count; } }
   export class Shown { #secret = 4; get(): number { return this.#secret; } }
   const ENVIRONMENT = { DISPLAY: "none" };
   const keysOf = (list: readonly Record<string, string>[]) => list.flatMap((each) => Object.keys(each));
   const boxOf = (size: string) => ({ size, label: "a box" });
   const format = (gl: Gl) => gl.TEXTURE_2D;
+  const boxes: Box[] = [{ size: "small" }].concat(["large"].map(boxOf));
   export function main(): unknown[] {
-    const boxes: Box[] = [{ size: "small" }].concat(["large"].map(boxOf));
     const made = [3].map((size) => ({ size }));
     const infos: Info[] = made;
     const table = { first: 1, second: 2 };
@@ -127,7 +127,7 @@ test("a property is renamed with all its aliases, unless other code can know it"
     )();
   expect(main(source, shortNames(source, uses))).toEqual(main(MODULE));
   const renamed = uses.internal.map((name) => name.split("$")[0]);
-  expect(renamed).toEqual(expect.arrayContaining(["size", "label", "count", "late", "total"]));
+  expect(renamed).toEqual(expect.arrayContaining(["size", "label", "count", "late", "start", "total"]));
   expect(source).toContain("#secret");
   expect(source).toContain("(gl: Gl) => 3553");
 });
