@@ -2,27 +2,16 @@
 // user's minifier cannot remove them, since it cannot know which properties change.
 //
 // In esbuild's output no variable hides another, so within a declaration's scope a name is enough to find its uses.
-import { assignedIn, identifiersIn, isFunction, nodesOf } from "./script.js";
+import { assignedIn, between, identifiersIn, isBrief, isFunction, nodesOf } from "./script.js";
 
 /** A literal of this many characters costs no more than a name. */
 const SHORT_LITERAL = 4;
-
-const ARRAY_METHODS = /^(map|flatMap|filter|some|every|forEach|reduce(Right)?|find(Last)?(Index)?|sort|toSorted)$/;
-
-/** The nodes between a node and one that holds it. */
-function* between(node, outer) {
-  for (let parent = node.parent; parent !== outer; parent = parent.parent) yield parent;
-}
+/** One of more than this many is better left free to lie beside its like. */
+const LONG_LITERAL = 250;
 
 const propertyName = ({ property: { type, name } }) => (type === "PrivateIdentifier" ? `#${name}` : name);
 
 const usesOf = (id, scope) => identifiersIn(scope).filter((node) => node.name === id.name && node !== id);
-
-/** Whether a function is called at once and then dropped. */
-const isBrief = ({ type, async, parent: { callee } }) =>
-  type === "ArrowFunctionExpression" &&
-  !async &&
-  (ARRAY_METHODS.test(callee?.property?.name) || callee?.name === "times");
 
 /** Calls `visit` with each node inside a top-level statement, and a test of whether a variable keeps its value. */
 function visitAll({ tree }, visit) {
@@ -52,7 +41,7 @@ export function inlineLiterals(script) {
     const mentions = identifiers.filter((node) => node.name === id.name && node !== id);
     const uses = mentions.filter(({ parent }) => parent.type !== "ExportSpecifier");
     const isShort = init.end - init.start <= SHORT_LITERAL;
-    if (mentions.length > 1 && !isShort) continue;
+    if ((mentions.length > 1 && !isShort) || init.end - init.start > LONG_LITERAL) continue;
     for (const use of uses) edits.set(use, ["(", init, ")"]);
     if (uses.length === mentions.length) edits.set(statement, []);
   }
@@ -83,7 +72,7 @@ export function inlineDestructuring(script, changing, seesStreams) {
       return;
     // A closure that lasts would keep the whole object alive, and with it perhaps a stream's memory.
     const mayLeak =
-      seesStreams(script.origins.get(pattern.start)?.[0]) &&
+      seesStreams(script.origins[pattern.start]?.[0]) &&
       nodesOf(owner).some((node) => node !== owner && isFunction(node) && !isBrief(node));
     // Only an arrow has the same `this`.
     const blocks = (node) => isFunction(node) && (mayLeak || node.type !== "ArrowFunctionExpression");
@@ -174,7 +163,27 @@ export function inlineSingleUses(script, changing) {
     if (use.parent.callee === use && /^(Member|Chain)/.test(init.type)) return;
     if (!isStable(init) && !comesFirst(block.body.slice(block.body.indexOf(declaration) + 1))) return;
     values.set(use, init);
-    edits.set(use, ["(", init, ")"]).set(declaration, []);
+    // In brackets, a function would be compiled at once.
+    const isBare = use.parent.type === "Property" || use.parent.arguments?.includes(use);
+    edits.set(use, isBare && isFunction(init) ? [init] : ["(", init, ")"]).set(declaration, []);
   });
   return script.edited(edits);
+}
+
+/** From this many uses, a variable for one of the language's functions costs less than its name. */
+const COMMON_USES = 15;
+
+/** Gives a variable to each common function of `Math` and `Number`. None of those looks at its `this`. */
+export function nameBuiltIns(script) {
+  const { tree } = script;
+  const uses = new Map();
+  for (const node of nodesOf(tree)) {
+    if (node.parent?.callee !== node || node.computed || !/^(Math|Number)$/.test(node.object?.name)) continue;
+    const name = `${node.object.name}$${node.property.name}`;
+    uses.set(name, [...(uses.get(name) ?? []), node]);
+  }
+  const common = [...uses].filter(([, nodes]) => nodes.length >= COMMON_USES);
+  const edits = new Map(common.flatMap(([name, nodes]) => nodes.map((node) => [node, [name]])));
+  const declarations = common.map(([name]) => `var ${name} = ${name.replace("$", ".")};\n`);
+  return script.edited(edits.set(tree, [...declarations, { ...tree }]));
 }

@@ -36,6 +36,21 @@ export function assignedIn(root) {
   return new Set(targets.flatMap((target) => nodesOf(target, isPlace)).map(({ name }) => name));
 }
 
+/** The engine's functions that keep no callback. */
+const BRIEF_CALLERS = /^(times|holding|walk|contains|cost|rewrite|dependents|defineKernel)$/;
+const ARRAY_METHODS = /^(map|flatMap|filter|some|every|forEach|reduce(Right)?|find(Last)?(Index)?|sort|toSorted)$/;
+
+/** The nodes between a node and one that holds it. */
+export function* between(node, outer) {
+  for (let parent = node.parent; parent !== outer; parent = parent.parent) yield parent;
+}
+
+/** Whether a function is called at once and then dropped. */
+export const isBrief = ({ type, async, parent: { callee } }) =>
+  type === "ArrowFunctionExpression" &&
+  !async &&
+  (ARRAY_METHODS.test(callee?.property?.name) || BRIEF_CALLERS.test(callee?.name));
+
 export class Script {
   #tree;
 
@@ -50,11 +65,11 @@ export class Script {
   }
 
   static from(code, mappings) {
-    const origins = new Map();
+    const origins = new Array(code.length);
     const lines = code.split("\n");
     let start = 0;
     for (const [line, segments] of decode(mappings).entries()) {
-      for (const [column, ...origin] of segments) origins.set(start + column, origin);
+      for (const [column, ...origin] of segments) origins[start + column] = origin;
       start += lines[line]?.length + 1;
     }
     return new Script(code, origins);
@@ -65,7 +80,7 @@ export class Script {
     const lines = this.code.split("\n").map(({ length }) => {
       const segments = [];
       for (let column = 0; column <= length; column++, start++)
-        if (this.origins.has(start)) segments.push([column, ...this.origins.get(start)]);
+        if (this.origins[start]) segments.push([column, ...this.origins[start]]);
       return segments;
     });
     return encode(lines);
@@ -74,17 +89,16 @@ export class Script {
   /** A script in which each node of `edits` is replaced by a list of strings, nodes and `{ start, end }` ranges. */
   edited(edits) {
     let code = "";
-    const origins = new Map();
-    const follow = (from, to) => this.origins.has(from) && origins.set(to, this.origins.get(from));
+    const origins = new Array(this.code.length);
     const copy = (start, end) => {
-      for (let i = start; i < end; i++) follow(i, code.length + i - start);
+      for (let i = start, to = code.length; i < end; i++, to++) origins[to] = this.origins[i] ?? origins[to];
       code += this.code.slice(start, end);
     };
     const print = (part) => {
       if (typeof part === "string") code += part;
       else if (edits.has(part)) {
         if (part.parent?.shorthand) code += `${part.name}: `;
-        follow(part.start, code.length);
+        origins[code.length] = this.origins[part.start] ?? origins[code.length];
         edits.get(part).forEach(print);
       } else {
         let at = part.start;

@@ -3,13 +3,18 @@
 import type { DType } from "../../../base/dtype.js";
 import { times } from "../../../base/times.js";
 import { Glsl100, MAX_COUNTED } from "../../../emit/glsl/es100.js";
+import type { Es100Uniform } from "../../../emit/glsl/printer.js";
+import { stepCost } from "../../../ir/analysis/cost.js";
 import { FULL, Ranges } from "../../../ir/analysis/ranges.js";
 import type { Builder } from "../../../ir/core/builder.js";
 import { Flow } from "../../../ir/core/flow.js";
-import { isReal, type Value } from "../../../ir/core/nodes.js";
+import { isReal, type Step, type Value } from "../../../ir/core/nodes.js";
 import { emulateIntegers } from "../../../numerics/integers.js";
+import type { Band } from "../draw/bands.js";
+import type { Texture } from "../memory/textures.js";
 import type { Dialect } from "./dialect.js";
 import type { Widen } from "./launch-ranges.js";
+import { MAX_VECTORISED_COST } from "./tiling.js";
 
 /** Counts the exponents of a float for which exp2 equals doubling. */
 function exactPowers(b: Builder): Value {
@@ -42,11 +47,41 @@ const roughly: Widen = (number, { op, type }) => {
   return bits === undefined ? undefined : [number < 0 ? -(2 ** bits) : 0, 2 ** bits];
 };
 
+const BITWISE = new Set<Value["op"]>(["and", "or", "xor"]);
+
+/** These take a long routine, unless a constant shortens it. */
+function emulatedCost(step: Step): number {
+  if (step.kind !== "value" || step.type === "bool") return stepCost(step);
+  const isLong = step.op === "bitcast" || (BITWISE.has(step.op) && step.args[1].op !== "const");
+  return isLong ? MAX_VECTORISED_COST / 4 : stepCost(step);
+}
+
+/** WebGL1 cannot draw with no attribute. */
+function bindCorners(gl: WebGL2RenderingContext, made?: WebGLBuffer): WebGLBuffer {
+  const corners = made ?? gl.createBuffer();
+  gl.bindBuffer(gl.ARRAY_BUFFER, corners);
+  if (!made) gl.bufferData(gl.ARRAY_BUFFER, Float32Array.of(0, 0, 2, 0, 0, 2), gl.STATIC_DRAW);
+  gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
+  gl.enableVertexAttribArray(0);
+  return corners;
+}
+
+const NOT_FINITE = { infinity: Infinity, minusInfinity: -Infinity, nan: Number.NaN };
+
+function uniformValue(kind: Es100Uniform, { width, height, hasSpareRow }: Texture, band: Band): number {
+  if (kind === "across") return 1 / width;
+  if (kind === "down") return 1 / (hasSpareRow ? height + 1 : height);
+  return kind === "infinity" || kind === "minusInfinity" || kind === "nan" ? NOT_FINITE[kind] : band[kind];
+}
+
 export const ES100: Dialect = {
   Printer: Glsl100,
   maxIterations: MAX_COUNTED,
   exactPowers,
   roughly,
+  stepCost: emulatedCost,
+  bindCorners,
+  uniformValue,
   lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, { ranges = () => undefined }) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;
     const yieldsWord = planes.flatMap(({ dtype, scalars }) => times(scalars, () => isWord(dtype)));

@@ -2,6 +2,7 @@ import { sizeAt } from "../../../base/shape.js";
 import type { Shader, Uniform } from "../../../emit/glsl/printer.js";
 import { DOMAIN } from "../../../ir/core/nodes.js";
 import { type Launch, requireBuffer, requireNumbers } from "../../launch.js";
+import type { Dialect } from "../compile/dialect.js";
 import type { Texture, Textures } from "../memory/textures.js";
 import type { Program } from "../state/programs.js";
 import type { Band } from "./bands.js";
@@ -14,12 +15,18 @@ export interface DrawParameters {
   readonly bound: number;
 }
 
-const FIXED = { zero: 0, one: 1, three: 3, infinity: Infinity, minusInfinity: -Infinity, nan: Number.NaN };
+const FIXED = { zero: 0, one: 1, three: 3 };
 
 const textureAt = ({ operands }: DrawParameters["launch"], slot: number, target: Texture): Texture =>
   slot === DOMAIN ? target : requireBuffer(operands[slot]);
 
-function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters, target: Texture, band: Band): number {
+function uniformValue(
+  { kind, slot, data }: Uniform,
+  parameters: DrawParameters,
+  target: Texture,
+  band: Band,
+  dialect: Dialect,
+): number {
   const { launch, fragments } = parameters;
   switch (kind) {
     case "constant":
@@ -31,12 +38,6 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
     case "shift":
     case "width":
       return textureAt(launch, slot, target)[kind];
-    case "across":
-      return 1 / textureAt(launch, slot, target).width;
-    case "down": {
-      const { height, hasSpareRow } = textureAt(launch, slot, target);
-      return 1 / (hasSpareRow ? height + 1 : height);
-    }
     case "firstPart":
       return band.firstParts[slot] ?? 0;
     // The rows on earlier pages, the full rows on this page, and the fragments in the last row if that is not full.
@@ -46,36 +47,30 @@ function uniformValue({ kind, slot, data }: Uniform, parameters: DrawParameters,
       return Math.floor(fragments / target.width) - band.page * target.height;
     case "rest":
       return fragments % target.width;
-    case "left":
-    case "bottom":
-    case "columns":
-    case "rows":
-      return band[kind];
     case "bound":
     case "firstLoop":
       return parameters[kind];
-    default:
+    case "zero":
+    case "one":
+    case "three":
       return FIXED[kind];
+    default:
+      return dialect.uniformValue?.(kind, textureAt(launch, slot, target), band) as number;
   }
 }
 
 /** Draws the quad. It asks the driver nothing, since every answer would wait for the GPU. */
 export class QuadRenderer {
-  /** WebGL1 cannot draw with no attribute. */
   #corners?: WebGLBuffer;
 
-  constructor(readonly textures: Textures) {}
+  constructor(
+    readonly textures: Textures,
+    readonly dialect: Dialect,
+  ) {}
 
   /** Sets the state that no draw changes. */
   prepare(): void {
-    const { gl, version } = this.textures.state;
-    if (version === 2) return;
-    const isNew = !this.#corners;
-    this.#corners ??= gl.createBuffer();
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.#corners);
-    if (isNew) gl.bufferData(gl.ARRAY_BUFFER, Float32Array.of(0, 0, 2, 0, 0, 2), gl.STATIC_DRAW);
-    gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-    gl.enableVertexAttribArray(0);
+    this.#corners = this.dialect.bindCorners?.(this.textures.gl, this.#corners);
   }
 
   /** Draws one band into `targets`, which all have the same extent. `issue` draws something other than the quad. */
@@ -95,7 +90,7 @@ export class QuadRenderer {
       textures.bind(unit, requireBuffer(parameters.launch.operands[slot]), (band.firstParts[slot] ?? 0) + part);
     }
     for (const uniform of program.uniforms) {
-      const whole = uniformValue(uniform, parameters, targets[0], band);
+      const whole = uniformValue(uniform, parameters, targets[0], band, this.dialect);
       const value = uniform.half === undefined ? whole : uniform.half ? whole >>> 16 : whole & 0xffff;
       if (Object.is(value, uniform.value)) continue;
       uniform.value = value;
