@@ -50,12 +50,15 @@ function publicNames(program, entry) {
   return files;
 }
 
-/** Whether a type's member may be that of a host's object: it is in `declare global`, in a cast, or in platform/ but for the engine's own surface and collector. */
+/**
+ * Whether a type's member may be that of a host's object: it is in `declare global`, in a cast, or in platform/, which
+ * the command line imports too. The collector is the engine's alone.
+ */
 function describesHost(member) {
   for (let node = member; node; node = node.parent)
     if (node.kind === Kind.ModuleDeclaration || (node.parent?.kind === Kind.AsExpression && node.parent.type === node))
       return true;
-  return isPlatform(member) && !/(surface|collector)\.ts$/.test(member.getSourceFile().fileName);
+  return isPlatform(member) && !member.getSourceFile().fileName.endsWith("collector.ts");
 }
 
 const isPlatform = (node) => node.getSourceFile().fileName.includes("/src/platform/");
