@@ -6,8 +6,9 @@ import { times } from "../../../base/times.js";
 import { LimitError } from "../../../errors.js";
 import { cost, runCost } from "../../../ir/analysis/cost.js";
 import { overflowingSlots } from "../../../ir/analysis/overflow.js";
+import { iterations, trips } from "../../../ir/analysis/trip-count.js";
 import type { KernelIR } from "../../../ir/core/kernel.js";
-import { type Block, contains, hasLoop, type Value, walk } from "../../../ir/core/nodes.js";
+import { type Block, contains, type Value, walk } from "../../../ir/core/nodes.js";
 import { withoutArrays } from "../../../ir/passes/arrays.js";
 import { mergeFetches } from "../../../ir/passes/fetches.js";
 import { optimise } from "../../../ir/passes/optimise.js";
@@ -21,6 +22,13 @@ import type { Geometry } from "../memory/extent.js";
 import type { Formats } from "../memory/formats.js";
 import { chooseTiling, type TilingOptions, tilingInTurns } from "./tiling.js";
 
+export interface Work {
+  /** An estimate of its operations. */
+  readonly cost: number;
+  /** A sure bound on its loop iterations, which may be infinite. */
+  readonly iterations: number;
+}
+
 export interface Plan {
   readonly tiling: Tiling;
   /** The work of one fragment. It yields the scalars of the planes. */
@@ -32,8 +40,8 @@ export interface Plan {
   readonly fetches: readonly Value[];
   /** The sizes and constants that the body reads. */
   readonly uniforms: readonly Value[];
-  /** The operations of one fragment, unless it has loops. */
-  readonly cost?: number;
+  /** That of one fragment, as far as it is known before the launch. */
+  readonly work: Work;
   /** If a fragment has one element, which fills no texel: the plan in which it takes as many as do, one after another. */
   readonly inTurns?: { readonly lanes: number; plan(): Plan };
 }
@@ -140,6 +148,6 @@ function planOf(
     if (step.op === "fetch") fetches.push(step);
     else if (step.op === "size" || step.op === "count" || step.op === "constant") uniforms.push(step);
   });
-  const known = hasLoop(body) ? undefined : runCost(body, () => 0, 0);
-  return { tiling, body, planes, dtypes, fetches, uniforms, cost: known };
+  const work = { cost: runCost(body, (loop) => trips(loop).most, Infinity), iterations: iterations(body) };
+  return { tiling, body, planes, dtypes, fetches, uniforms, work };
 }
