@@ -3,7 +3,7 @@
 // pass hides all three behind `opaque`, a barrier to the optimiser.
 // Sums and products of distinct run-time values need none.
 
-import { dependencies } from "../ir/analysis/dependence.js";
+import { dependencies, reachable } from "../ir/analysis/dependence.js";
 import { Builder } from "../ir/core/builder.js";
 import { type Block, type Branch, FAST, isRare, type Loop, type Op, type Step, type Value } from "../ir/core/nodes.js";
 import { Rewriter } from "../ir/core/rewrite.js";
@@ -11,8 +11,8 @@ import { isPure } from "../ir/core/semantics.js";
 
 /** What a driver's optimiser may do. */
 export interface Optimiser {
-  /** Whether it reorders even a chain of distinct values, such as `a + b + c + d`. */
-  regroups(): boolean;
+  /** Whether it reorders even a chain of distinct values, such as `a + b + c + d`: one that is output, or only tested. */
+  regroups(isInTest: boolean): boolean;
   /** Whether it sees bits as integers. Where those are emulated, it sees the floats behind them. */
   readonly hasIntegers?: boolean;
 }
@@ -28,11 +28,15 @@ const isProduct = ({ op, args }: Value): boolean => op === "mul" || (op === "neg
 /** Whether a sum has only products as terms. */
 const isDot = (sum: Value): boolean => isSum(sum) && sum.args.every((term) => isProduct(term) || isDot(term));
 
-function usedTwice(block: Block): Set<Step> {
+/** The values that are used more than once, and those that reach a result through floats alone. */
+function usesIn(block: Block): [shared: Set<Step>, output: Set<Step>] {
+  const graph = dependencies(block);
   const [once, twice] = [new Set<Step>(block.yields), new Set<Step>()];
-  for (const inputs of dependencies(block).values())
+  for (const [step, inputs] of graph) {
     for (const input of inputs) (once.has(input) ? twice : once).add(input);
-  return twice;
+    if (step.kind !== "value" || step.type !== "float") graph.delete(step);
+  }
+  return [twice, reachable(graph, block.yields)];
 }
 
 /** Replays a block. It notes what is behind the values where paths join, and hides the first values of sums. */
@@ -69,7 +73,7 @@ export function addBarriers(block: Block, { regroups, hasIntegers }: Optimiser):
   const leaves = new Map<Value, readonly Value[]>();
   const leavesOf = (value: Value): readonly Value[] => leaves.get(value) ?? [value];
 
-  const shared = usedTwice(block);
+  const [shared, output] = usesIn(block);
 
   /** A driver inlines a call, and so sees into its result. What it makes of a fast operation is within the bounds. */
   function isUnknown({ op, args, data }: Value): boolean {
@@ -94,10 +98,10 @@ export function addBarriers(block: Block, { regroups, hasIntegers }: Optimiser):
       const next = rewriter.sums.get(value.args[i]);
       if (!next || value.op === "mul") return next !== undefined;
       const goesOn = next.op === value.op && (next.op === "add" || i === 0) && args[1 - i].op !== "neg";
-      return goesOn && !next.args.every(isProduct) && !regroups();
+      return goesOn && !next.args.every(isProduct) && !regroups(!output.has(value));
     };
     let [x, y] = args.map((arg, i) =>
-      (leaves.has(arg) ? !(isChain(arg) && regroups()) : isCarriedSum(i)) ? arg : hide(b, arg),
+      (leaves.has(arg) ? !(isChain(arg) && regroups(!output.has(value))) : isCarriedSum(i)) ? arg : hide(b, arg),
     );
     // A driver may cancel or factor what two terms share, but never multiplies a sum out. It does look one step into
     // a factor, to find `a + t * (b - a)`.

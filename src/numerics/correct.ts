@@ -104,17 +104,17 @@ export class Corrector {
   #settle(): boolean {
     if (this.#triesFloats) {
       for (const op of COMMON) this.#isWrong(`${op}_float`, onFloats(op));
-      this.#regroups();
+      [false, true].forEach(this.#regroups);
     }
     // The probe's own draw may need a pass that is corrected in turn.
     this.#triesFloats = false;
     return this.faults.settle();
   }
 
-  readonly #regroups = (): boolean =>
-    this.faults.has("regroups", false, () => {
+  readonly #regroups = (isInTest: boolean): boolean =>
+    this.faults.has(isInTest ? "regroups tests" : "regroups", false, () => {
       this.#triesFloats = true;
-      return regroupingExperiment();
+      return regroupingExperiment(isInTest);
     });
 
   #isAssumed(name: string): boolean {
@@ -205,7 +205,10 @@ export class Corrector {
       const inner = new Builder();
       const parameters = args.map(({ type }, k) => inner.source("argument", type, 0, k));
       const result = this.#inline(inner, name, value, parameters);
-      return prune(addBarriers(prune(inner.finish([result])), this.#optimiser));
+      // A call's result may go into a test.
+      return prune(
+        addBarriers(prune(inner.finish([result])), { ...this.#optimiser, regroups: () => this.#regroups(true) }),
+      );
     });
     return b.call(body, args);
   }

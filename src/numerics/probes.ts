@@ -148,26 +148,29 @@ export function operationExperiment(signature: Signature, routine?: Routine): Ex
 
 /**
  * Whether the driver reorders a chain of sums or of products: to balance it, to gather its uniform terms, or to take out
- * a factor. It counts the chains that differ from the same with a barrier after each step.
+ * a factor. It compares each with the same with a barrier after each step. Mesa keeps the order of what reaches an
+ * invariant output, but not of a chain that `isInTest` alone.
  */
-export function regroupingExperiment(): Experiment {
+export function regroupingExperiment(isInTest: boolean): Experiment {
   const b = new Builder();
   const hidden = (value: Value | number): Value =>
     b.op("opaque", typeof value === "number" ? b.const("float", value) : value);
   const [u, v] = [2, 3].map((k) => b.source("argument", "float", 0, k));
-  const terms = [u, hidden(0.1), v, hidden(b.op("mul", u, v)), hidden(b.op("add", u, v)), hidden(0.7)];
+  // Each experiment needs chains of its own, which the other does not lead to the output.
+  const terms = [u, hidden(isInTest ? 0.3 : 0.1), v, hidden(b.op("mul", u, v)), hidden(b.op("add", u, v)), hidden(0.7)];
   // These products are exact, so it makes no difference if they are fused.
   const products = [3 / 2 ** 20, 5 / 2 ** 22].map((factor) => b.op("mul", hidden(b.op("floor", v)), hidden(factor)));
   const chains = [
     ...(["add", "mul", "sub"] as const).map((op) => [op, terms] as const),
-    ["add", [u, ...products]] as const,
+    ["add", [isInTest ? v : u, ...products]] as const,
   ];
   const count = chains
     .map(([op, chain]) => {
       const [free, fenced] = [(x: Value): Value => x, hidden].map((wrap) =>
         chain.reduce((x, y) => b.op(op, wrap(x), wrap(y))),
       );
-      return b.convert(b.op("ne", hidden(free), hidden(fenced)), "float");
+      const gap = b.op("abs", b.op("sub", hidden(free), hidden(fenced)));
+      return isInTest ? b.convert(b.op("ne", gap, 0), "float") : gap;
     })
     .reduce((x, y) => b.op("add", x, y));
   const judge = (found: Numbers): string => (times(POINTS, (i) => found[4 * i]).some(Boolean) ? "regroups" : "");

@@ -1,6 +1,6 @@
 // What an optimiser can see must not change a result: neither the compiler's constant folder nor the driver's.
 import { assert } from "chai";
-import { range, same, seeded } from "../support/check.ts";
+import { evaluate, range, same, seeded } from "../support/check.ts";
 import { group } from "../support/harness.ts";
 import { evaluateAll, keepBounds, keepsBound, OPERATIONS } from "./numerics-contract.ts";
 import { randomPoints, SPECIALS, specialPoints } from "./numerics-points.ts";
@@ -78,6 +78,8 @@ const TEMPTATIONS = {
   "(a + 12582912) - 12582912": (a) => f(a + 12582912) - 12582912,
   "a + 0.1 + 0.7": (a) => f(a + f(0.1)) + f(0.7),
   "a + b + c + d": (a, b, c, d) => f(f(a + b) + c) + d,
+  "a + b + c + d < d ? 1.5 : 2.5": (a, b, c, d) => pick(f(f(f(a + b) + c) + d) < d, 1.5, 2.5),
+  "d + c + b + a == 0": (a, b, c, d) => f(f(f(d + c) + b) + a) === 0,
   "a - b - c": (a, b, c) => f(a - b) - c,
   "a * 1e30 * 1e-30": (a) => f(a * f(1e30)) * f(1e-30),
   "a * 1e30 * b": (a, b) => f(a * f(1e30)) * b,
@@ -149,6 +151,10 @@ test("a term that follows a sum of products is added last", ["core"], (gpu) => {
     evaluateAll(gpu, codes, points).map((found) => found(0)),
     [0.5, 0.5, 0.5, 0.5],
   );
+});
+
+test("a sum that is only tested is added in order too", ["core"], (gpu) => {
+  same(evaluate(gpu, "float", "a.x + a.y + a.z + a.w > 0 ? 1.5 : 2.5", "float4", [[2 ** 25, 0, 1, -(2 ** 25)]]), [2.5]);
 });
 
 test("constants of a call are added in the order written", (gpu) => {
