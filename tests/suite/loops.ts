@@ -68,7 +68,8 @@ test("an endless loop is an error at the read, of everything made from it", ["co
   const { spin, add, total } = gpu.compile(`kernel void spin(int x<>, out int r<>) { while (x != 0) x += 2; r = 1; }
     kernel void add(int a<>, int b<>, out int r<>) { r = a + b; }
     reduce void total(int x<>, reduce int r<>) { r += x; }`);
-  await gpu.scope(() => {
+  // The scope returns no promise, so it frees its streams at once, and not by way of the garbage collector.
+  const pending = gpu.scope(() => {
     const [good, bad] = [spin(range(300, () => -4)), spin(range(300, (i) => (i === 277 ? 1 : 0)))];
     const reads = [bad, total(add(good, bad)), bad.domain(0, 1)].map((s) =>
       failure(() => s.read(), LimitError, /loop at source:1:42 .* 20000 iterations.*maxIterations/),
@@ -76,8 +77,9 @@ test("an endless loop is an error at the read, of everything made from it", ["co
     same(total(good), [300]);
     bad.write(good);
     same(total(bad), [300]);
-    return Promise.all(reads);
+    return reads;
   });
+  await Promise.all(pending);
   assert.equal(gpu.stats().liveBytes, 0);
   gpu.dispose();
 });
