@@ -23,7 +23,7 @@ const ORDERINGS = new Set<Op>(["lt", "le", "eq", "ne", "min", "max"]);
 const MAX_LEAVES = 64;
 
 const isSum = ({ op }: Value): boolean => op === "add" || op === "sub";
-const isProduct = ({ op, args }: Value): boolean => op === "mul" || (op === "neg" && isProduct(args[0]));
+export const isProduct = ({ op, args }: Value): boolean => op === "mul" || (op === "neg" && isProduct(args[0]));
 
 /** Whether a sum has only products as terms. */
 const isDot = (sum: Value): boolean => isSum(sum) && sum.args.every((term) => isProduct(term) || isDot(term));

@@ -4,7 +4,7 @@ import { type Block, FAST, isRare, type Op, type PureOp, type Value, walk } from
 import { Rewriter, rewrite } from "../ir/core/rewrite.js";
 import { isPure } from "../ir/core/semantics.js";
 import { prune } from "../ir/passes/prune.js";
-import { addBarriers, type Optimiser } from "./barriers.js";
+import { addBarriers, isProduct, type Optimiser } from "./barriers.js";
 import exact from "./corrections.br";
 import elementary from "./elementary.br";
 import type { Experiment, Trial } from "./experiments.js";
@@ -181,7 +181,7 @@ export class Corrector {
     const body = routineNamed(name) as Block;
     const isFast = name.endsWith("_fast");
     // A product would otherwise be fused with the routine's sums, and so be rounded in some uses and not in others.
-    const args = given.map((arg) => (!isFast && isProduct(arg) ? b.op("opaque", arg) : arg));
+    const args = given.map((arg) => (!isFast && arg.type === "float" && isProduct(arg) ? b.op("opaque", arg) : arg));
     const inRareArm = new Set<unknown>();
     walk(body, (step) => step.kind === "branch" && isRare(step) && walk(step.arms[0], (inner) => inRareArm.add(inner)));
     return new Rewriter(b, (inner, operands) => {
@@ -222,6 +222,3 @@ export class Corrector {
 
 /** The operations of a fast routine that are the driver's own, approximate ones. */
 const OWN = /^(div|r?sqrt|exp|log|sin|cos)/;
-
-const isProduct = ({ op, type, args }: Value): boolean =>
-  type === "float" && (op === "mul" || (op === "neg" && isProduct(args[0])));

@@ -16,7 +16,9 @@ export const FULL: Readonly<Record<Scalar, Range>> = {
 
 const span = (...numbers: number[]): Range => [Math.min(...numbers), Math.max(...numbers)];
 const decide = (isTrue: boolean, isFalse: boolean): Range => [Number(isTrue), Number(!isFalse)];
-const bare = (value: Value): Value => (value.op === "opaque" ? bare(value.args[0]) : value);
+
+/** The value behind any barriers. */
+export const bare = (value: Value): Value => (value.op === "opaque" ? bare(value.args[0]) : value);
 
 /** The range of an operation on integers or bools, before it wraps. */
 function integerRange({ op, type }: Value, [[a, b], [c, d] = [0, 0]]: readonly Range[]): Range | undefined {

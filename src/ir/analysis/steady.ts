@@ -1,8 +1,7 @@
 import { type Block, contains, exitsOf, hasLoop, type Loop, type Value } from "../core/nodes.js";
 import { dependents } from "./dependence.js";
+import { bare } from "./ranges.js";
 import { reasons } from "./trip-count.js";
-
-const bare = (value: Value): Value => (value.op === "opaque" ? bare(value.args[0]) : value);
 
 function isCounted({ carried, body }: Loop, { op, args }: Value): boolean {
   const isCounter = (value: Value): boolean => {
