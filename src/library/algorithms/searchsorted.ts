@@ -1,7 +1,8 @@
 import { ArgumentError, type DType, formatShape, promoteTypes, ShapeError, type Stream } from "brooklet";
-import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
+import { checkArity, checkOptions, demand } from "../shared/checks.js";
 import { inDType, isFloat } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import source from "./search.br";
 
 /** Searches each `piece` of `sorted` for a row of values, and gives `[pieces, values]` counts. */
@@ -16,14 +17,17 @@ export function searchPieces(sorted: Stream, piece: number, values: Stream, isRi
 
 /** Where each value would go in `sorted`: before the elements that equal it, or with the side "right" after them. */
 export function searchsorted<D extends DType>(
-  sorted: Stream<D>,
-  values: Stream<D>,
+  sorted: Data<D>,
+  values: Data<D>,
   options: { readonly side?: "left" | "right" } = {},
 ): Stream<"int32"> {
   checkArity("searchsorted", arguments, 3);
-  checkStreams("searchsorted", { sorted, values });
   const { side = "left" } = checkOptions("searchsorted", options, { side: "string" });
   demand(side === "left" || side === "right", "searchsorted", "side", '"left" or "right"', side);
+  return withStreams("searchsorted", { sorted, values }, (given) => search(given.sorted, given.values, side));
+}
+
+function search(sorted: Stream, values: Stream, side: "left" | "right"): Stream<"int32"> {
   const { device, shape, size, dtype } = sorted;
   if (shape.length !== 1)
     throw new ShapeError(`searchsorted: 'sorted' must have one axis, but its shape is ${formatShape(shape)}`);
