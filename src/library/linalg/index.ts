@@ -13,4 +13,5 @@ export { type Rk4Options, rk4 } from "./rk4.js";
 export { type Rk45Options, type Rk45Result, rk45 } from "./rk45.js";
 export { inv, type LU, lu, solve, solveTriangular } from "./solve.js";
 export { type SparseEntries, type SparseMatrix, sparseMatrix, spmv } from "./sparse.js";
+export { toDense } from "./to-dense.js";
 export { dot, type NormOptions, norm, outer } from "./vectors.js";

@@ -23,6 +23,10 @@ const NAME = "sparseMatrix";
 
 export const isSparse = (a: unknown): a is SparseMatrix => (a as SparseMatrix)?.starts instanceof Stream;
 
+export function checkSparse(name: string, a: unknown): asserts a is SparseMatrix {
+  demand(isSparse(a), name, "a", "a sparse matrix, such as sparseMatrix() makes", a);
+}
+
 export function requireRoom(name: string, gpu: Device, counts: readonly number[]): void {
   const [most, { maxLength }] = [Math.max(...counts), gpu.info];
   if (most >= maxLength) throw new LimitError(`${name}: a size of ${most} is past this device's limit of ${maxLength}`);
@@ -103,7 +107,7 @@ export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix 
 /** The product of a sparse matrix and a vector. */
 export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
   checkArity("spmv", arguments, 2);
-  demand(isSparse(a), "spmv", "a", "a sparse matrix, such as sparseMatrix() makes", a);
+  checkSparse("spmv", a);
   checkStreams("spmv", { a: a.values, x });
   if (x.shape.length !== 1 || x.size !== a.shape[1])
     throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(x.shape)}`);
