@@ -2,6 +2,7 @@ import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
 import { checkArity, checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
 
 const NONZERO = `kernel void nonzero(T x<>, vout[1] int index<>) {
   index = instance().x;
@@ -20,12 +21,15 @@ export function flatnonzero(x: Stream): Stream<"int32"> {
  * default) on, and those axes become one. It waits for the GPU, to learn the length.
  */
 export function compact<D extends DType>(
-  x: Stream<D>,
-  keep: Stream = x,
+  x: Data<D>,
+  keep: Data = x,
   options: { readonly axis?: number } | number = {},
 ): Stream<D> {
   checkArity("compact", arguments, 3);
-  checkStreams("compact", { x, keep });
+  return withStreams("compact", { x, keep }, (given) => select(given.x, given.keep, options));
+}
+
+function select<D extends DType>(x: Stream<D>, keep: Stream, options: { readonly axis?: number } | number): Stream<D> {
   const { axis: given } = checkOptions("compact", options, { axis: "number" });
   const axis = given === undefined ? 0 : checkAxis("compact", given, x.shape);
   if (!startsWith(x.shape.slice(axis), keep.shape)) {

@@ -1,12 +1,7 @@
-import { ArgumentError, type Stream } from "brooklet";
+import type { Stream } from "brooklet";
 import { widen } from "../shared/dtypes.js";
 
-/** Rejects float64, since sort keys have 32 bits. */
-export function checkSortable(name: string, { dtype }: Stream): void {
-  if (dtype === "float64") throw new ArgumentError(`${name} cannot order float64; convert it with astype("float32")`);
-}
-
-/** The same numbers in a dtype of 32 bits, to sort. */
+/** The same numbers in a dtype of 32 bits, to sort. float64 stays as it is. */
 export function sortKeys(x: Stream): Stream {
   if (x.dtype !== "int64") return widen(x);
   const keys = x.astype("int32");

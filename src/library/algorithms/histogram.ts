@@ -1,12 +1,13 @@
 import { ArgumentError, isOnHost, type Stream } from "brooklet";
 import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
-import { UNCHECKED } from "../shared/dtypes.js";
+import { isFloat, UNCHECKED } from "../shared/dtypes.js";
 import { countBetweenOnHost } from "../shared/host-counts.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import { canCountPoints, countPoints } from "../shared/points.js";
-import { checkSortable, sortKeys } from "./dtypes.js";
-import { MAX_RECORD, mergeSort } from "./merge-sort.js";
+import { sortKeys } from "./dtypes.js";
+import { MAX_RECORD } from "./merge-sort.js";
 import { searchPieces } from "./searchsorted.js";
+import { sortAlong } from "./sort-doubles.js";
 
 export interface Histogram {
   readonly counts: Stream<"int32">;
@@ -50,7 +51,7 @@ function boundsOf(edges: Float64Array, { dtype, device }: Stream): [bounds: Stre
   const isLast = (i: number): boolean => i === edges.length - 1;
   const flags = (test: (i: number) => boolean): Stream =>
     device.stream(new Uint8Array(edges.length).map((_, i) => Number(test(i))));
-  if (dtype === "float32") return [device.stream(new Float32Array(edges)), flags(isLast)];
+  if (isFloat(dtype)) return [device.stream(edges, null, dtype), flags(isLast)];
   const [Integers, least] = dtype === "int32" ? [Int32Array, -(2 ** 31)] : [Uint32Array, 0];
   const highest = edges.map((edge, i) => (isLast(i) ? Math.floor(edge) : Math.ceil(edge) - 1));
   const bounds = new Integers(highest.map((bound) => Math.min(Math.max(bound, least), least + 2 ** 32 - 1)));
@@ -82,7 +83,6 @@ export function histogram(
 ): Histogram {
   checkArity("histogram", arguments, 3);
   checkStreams("histogram", { x });
-  checkSortable("histogram", x);
   const { range } = checkOptions("histogram", options, { range: "any" });
   return x.device.scope(() => {
     const data = sortKeys(x.reshape([x.size]));
@@ -92,7 +92,7 @@ export function histogram(
     if (isOnHost(x)) return { counts: countBetweenOnHost(data, edges), edges };
     if (canCountPoints(x.device, count)) return { counts: countPoints(binsOf(data, edges), count), edges };
     const piece = Math.max(2 ** Math.ceil(Math.log2(ELEMENTS_PER_EDGE * count)), MAX_RECORD);
-    const pieces = mergeSort(data, { axis: 0, piece }).values();
+    const pieces = sortAlong(data, { axis: 0, piece }).values();
     const before = searchPieces(pieces, Math.min(piece, x.size), ...boundsOf(edges, data)).sum(0, UNCHECKED);
     return { counts: before.slice(1).sub(before.slice(0, -1)).compute(), edges };
   });

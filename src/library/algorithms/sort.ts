@@ -2,8 +2,9 @@ import { type DType, formatShape, ShapeError, type Stream, sizeOf } from "brookl
 import { checkArity, checkAxis, checkOptions, checkStreams, startsWith } from "../shared/checks.js";
 import { CLIP } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { checkSortable } from "./dtypes.js";
-import { mergeSort, type SortRequest } from "./merge-sort.js";
+import { type Data, withStreams } from "../shared/operands.js";
+import type { SortRequest } from "./merge-sort.js";
+import { sortAlong } from "./sort-doubles.js";
 
 export interface SortOptions {
   /** The last one, by default. */
@@ -21,7 +22,6 @@ const FLATTEN = `kernel void flatten(int index<>, out int flat<>) {
 export function checkSort(name: string, streams: Record<string, Stream>, options: SortOptions | number): SortRequest {
   checkStreams(name, streams);
   const [keys] = Object.values(streams);
-  checkSortable(name, keys);
   const { axis = -1, descending } = checkOptions(name, options, { axis: "number", descending: "boolean" });
   return { axis: checkAxis(name, axis, keys.shape), descending };
 }
@@ -29,23 +29,31 @@ export function checkSort(name: string, streams: Record<string, Stream>, options
 export function sort<D extends DType>(x: Stream<D>, options: SortOptions | number = {}): Stream<D> {
   checkArity("sort", arguments, 2);
   const job = checkSort("sort", { x }, options);
-  return x.device.scope(() => mergeSort(x, job).values());
+  return x.device.scope(() => sortAlong(x, job).values());
 }
 
 /** The indices along the axis that would sort it. Equal elements keep their order. */
 export function argsort(x: Stream, options: SortOptions | number = {}): Stream<"int32"> {
   checkArity("argsort", arguments, 2);
   const job = checkSort("argsort", { x }, options);
-  return x.device.scope(() => mergeSort(x, { ...job, hasIndices: true }).indices());
+  return x.device.scope(() => sortAlong(x, { ...job, hasIndices: true }).indices());
 }
 
 /** Sorts `keys` stably, and moves `values` with them. `values` has the shape of `keys`, and may have more axes. */
 export function sortByKey<K extends DType, V extends DType>(
-  keys: Stream<K>,
-  values: Stream<V>,
+  keys: Data<K>,
+  values: Data<V>,
   options: SortOptions | number = {},
 ): { keys: Stream<K>; values: Stream<V> } {
   checkArity("sortByKey", arguments, 3);
+  return withStreams("sortByKey", { keys, values }, (given) => sortPairs(given.keys, given.values, options));
+}
+
+function sortPairs<K extends DType, V extends DType>(
+  keys: Stream<K>,
+  values: Stream<V>,
+  options: SortOptions | number,
+): { keys: Stream<K>; values: Stream<V> } {
   const job = checkSort("sortByKey", { keys, values }, options);
   const { shape, size, device } = keys;
   if (!startsWith(values.shape, shape))
@@ -54,7 +62,7 @@ export function sortByKey<K extends DType, V extends DType>(
     );
   return device.scope(() => {
     const items = values.reshape([size, ...values.shape.slice(shape.length)]);
-    const sorted = mergeSort(keys, { ...job, hasIndices: true });
+    const sorted = sortAlong(keys, { ...job, hasIndices: true });
     const around = [shape.slice(0, job.axis), [shape[job.axis]], shape.slice(job.axis + 1)].map(sizeOf);
     const order =
       around[1] === size ? sorted.indices() : kernelsOf(device, FLATTEN).flatten(sorted.indices().reshape(around));

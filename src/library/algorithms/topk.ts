@@ -1,7 +1,7 @@
 import { type DType, formatShape, ShapeError, type Stream } from "brooklet";
 import { checkArity, checkOptions, demand } from "../shared/checks.js";
-import { mergeSort } from "./merge-sort.js";
 import { checkSort } from "./sort.js";
+import { sortAlong } from "./sort-doubles.js";
 
 interface Options {
   /** The last one, by default. */
@@ -25,7 +25,7 @@ export function topk<D extends DType>(
       `topk: 'k' is ${k}, which is more than axis ${job.axis} of the shape ${formatShape(x.shape)} holds`,
     );
   return x.device.scope(() => {
-    const sorted = mergeSort(x, { ...job, hasIndices: true, count: k });
+    const sorted = sortAlong(x, { ...job, hasIndices: true, count: k });
     return { values: sorted.values(), indices: sorted.indices() };
   });
 }

@@ -4,7 +4,6 @@ import { CLIP } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { changes } from "./changes.js";
 import { flatnonzero } from "./compact.js";
-import { checkSortable } from "./dtypes.js";
 import { argsort, sort } from "./sort.js";
 
 /** With an `axis`, whole slices along it are compared, and sorted lexicographically. */
@@ -27,7 +26,6 @@ function orderOfRows(rows: Stream): Stream<"int32"> {
 
 /** Returns the distinct values, the index at which each starts in sorted order, and the total length. */
 function groupsOf<D extends DType>(name: string, x: Stream<D>, options: Options): [Stream<D>, Stream<"int32">, number] {
-  checkSortable(name, x);
   const { axis: given } = checkOptions(name, options, { axis: "number" });
   if (given === undefined) {
     const sorted = sort(x.reshape([x.size]));
