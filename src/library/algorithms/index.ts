@@ -7,5 +7,27 @@ export { type ScatterAddOptions, scatterAdd } from "./scatter-add.js";
 export { gatherOp, type ScatterOpOptions, scatterOp } from "./scatter-op.js";
 export { searchsorted } from "./searchsorted.js";
 export { argsort, type SortOptions, sort, sortByKey } from "./sort.js";
+export { type BincountOptions, bincount } from "./statistics/bincount.js";
+export { type CorrcoefOptions, type CovOptions, corrcoef, cov } from "./statistics/cov.js";
+export { nanargmax, nanargmin, nanmax, nanmin } from "./statistics/nan-extremes.js";
+export {
+  nanmean,
+  nanprod,
+  nanstd,
+  nansum,
+  nanvar,
+  type TotalOptions,
+  type VarianceOptions,
+} from "./statistics/nan-totals.js";
+export {
+  median,
+  nanmedian,
+  nanpercentile,
+  nanquantile,
+  percentile,
+  type QuantileOptions,
+  quantile,
+} from "./statistics/quantile.js";
+export type { ReductionOptions } from "./statistics/reduction.js";
 export { topk } from "./topk.js";
 export { unique, uniqueCounts } from "./unique.js";
