@@ -1,7 +1,8 @@
 // What an image is, and the checks of OpenCV's kinds of argument. `name` is the operator's, for messages.
 
-import { ArgumentError, type DType, formatShape, type Shape, ShapeError, type Stream } from "brooklet";
+import { ArgumentError, type DType, formatShape, type HostArray, type Shape, ShapeError, Stream } from "brooklet";
 import { checkStreams, demand } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { checkChoice, DEPTHS } from "./choices.js";
 import { CV_8S, CV_8U, CV_16S, CV_16U, CV_32F, CV_32S, CV_64F } from "./constants.js";
 
@@ -71,6 +72,38 @@ export function checkImage(name: string, what: string, image: Image, accepted: A
   throw new ArgumentError(`${name}: '${what}' must be ${either(dtypes)}, but is ${dtype}; ${cureFor(dtype, dtypes)}`);
 }
 
+/** Rows of numbers become streams, and other arguments stay as they are. */
+type Uploaded<Given> = { [Name in keyof Given]: Exclude<Given[Name], HostArray> };
+
+const isRows = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === "object";
+
+/**
+ * Calls `run` in a scope, with each image that is `given` as rows on the host copied to the device of one that is a stream.
+ * A flat array is left alone, since it is a scalar. Plain numbers take the dtype in `dtypes`, or that of the first stream.
+ */
+export function withImages<Given extends Record<string, unknown>, Result>(
+  name: string,
+  given: Given,
+  run: (images: Uploaded<Given>) => Result,
+  dtypes: Readonly<Record<string, DType>> = {},
+): Result {
+  const entries = Object.entries(given);
+  const images = entries.filter(([, value], i) => i === 0 || value instanceof Stream || isRows(value));
+  const first = images.find(([, value]) => value instanceof Stream)?.[1] as Stream;
+  // Beside a comparison's bool, whole numbers are bytes.
+  const own = Object.fromEntries(first?.dtype === "bool" ? images.map(([what]) => [what, "uint8" as DType]) : []);
+  return withStreams(
+    name,
+    Object.fromEntries(images) as Record<string, Stream>,
+    (streams) => first.device.scope(() => run({ ...given, ...streams } as Uploaded<Given>)),
+    { ...own, mask: "int32", ...dtypes },
+  );
+}
+
+/** The items of the list `what`, under the names that messages give them. */
+export const namedItems = <T>(what: string, list: readonly T[]): Record<string, T> =>
+  Object.fromEntries(list.map((item, i) => [`${what}[${i}]`, item]));
+
 /** Throws unless the image `what` has the height, width and device of `src`. */
 export function checkSameSize(name: string, what: string, image: Image, src: Image): void {
   checkStreams(name, { src, [what]: image });
@@ -87,11 +120,13 @@ export function checkSameDepth(name: string, a: Image, b: Image): void {
 }
 
 /** Checks an optional mask: one channel of bool or integers, in the size of `src`. Returns it as `[height, width]` of bool. */
-export function checkMask(name: string, mask: Image | null | undefined, src: Image): Image<"bool"> | undefined {
+export function checkMask(name: string, mask: Data | null | undefined, src: Image): Image<"bool"> | undefined {
   if (mask === undefined || mask === null) return undefined;
-  const layout = checkImage(name, "mask", mask, ONE_INTEGER);
-  checkSameSize(name, "mask", mask, src);
-  return mask.reshape(shapeOf(layout)).ne(0);
+  return withImages(name, { src, mask }, ({ mask }) => {
+    const layout = checkImage(name, "mask", mask, ONE_INTEGER);
+    checkSameSize(name, "mask", mask, src);
+    return mask.reshape(shapeOf(layout)).ne(0);
+  });
 }
 
 /** Throws unless each value is a finite number. */

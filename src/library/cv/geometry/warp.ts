@@ -1,5 +1,6 @@
 import type { DType, Stream } from "brooklet";
 import { checkArity, demand } from "../../shared/checks.js";
+import type { Data } from "../../shared/operands.js";
 import { checkBorder } from "../border.js";
 import { checkChoice, INTERPOLATIONS } from "../choices.js";
 import * as cv from "../constants.js";
@@ -19,6 +20,7 @@ import {
   type Size,
   saturateNumber,
   shapeOf,
+  withImages,
 } from "../image.js";
 import { emptyOutput, imageKernels, pixelsOf } from "../kernels.js";
 import { checkMatrix, type Matrix } from "../matrix.js";
@@ -98,23 +100,25 @@ export const warpPerspective = ((...args) => warp("warpPerspective", 3, perspect
 
 /** Takes each pixel from the place that the maps give: x and y, or with no `map2` the two channels of `map1`. */
 export function remap<D extends DType>(
-  src: Image<D>,
-  map1: Image,
-  map2: Image | null,
+  src: Data<D>,
+  map1: Data,
+  map2: Data | null,
   interpolation: number,
   borderMode: number = cv.BORDER_CONSTANT,
   borderValue: Scalar = 0,
 ): Image<Numeric<D>> {
   checkArity("remap", arguments, 6);
-  const sample = samplerOf("remap", src, interpolation, borderMode, borderValue);
-  const { width, height } = checkImage("remap", "map1", map1, { dtypes: ["float32"], channels: [map2 ? 1 : 2] });
-  if (map2) {
-    checkImage("remap", "map2", map2, { dtypes: ["float32"], channels: [1] });
-    checkSameSize("remap", "map2", map2, map1);
-  }
-  return src.device.scope(() =>
-    sample([width, height], "mapped", map2 ? [map1, map2].map(pixelsOf) : split(map1)),
-  ) as Image<Numeric<D>>;
+  const run = ({ src, map1, map2 }: Record<string, Image>): Image => {
+    const sample = samplerOf("remap", src, interpolation, borderMode, borderValue);
+    const { width, height } = checkImage("remap", "map1", map1, { dtypes: ["float32"], channels: [map2 ? 1 : 2] });
+    if (map2) {
+      checkImage("remap", "map2", map2, { dtypes: ["float32"], channels: [1] });
+      checkSameSize("remap", "map2", map2, map1);
+    }
+    return sample([width, height], "mapped", map2 ? [map1, map2].map(pixelsOf) : split(map1));
+  };
+  const given = { src, map1, map2: map2 as Data };
+  return withImages("remap", given, run, { map1: "float32", map2: "float32" }) as Image<Numeric<D>>;
 }
 
 /** The matrix for `warpAffine` that turns by `angle` degrees, anticlockwise, about `center`. */

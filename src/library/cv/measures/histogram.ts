@@ -3,7 +3,17 @@ import { searchsorted } from "brooklet/algorithms";
 import { checkArity, demand } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkImage, checkMask, checkSameSize, type Image, layoutOf, numericOf } from "../image.js";
+import type { Data } from "../../shared/operands.js";
+import {
+  checkImage,
+  checkMask,
+  checkSameSize,
+  type Image,
+  layoutOf,
+  namedItems,
+  numericOf,
+  withImages,
+} from "../image.js";
 import { emptyOutput, pixelsOf, tiled } from "../kernels.js";
 import { split } from "../pixels/channels.js";
 import { countBins } from "./count.js";
@@ -48,25 +58,26 @@ function countBytes(plane: Stream, keep: Stream | undefined, count: number, low:
  * pairs, and the high end is left out. The counts are float32, of the shape `histSize`, or for one channel `[bins, 1]`.
  */
 export function calcHist(
-  images: Image | readonly Image[],
+  images: Image | readonly Data[],
   channels: readonly number[],
-  mask: Image | null | undefined,
+  mask: Data | null | undefined,
   histSize: readonly number[],
   ranges: readonly number[] | readonly (readonly number[])[],
   accumulate = false,
 ): Stream<"float32"> {
   checkArity("calcHist", arguments, 6);
   const name = "calcHist";
-  const list = images instanceof Stream ? [images] : images;
-  demand(Array.isArray(list) && list.length > 0, name, "images", "an array of images", images);
+  const given = images instanceof Stream ? [images] : images;
+  demand(Array.isArray(given) && given.length > 0, name, "images", "an array of images", images);
   demand(!accumulate, name, "accumulate", "false, since it is not supported; add the results", accumulate);
-  for (const image of list) {
-    checkImage(name, "images", image, { dtypes: ["uint8", "uint16", "int16", "float32"] });
-    checkSameSize(name, "images", image, list[0]);
-  }
   const areWhole = (numbers: unknown, least: number, end: number): boolean =>
     Array.isArray(numbers) && numbers.length > 0 && numbers.every((x) => Number.isInteger(x) && x >= least && x < end);
-  return list[0].device.scope(() => {
+  return withImages(name, namedItems("images", given), (uploaded) => {
+    const list = Object.values(uploaded);
+    for (const image of list) {
+      checkImage(name, "images", image, { dtypes: ["uint8", "uint16", "int16", "float32"] });
+      checkSameSize(name, "images", image, list[0]);
+    }
     const planes = list.flatMap((image) => (layoutOf(image).channels > 1 ? split(image) : [pixelsOf(image)]));
     demand(
       areWhole(channels, 0, planes.length),

@@ -2,6 +2,7 @@
 
 import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
 import { checkArity, checkStreams } from "../../shared/checks.js";
+import type { Data } from "../../shared/operands.js";
 import { CV_8U } from "../constants.js";
 import {
   checkDepth,
@@ -17,9 +18,10 @@ import {
   SAME_DEPTH,
   type Scalar,
   saturate,
+  withImages,
 } from "../image.js";
 
-export type Mask = Image | null;
+export type Mask = Data | null;
 
 /** The second operand, which is an image like the first, or a number for each channel. */
 export function operandOf(name: string, what: string, other: Image | Scalar, src: Image): Stream | number[] {
@@ -45,15 +47,14 @@ export function masked(name: string, result: Stream, mask: Mask | undefined): St
 
 function combine(
   name: string,
-  src1: Image,
-  src2: Image | Scalar,
+  first: Data,
+  second: Data | Scalar,
   dtype: number,
   kind: "sum" | "product" | "scaled",
   compute: (a: Stream, b: Stream | number | number[]) => Stream,
   mask?: Mask,
 ): Image {
-  checkStreams(name, { src1 });
-  return src1.device.scope(() => {
+  return withImages(name, { src1: first, src2: second }, ({ src1, src2 }) => {
     const other = operandOf(name, "src2", src2, src1);
     const isImage = other instanceof Stream;
     if (isImage && dtype === SAME_DEPTH && numericOf(other) !== numericOf(src1))
@@ -80,41 +81,41 @@ function combine(
 }
 
 /** The saturating sum. */
-export function add(src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image {
+export function add(src1: Data, src2: Data | Scalar, mask?: Mask, dtype = -1): Image {
   checkArity("add", arguments, 4);
   return combine("add", src1, src2, dtype, "sum", (a, b) => a.add(b), mask);
 }
 
 /** The saturating difference. */
-export function subtract(src1: Image, src2: Image | Scalar, mask?: Mask, dtype = -1): Image {
+export function subtract(src1: Data, src2: Data | Scalar, mask?: Mask, dtype = -1): Image {
   checkArity("subtract", arguments, 4);
   return combine("subtract", src1, src2, dtype, "sum", (a, b) => a.sub(b), mask);
 }
 
 /** The absolute difference. */
-export function absdiff(src1: Image, src2: Image | Scalar): Image {
+export function absdiff(src1: Data, src2: Data | Scalar): Image {
   checkArity("absdiff", arguments, 2);
   return combine("absdiff", src1, src2, SAME_DEPTH, "sum", (a, b) => a.sub(b).abs());
 }
 
 /** The saturating product, times `scale`. */
-export function multiply(src1: Image, src2: Image | Scalar, scale = 1, dtype = -1): Image {
+export function multiply(src1: Data, src2: Data | Scalar, scale = 1, dtype = -1): Image {
   checkArity("multiply", arguments, 4);
   checkNumbers("multiply", { scale });
   return combine("multiply", src1, src2, dtype, scale === 1 ? "product" : "scaled", (a, b) => a.mul(scale).mul(b));
 }
 
 /** `src1 × alpha + src2 × beta + gamma`, saturated. */
-export function addWeighted(src1: Image, alpha: number, src2: Image, beta: number, gamma: number, dtype = -1): Image {
+export function addWeighted(src1: Data, alpha: number, src2: Data, beta: number, gamma: number, dtype = -1): Image {
   checkArity("addWeighted", arguments, 6);
-  checkStreams("addWeighted", { src1, src2 });
   checkNumbers("addWeighted", { alpha, beta, gamma });
-  return combine("addWeighted", src1, src2, dtype, "scaled", (a, b) =>
-    a
+  return combine("addWeighted", src1, src2, dtype, "scaled", (a, b) => {
+    checkStreams("addWeighted", { src2: b });
+    return a
       .mul(alpha)
       .add((b as Stream).mul(beta))
-      .add(gamma),
-  );
+      .add(gamma);
+  });
 }
 
 /** `|src × alpha + beta|`, as bytes. */

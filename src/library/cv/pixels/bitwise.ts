@@ -1,7 +1,8 @@
 import { type DType, Stream } from "brooklet";
-import { checkArity, checkStreams } from "../../shared/checks.js";
+import { checkArity } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
-import { checkSameDepth, depthOf, type Image, type Scalar, saturateNumber } from "../image.js";
+import type { Data } from "../../shared/operands.js";
+import { checkSameDepth, depthOf, type Image, type Scalar, saturateNumber, withImages } from "../image.js";
 import { type Mask, masked, operandOf } from "./arithmetic.js";
 
 const BITS = `
@@ -10,14 +11,13 @@ const BITS = `
 
 function bitwise<D extends DType>(
   operation: "and" | "or" | "xor" | "not",
-  src1: Image<D>,
-  src2: Image | Scalar,
+  first: Data<D>,
+  second: Data | Scalar,
   mask?: Mask,
 ): Image<D> {
   const name = `bitwise_${operation}`;
-  checkStreams(name, { src1 });
-  const gpu = src1.device;
-  return gpu.scope(() => {
+  return withImages(name, { src1: first, src2: second }, ({ src1, src2 }) => {
+    const gpu = src1.device;
     const given = operandOf(name, "src2", src2, src1);
     if (given instanceof Stream) checkSameDepth(name, src1, given);
     const depth = depthOf(src1);
@@ -35,19 +35,19 @@ function bitwise<D extends DType>(
 }
 
 /** The bitwise AND. */
-export function bitwise_and<D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask): Image<D> {
+export function bitwise_and<D extends DType>(src1: Data<D>, src2: Data<D> | Scalar, mask?: Mask): Image<D> {
   checkArity("bitwise_and", arguments, 3);
   return bitwise("and", src1, src2, mask);
 }
 
 /** The bitwise OR. */
-export function bitwise_or<D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask): Image<D> {
+export function bitwise_or<D extends DType>(src1: Data<D>, src2: Data<D> | Scalar, mask?: Mask): Image<D> {
   checkArity("bitwise_or", arguments, 3);
   return bitwise("or", src1, src2, mask);
 }
 
 /** The bitwise exclusive OR. */
-export function bitwise_xor<D extends DType>(src1: Image<D>, src2: Image<D> | Scalar, mask?: Mask): Image<D> {
+export function bitwise_xor<D extends DType>(src1: Data<D>, src2: Data<D> | Scalar, mask?: Mask): Image<D> {
   checkArity("bitwise_xor", arguments, 3);
   return bitwise("xor", src1, src2, mask);
 }

@@ -2,6 +2,7 @@ import { type DType, formatShape, type HostArray, ShapeError, Stream } from "bro
 import { checkArity, checkStreams, demand } from "../../shared/checks.js";
 import { CLIP } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
+import type { Data } from "../../shared/operands.js";
 import {
   checkImage,
   checkSameDepth,
@@ -9,8 +10,10 @@ import {
   cvRound,
   type Image,
   layoutOf,
+  namedItems,
   type Scalar,
   shapeOf,
+  withImages,
 } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
 import { operandOf, scalarIfEqual } from "./arithmetic.js";
@@ -29,9 +32,13 @@ export function split<D extends DType>(src: Image<D>): Image<D>[] {
 }
 
 /** One image with the channels of them all. */
-export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
+export function merge<D extends DType>(mv: readonly Data<D>[]): Image<D> {
   checkArity("merge", arguments, 1);
   demand(Array.isArray(mv) && mv.length > 0, "merge", "mv", "an array of images", mv);
+  return withImages("merge", namedItems("mv", mv), (images) => joined(Object.values(images) as Image<D>[]));
+}
+
+function joined<D extends DType>(mv: readonly Image<D>[]): Image<D> {
   for (const [i, image] of mv.entries()) {
     checkImage("merge", `mv[${i}]`, image);
     checkSameSize("merge", `mv[${i}]`, image, mv[0]);
@@ -52,11 +59,11 @@ export function merge<D extends DType>(mv: readonly Image<D>[]): Image<D> {
 }
 
 /** 255 where every channel is within its bounds, and 0 elsewhere. */
-export function inRange(src: Image, lowerb: Image | Scalar, upperb: Image | Scalar): Image<"uint8"> {
+export function inRange(src: Data, lowerb: Data | Scalar, upperb: Data | Scalar): Image<"uint8"> {
   checkArity("inRange", arguments, 3);
-  checkImage("inRange", "src", src);
-  return src.device.scope(() => {
-    const [low, high] = Object.entries({ lowerb, upperb }).map(([what, bound]) => {
+  return withImages("inRange", { src, lowerb, upperb }, ({ src, ...bounds }) => {
+    checkImage("inRange", "src", src);
+    const [low, high] = Object.entries(bounds).map(([what, bound]) => {
       const given = operandOf("inRange", what, bound, src);
       return given instanceof Stream
         ? given

@@ -1,5 +1,6 @@
 import { formatShape, type HostArray, ShapeError, Stream } from "brooklet";
 import { checkArity, checkStreams, demand, demandWhole } from "../../shared/checks.js";
+import type { Data } from "../../shared/operands.js";
 import {
   BORDER_REFLECT_101,
   OPTFLOW_LK_GET_MIN_EIGENVALS,
@@ -8,7 +9,16 @@ import {
   TERM_CRITERIA_EPS,
 } from "../constants.js";
 import { pyrDown } from "../geometry/pyramids.js";
-import { checkImage, checkNumbers, checkSameSize, checkSize, type Image, pairOf, type Size } from "../image.js";
+import {
+  checkImage,
+  checkNumbers,
+  checkSameSize,
+  checkSize,
+  type Image,
+  pairOf,
+  type Size,
+  withImages,
+} from "../image.js";
 import { imageKernels, rowsOf } from "../kernels.js";
 import source from "./flow.br";
 
@@ -41,8 +51,8 @@ function pointsOf(what: string, { device }: Image, given: Stream | HostArray): S
  * Nothing is read back.
  */
 export function calcOpticalFlowPyrLK(
-  prevImg: Image,
-  nextImg: Image,
+  prevImg: Data,
+  nextImg: Data,
   prevPts: Stream | HostArray,
   nextPts: Stream | HostArray | null = null,
   winSize: Size = [21, 21],
@@ -52,12 +62,7 @@ export function calcOpticalFlowPyrLK(
   minEigThreshold = 1e-4,
 ): Tracks {
   checkArity("calcOpticalFlowPyrLK", arguments, 9);
-  const { channels } = checkImage(NAME, "prevImg", prevImg, { dtypes: ["uint8"] });
-  checkImage(NAME, "nextImg", nextImg, { dtypes: ["uint8"], channels: [channels] });
-  checkSameSize(NAME, "nextImg", nextImg, prevImg);
   const window = checkSize(NAME, "winSize", winSize, 3);
-  const area = window[0] * window[1] * channels;
-  demand(area <= PASS_PIXELS, NAME, "winSize", `of at most ${PASS_PIXELS / channels} pixels`, window);
   demandWhole(NAME, "maxLevel", maxLevel, 0);
   const [type, maxCount, given] = pairOf(criteria, ["type", "maxCount", "epsilon"]);
   checkNumbers(NAME, {
@@ -76,9 +81,16 @@ export function calcOpticalFlowPyrLK(
     "made of OPTFLOW_USE_INITIAL_FLOW and OPTFLOW_LK_GET_MIN_EIGENVALS",
     flags,
   );
-  const gpu = prevImg.device;
-  const { patches, structure, begin, advance, finish } = imageKernels(prevImg, source, { BORDER: BORDER_REFLECT_101 });
-  return gpu.scope(() => {
+  return withImages(NAME, { prevImg, nextImg }, ({ prevImg, nextImg }) => {
+    const { channels } = checkImage(NAME, "prevImg", prevImg, { dtypes: ["uint8"] });
+    checkImage(NAME, "nextImg", nextImg, { dtypes: ["uint8"], channels: [channels] });
+    checkSameSize(NAME, "nextImg", nextImg, prevImg);
+    const area = window[0] * window[1] * channels;
+    demand(area <= PASS_PIXELS, NAME, "winSize", `of at most ${PASS_PIXELS / channels} pixels`, window);
+    const gpu = prevImg.device;
+    const { patches, structure, begin, advance, finish } = imageKernels(prevImg, source, {
+      BORDER: BORDER_REFLECT_101,
+    });
     const start = pointsOf("prevPts", prevImg, prevPts);
     const hasGuess = (flags & OPTFLOW_USE_INITIAL_FLOW) !== 0;
     const first = hasGuess && nextPts ? pointsOf("nextPts", prevImg, nextPts) : start;

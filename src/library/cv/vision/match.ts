@@ -1,10 +1,11 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
 import { complex, fft2, ifft2 } from "brooklet/signal";
-import { checkArity, checkStreams, demand } from "../../shared/checks.js";
+import { checkArity, demand } from "../../shared/checks.js";
 import { kernelsOf } from "../../shared/kernels.js";
+import type { Data } from "../../shared/operands.js";
 import { checkChoice, MATCH_METHODS } from "../choices.js";
 import { TM_CCOEFF, TM_CCOEFF_NORMED, TM_CCORR, TM_SQDIFF_NORMED } from "../constants.js";
-import { checkImage, checkSameDepth, type Image } from "../image.js";
+import { checkImage, checkSameDepth, type Image, withImages } from "../image.js";
 import { split } from "../pixels/channels.js";
 import source from "./match.br";
 
@@ -54,14 +55,10 @@ function compare(plane: Stream, pattern: Stream, kind: number): Stream[] {
   return [sum, spread.add(mean.square().mul(area)), own.add(level.square().mul(area))];
 }
 
-/** How well the template matches at each place where it fits, by one of the six TM_ methods. */
-export function matchTemplate(image: Image, templ: Image, method: number, mask?: null): Image<"float32"> {
-  checkArity("matchTemplate", arguments, 4);
+function scores(image: Image, templ: Image, method: number): Image<"float32"> {
   const { channels, width, height } = checkImage(NAME, "image", image);
   const small = checkImage(NAME, "templ", templ, { channels: [channels] });
-  checkStreams(NAME, { image, templ });
   checkChoice(NAME, "method", method, MATCH_METHODS);
-  demand(!mask, NAME, "mask", "left out, since it is not supported", mask);
   checkSameDepth(NAME, image, templ);
   if (small.width > width || small.height > height)
     throw new ShapeError(
@@ -83,4 +80,11 @@ export function matchTemplate(image: Image, templ: Image, method: number, mask?:
     );
     return (method === TM_CCOEFF_NORMED ? own.eq(0).where(1, normed) : normed).compute();
   }) as Image<"float32">;
+}
+
+/** How well the template matches at each place where it fits, by one of the six TM_ methods. */
+export function matchTemplate(image: Data, templ: Data, method: number, mask?: null): Image<"float32"> {
+  checkArity("matchTemplate", arguments, 4);
+  demand(!mask, NAME, "mask", "left out, since it is not supported", mask);
+  return withImages(NAME, { image, templ }, ({ image, templ }) => scores(image, templ, method));
 }
