@@ -8,6 +8,7 @@ const TWO = [{}, { box: [100, 50, 1920, 1080] }];
 const HD = { width: 1920, height: 1080 };
 const size = (width, height = width) => ({ width, height });
 const SQUARE = ours.getStructuringElement(ours.MORPH_RECT, size(3));
+const FARNEBACK = [0.5, 3, 15, 3, 5, 1.2, 0];
 const FIVE = Array.from({ length: 5 }, (_, y) => Array.from({ length: 5 }, (_, x) => (x + 2 * y + 1) / 175));
 
 /** For OpenCV's `name(...sources, dst, ...args)`. Rows of numbers become a Mat. */
@@ -36,6 +37,8 @@ const marked = async (isSet) => {
   const picture = await grey();
   return [{ ...picture, data: picture.data.map((x, i) => 255 * isSet(x, picture.data[i + 1])) }];
 };
+const distances = (maskSize) =>
+  job("distanceTransform", [ours.DIST_L2, maskSize], { inputs: () => marked((x) => x > 110), sources: 1, rounds: 3 });
 const map = (place) => ({
   data: new Float32Array(1920 * 1080).map((_, i) => place(i % 1920, Math.floor(i / 1920))),
   shape: [1080, 1920],
@@ -152,6 +155,7 @@ export const JOBS = {
     theirs: (cv, src, x, y, dst) => cv.remap(src, dst, x, y, cv.INTER_LINEAR),
   },
   flip: job("flip", [1]),
+  copyMakeBorder: job("copyMakeBorder", [16, 16, 16, 16, ours.BORDER_REFLECT_101]),
   pyrDown: job("pyrDown"),
   pyrUp: job("pyrUp", [], { rounds: 3 }),
 
@@ -160,6 +164,10 @@ export const JOBS = {
     theirs: (cv, src, dst, own) => cv.calcHist(vectorOf(cv, own, [src]), [0], own(new cv.Mat()), dst, [256], [0, 256]),
   },
   equalizeHist: job("equalizeHist"),
+  createCLAHE: {
+    ours: (src) => ours.createCLAHE(2).apply(src),
+    theirs: (cv, src, dst, own) => own(new cv.CLAHE(2, size(8))).apply(src, dst),
+  },
   integral: job("integral"),
   minMaxLoc: measure("minMaxLoc", ({ minVal, maxVal, minLoc, maxLoc }) => [minVal, maxVal, minLoc.x, maxLoc.y]),
   meanStdDev: measure(
@@ -173,6 +181,8 @@ export const JOBS = {
   moments: measure("moments", ({ m00, m21, mu20 }) => [m00, m21, mu20]),
   countNonZero: measure("countNonZero", (count) => [count]),
   connectedComponents: job("connectedComponents", [], { inputs: () => marked((x) => x > 110), sources: 1, rounds: 3 }),
+  "distanceTransform, precise": distances(ours.DIST_MASK_PRECISE),
+  "distanceTransform, 5×5": distances(ours.DIST_MASK_5),
 
   Canny: job("Canny", [50, 150]),
   cornerHarris: job("cornerHarris", [2, 3, 0.04], { rounds: 3 }),
@@ -191,6 +201,14 @@ export const JOBS = {
     inputs: [{}, { box: [280, 130, 32, 32] }],
     rounds: 3,
   }),
+  calcOpticalFlowFarneback: {
+    ...job("calcOpticalFlowFarneback", FARNEBACK, {
+      inputs: [{}, { box: [3, 2, 1920, 1080] }],
+      rounds: 1,
+      share: 1e-3,
+    }),
+    ours: (prev, next) => ours.calcOpticalFlowFarneback(prev, next, null, ...FARNEBACK),
+  },
   "calcOpticalFlowPyrLK, 500 points": {
     inputs: tracked,
     rounds: 3,

@@ -12,12 +12,17 @@ export interface Step {
 const FILTERS = `cvtColor threshold adaptiveThreshold inRange convertScaleAbs convertTo normalize add subtract multiply
   absdiff bitwise_and bitwise_or bitwise_xor bitwise_not filter2D sepFilter2D blur boxFilter GaussianBlur medianBlur
   bilateralFilter Sobel Scharr Laplacian erode dilate morphologyEx resize warpAffine warpPerspective flip pyrDown pyrUp
-  LUT equalizeHist integral Canny cornerHarris cornerMinEigenVal`.split(/\s+/);
+  LUT equalizeHist integral Canny cornerHarris cornerMinEigenVal copyMakeBorder distanceTransform createCLAHE`.split(
+  /\s+/,
+);
 /** The operators whose result is printed. The next step gets the image unchanged. */
 const MEASURES = `countNonZero minMaxLoc meanStdDev moments calcHist connectedComponents connectedComponentsWithStats
   goodFeaturesToTrack HoughLines`.split(/\s+/);
 
-const EXPORTS: Readonly<Record<string, unknown>> = cv;
+const EXPORTS: Readonly<Record<string, unknown>> = {
+  ...cv,
+  createCLAHE: (image: Stream, ...settings: []) => cv.createCLAHE(...settings).apply(image),
+};
 const SIZE = /^(?:(MORPH_\w+):)?(\d+)x(\d+)$/;
 
 function parseWord(word: string): unknown {

@@ -139,6 +139,25 @@ export const CC_STAT_WIDTH = 2;
 export const CC_STAT_HEIGHT = 3;
 export const CC_STAT_AREA = 4;
 
+// findContours
+export const RETR_EXTERNAL = 0;
+export const RETR_LIST = 1;
+export const RETR_CCOMP = 2;
+export const RETR_TREE = 3;
+export const RETR_FLOODFILL = 4;
+export const CHAIN_APPROX_NONE = 1;
+export const CHAIN_APPROX_SIMPLE = 2;
+export const CHAIN_APPROX_TC89_L1 = 3;
+export const CHAIN_APPROX_TC89_KCOS = 4;
+
+// distanceTransform
+export const DIST_L1 = 1;
+export const DIST_L2 = 2;
+export const DIST_C = 3;
+export const DIST_MASK_PRECISE = 0;
+export const DIST_MASK_3 = 3;
+export const DIST_MASK_5 = 5;
+
 // matchTemplate
 export const TM_SQDIFF = 0;
 export const TM_SQDIFF_NORMED = 1;
@@ -147,9 +166,10 @@ export const TM_CCORR_NORMED = 3;
 export const TM_CCOEFF = 4;
 export const TM_CCOEFF_NORMED = 5;
 
-// calcOpticalFlowPyrLK
+// Optical flow
 export const OPTFLOW_USE_INITIAL_FLOW = 4;
 export const OPTFLOW_LK_GET_MIN_EIGENVALS = 8;
+export const OPTFLOW_FARNEBACK_GAUSSIAN = 256;
 export const TERM_CRITERIA_COUNT = 1;
 export const TERM_CRITERIA_MAX_ITER = 1;
 export const TERM_CRITERIA_EPS = 2;

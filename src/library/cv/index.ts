@@ -7,4 +7,5 @@ export { fromMat, type Mat, type OpenCV, toMat } from "./mat.js";
 export type { Matrix } from "./matrix.js";
 export * from "./measures/index.js";
 export * from "./pixels/index.js";
+export * from "./shapes/index.js";
 export * from "./vision/index.js";

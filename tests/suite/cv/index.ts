@@ -7,3 +7,7 @@ import "./counting.ts";
 import "./vision.ts";
 import "./depths.ts";
 import "./large.ts";
+import "./shapes.ts";
+import "./local-contrast.ts";
+import "./dense-flow.ts";
+import "./host-images.ts";

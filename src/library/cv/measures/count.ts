@@ -51,26 +51,29 @@ function countCompared(values: Stream, bins: number): Stream<"int32"> {
     .sum(0, UNCHECKED);
 }
 
+/** Counts each row of `values` apart. */
 function countSliced(values: Stream, bins: number): Stream<"int32"> {
-  const gpu = values.device;
+  const [gpu, [groups, length]] = [values.device, values.shape];
   const IS_WIDE = values.dtype !== "uint8" || bins > 256;
   const { slice, count, fold, unpack } = kernelsOf(gpu, counts + bitSlices, { RUN: SLICED_RUN, IS_WIDE });
-  const [runs, blocks] = [Math.ceil(values.size / 32 / SLICED_RUN), Math.ceil(bins / BLOCK_BINS)];
-  const slices = slice.over([runs * SLICED_RUN])(inFours(values, 0), bins);
-  const rows = Math.ceil(runs / 64);
-  const folded = fold.over([rows, blocks])(count.over([runs, blocks])(slices));
+  const [runs, blocks] = [Math.ceil(length / 32 / SLICED_RUN), Math.ceil(bins / BLOCK_BINS)];
+  // The last run of each row is filled with zeros. `slice` does so by itself for the last row.
+  const spare = 32 * runs * SLICED_RUN - length;
+  const whole = groups > 1 ? values.pad([0, spare].map((after) => [0, after])) : values;
+  const slices = slice.over([groups * runs * SLICED_RUN])(inFours(whole, 0), bins);
+  const counted = count.over([groups * runs, blocks])(slices);
+  const rows = groups > 1 ? groups * runs : Math.ceil(runs / 64);
+  const folded = groups > 1 ? counted : fold.over([rows, blocks])(counted);
   const all = unpack
     .over([rows, (blocks * BLOCK_BINS) / 4])(folded)
-    .reshape([rows, -1])
-    .sum(0, UNCHECKED);
-  // The last run was filled with zeros.
-  const filled = gpu
-    .arange(0, bins, 1, "int32")
-    .eq(0)
-    .where(32 * runs * SLICED_RUN - values.size, 0)
-    .astype("int32");
-  return all.slice(0, bins).sub(filled).compute();
+    .reshape([groups, rows / groups, -1])
+    .sum(1, UNCHECKED);
+  const filled = gpu.arange(0, bins, 1, "int32").eq(0).where(spare, 0).astype("int32");
+  return all.slice(null, [null, bins]).sub(filled).compute();
 }
+
+const suitsSlices = ({ device, size }: Stream, bins: number): boolean =>
+  packsCounts(device) && size >= LARGE_IMAGE_SIZE && bins <= MAX_SLICED;
 
 /** How often each whole number from 0 to `bins - 1` occurs. Others are not counted. */
 export function countBins(values: Stream, bins: number): Stream<"int32"> {
@@ -78,11 +81,22 @@ export function countBins(values: Stream, bins: number): Stream<"int32"> {
   return gpu.scope(() => {
     if (isOnHost(values)) return countOnHost(values, bins);
     if (canCountPoints(gpu, bins)) return countPoints(values, bins);
-    if (packsCounts(gpu) && values.size >= LARGE_IMAGE_SIZE && bins <= MAX_SLICED) return countSliced(values, bins);
+    if (suitsSlices(values, bins)) return countSliced(values.reshape([1, -1]), bins).flatten();
     if (bins <= MAX_COMPARED) return countCompared(values, bins);
     // `histogram` counts the upper edge in its last bin, so an extra bin is added and dropped.
     return histogram(values, bins + 1, { range: [0, bins + 1] })
       .counts.slice(0, bins)
       .compute();
+  });
+}
+
+/** The counts of each row, as `[rows, bins]`. Every value must be from 0 to `bins - 1`. */
+export function countBinsByRow(values: Stream, bins: number): Stream<"int32"> {
+  const [gpu, [rows, length]] = [values.device, values.shape];
+  return gpu.scope(() => {
+    const fillsRuns = length >= 16 * SLICED_RUN;
+    if (!isOnHost(values) && fillsRuns && suitsSlices(values, bins)) return countSliced(values, bins);
+    const cells = values.astype("int32").add(gpu.arange(rows).mul(bins).expandDims(1));
+    return countBins(cells, rows * bins).reshape([rows, bins]);
   });
 }

@@ -1,3 +1,4 @@
+export { type CLAHE, createCLAHE } from "./clahe.js";
 export { connectedComponents, connectedComponentsWithStats, type Labelling } from "./components.js";
 export { calcHist, equalizeHist } from "./histogram.js";
 export { integral } from "./integral.js";
