@@ -128,3 +128,15 @@ reductions("sums do not drift, and narrow dtypes are widened", ["slow"], async (
   await withDoubles(gpu, () => same(gpu.stream(Float64Array.of(1, 2 ** -40, -1)).sum(), [2 ** -40]));
   same(gpu.stream([1e6 + 1, 1e6 + 2, 1e6 + 3]).var(0, { ddof: 1 }), [1]);
 });
+
+reductions("a reduction over axes that are apart keeps a narrow dtype", (gpu) => {
+  const x = gpu.stream(Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8), [2, 2, 2]);
+  const results = [x.max([0, 2]), x.gt(1).all([0, 2])];
+  assert.deepEqual(
+    results.map((result) => [result.dtype, ...result.readSync()]),
+    [
+      ["uint8", 6, 8],
+      ["bool", 0, 1],
+    ],
+  );
+});

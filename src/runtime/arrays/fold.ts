@@ -66,8 +66,14 @@ const kept = (shape: Shape, axes: readonly number[]): Shape =>
 export const countOf = ({ shape }: View, axes: readonly number[]): number => sizeOf(axes.map((axis) => shape[axis]));
 
 /** Reduces `axes` to size 1, and gives each of the reducer's results. `empty` is that of no numbers. */
-export function fold(call: MethodCall, name: FoldName, inputs: View[], axes: number[], empty?: number): View[] {
-  const dtypes = inputs.map(({ node }) => node.dtype);
+export function fold(
+  call: MethodCall,
+  name: FoldName,
+  inputs: View[],
+  axes: number[],
+  empty?: number,
+  dtypes = inputs.map(({ node }) => node.dtype),
+): View[] {
   const { shape } = inputs[0];
   if (sizeOf(shape) === 0) {
     if (empty === undefined && countOf(inputs[0], axes) === 0)
@@ -90,5 +96,6 @@ export function fold(call: MethodCall, name: FoldName, inputs: View[], axes: num
   const operands = [...inputs.map(({ node }) => node.as(merged)), ...outputs];
   const storages = foldAxis(call.runtime.engine, reducerOf(name, dtypes), operands, merged, run[0], rest.length === 0);
   const partial = storages.map((storage) => call.stored(storage, kept(shape, run)));
-  return fold(call, name, partial, rest.flat());
+  // A partial result has a wider dtype than a narrow input.
+  return fold(call, name, partial, rest.flat(), empty, dtypes);
 }
