@@ -8,6 +8,9 @@ import "./algorithms-sort.ts";
 import "./algorithms-bins.ts";
 import "./algorithms-ops.ts";
 import "./algorithms-random.ts";
+import "./algorithms-doubles.ts";
+import "./array-functions.ts";
+import "./special-functions.ts";
 
 const test = group("algorithms");
 const { argsort, compact, cumsum, flatnonzero, histogram, random, scan, scatterAdd } = algorithms;

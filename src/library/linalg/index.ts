@@ -2,6 +2,7 @@ export { ConvergenceError, FormatError, NotPositiveDefiniteError, SingularMatrix
 export type { Progress, ProgressOptions } from "../shared/progress.js";
 export { cholesky } from "./cholesky.js";
 export { det, slogdet } from "./det.js";
+export { einsum } from "./einsum/einsum.js";
 export type { Factors } from "./factor.js";
 export { bicgstab, cg } from "./iterative.js";
 export { type MatmulOptions, matmul } from "./matmul.js";
