@@ -2,7 +2,7 @@
 
 import { memo } from "../../base/memo.js";
 import type { Shape } from "../../base/shape.js";
-import { cost } from "../../ir/analysis/cost.js";
+import { cost, stepCost } from "../../ir/analysis/cost.js";
 import { clampIndex } from "../../ir/core/address.js";
 import type { KernelIR } from "../../ir/core/kernel.js";
 import { type Block, contains, type Op, type Step, type Value } from "../../ir/core/nodes.js";
@@ -38,7 +38,9 @@ function outputOf(kernel: KernelIR, output: number): { body: Block; key: string;
     const yields = kernel.body.yields.slice(first, first + slots[output].width);
     // Fused into a kernel, a local array could meet another of the same number.
     const body = withoutArrays(prune({ ...kernel.body, yields }));
-    return { body, key: `call ${keys++}`, work: Math.ceil(cost(body) / slots[output].width) };
+    // A routine such as `exp` counts for as much as it does in a stream's method, or it could never be fused.
+    const work = cost(body, (step) => Math.min(stepCost(step), 6));
+    return { body, key: `call ${keys++}`, work: Math.ceil(work / slots[output].width) };
   });
 }
 
