@@ -2,6 +2,7 @@ import { type DType, formatShape, type ScanOptions, ShapeError, type Stream, sam
 import { checkArity, checkAxis, checkOptions, checkStreams } from "../shared/checks.js";
 import { canOverflow, inDType, magnitudeOf, type Wide, widen, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
 
 export interface CumsumOptions<D extends DType = DType> {
   /** The axis to sum along. Without one, the stream is flattened. */
@@ -9,7 +10,7 @@ export interface CumsumOptions<D extends DType = DType> {
   /** Leaves each element out of its own sum, so the first is 0. */
   readonly exclusive?: boolean;
   /** The sum starts again wherever this is not 0. It has the shape of `x`, or one axis as long as that summed along. */
-  readonly segments?: Stream;
+  readonly segments?: Data;
   /** The dtype to sum in. Integers wrap in it. */
   readonly dtype?: D;
 }
@@ -54,13 +55,16 @@ export function cumsum<D extends DType, To extends DType = Wide<D>>(
   checkArity("cumsum", arguments, 2);
   const kinds = { axis: "number", exclusive: "boolean", segments: "any", dtype: "string" } as const;
   const { axis: given, exclusive, segments: starts, dtype } = checkOptions("cumsum", options, kinds);
-  checkStreams("cumsum", starts === undefined ? { x } : { x, segments: starts });
+  checkStreams("cumsum", { x });
   const axis = given === undefined ? 0 : checkAxis("cumsum", given, x.shape);
-  return x.device.scope(() => {
-    const along = given === undefined ? x.reshape([x.size]) : x;
-    const scan = { axis, exclusive, segments: starts && broadcastSegments(starts, x, along, axis) };
-    if (dtype) return inDType(runningSum(inDType(along, dtype), scan), dtype);
-    const message = `a result of cumsum() does not fit ${wideOf(x.dtype)}; pass { dtype: "float64" }, or "float32"`;
-    return runningSum(along, scan, message) as Stream<To>;
-  });
+  const sum = (segments?: Stream): Stream<To> =>
+    x.device.scope(() => {
+      const along = given === undefined ? x.reshape([x.size]) : x;
+      const scan = { axis, exclusive, segments: segments && broadcastSegments(segments, x, along, axis) };
+      if (dtype) return inDType(runningSum(inDType(along, dtype), scan), dtype);
+      const message = `a result of cumsum() does not fit ${wideOf(x.dtype)}; pass { dtype: "float64" }, or "float32"`;
+      return runningSum(along, scan, message) as Stream<To>;
+    });
+  if (starts === undefined) return sum();
+  return withStreams("cumsum", { x, segments: starts }, ({ segments }) => sum(segments), { segments: "float32" });
 }

@@ -1,8 +1,11 @@
-import type { Kernel, KernelArgument, ScanOptions, Stream } from "brooklet";
+import { type Kernel, type KernelArgument, type ScanOptions, Stream } from "brooklet";
 import { checkArity, checkOptions, demand } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { bindConstants } from "./reducer.js";
 
-interface Options extends ScanOptions {
+interface Options extends Omit<ScanOptions, "segments"> {
+  /** The scan starts again wherever this is not 0. */
+  readonly segments?: Data;
   /** The kernel's constants and gathers, by name. */
   readonly constants?: Readonly<Record<string, KernelArgument>>;
 }
@@ -23,5 +26,11 @@ export function scan<X extends Stream | Readonly<Record<string, KernelArgument>>
     constants: "any",
   });
   const argumentsFor = bindConstants("scan", reducer, constants);
-  return (reducer.scan(rest) as Kernel)(...argumentsFor(x)) as unknown as X;
+  const run = (segments?: Stream): X =>
+    (reducer.scan({ ...rest, segments }) as Kernel)(...argumentsFor(x)) as unknown as X;
+  const { segments } = rest;
+  if (segments === undefined || segments instanceof Stream) return run(segments);
+  // A struct's first field tells the device.
+  const first = (x instanceof Stream ? x : Object.values(x)[0]) as Stream;
+  return withStreams("scan", { x: first, segments }, (given) => run(given.segments), { segments: "float32" });
 }

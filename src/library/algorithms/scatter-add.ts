@@ -1,7 +1,8 @@
 import { ArgumentError, type DType, formatShape, type HostArray, ShapeError, Stream, sameShape } from "brooklet";
-import { checkArity, checkOptions, checkStreams, demand, demandOneOf } from "../shared/checks.js";
+import { checkArity, checkOptions, demand, demandOneOf } from "../shared/checks.js";
 import { CLIP, canOverflow, inDType, isFloat, type Wide, widen, wideOf } from "../shared/dtypes.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { addBlended } from "./blend-add.js";
 import { changes } from "./changes.js";
 import { runningSum } from "./cumsum.js";
@@ -83,13 +84,12 @@ function added<D extends DType>(target: Stream<D>, indices: Stream, values: Stre
  * where that is quick, and otherwise sorts the indices and sums each run.
  */
 export function scatterAdd<D extends DType>(
-  target: Stream<D>,
+  target: Data<D>,
   indices: Stream | (ArrayLike<number> & HostArray),
-  values: Stream<D | Wide<D> | "bool">,
+  values: Data<D | Wide<D> | "bool">,
   options: ScatterAddOptions = {},
 ): Stream<D> {
   checkArity(NAME, arguments, 4);
-  checkStreams(NAME, indices instanceof Stream ? { target, indices, values } : { target, values });
   demand(
     indices instanceof Stream || typeof (indices?.[0] ?? 0) === "number",
     NAME,
@@ -99,6 +99,22 @@ export function scatterAdd<D extends DType>(
   );
   const { mode = "raise" } = checkOptions(NAME, options, { mode: "string" });
   demandOneOf(NAME, "mode", mode, ["raise", "drop"]);
+  // A plain array takes the dtype of the other numbers, and never that of the indices.
+  const beside = [target, values].find((data) => data instanceof Stream)?.dtype ?? "float32";
+  const dtypes = {
+    target: beside === "bool" ? "int32" : beside,
+    values: isFloat(beside) ? beside : wideOf(beside),
+  } as const;
+  const given = { target, values, ...(indices instanceof Stream && { indices }) };
+  return withStreams(NAME, given, (streams) => scatter(streams.target, indices, streams.values, mode), dtypes);
+}
+
+function scatter<D extends DType>(
+  target: Stream<D>,
+  indices: Stream | (ArrayLike<number> & HostArray),
+  values: Stream,
+  mode: string,
+): Stream<D> {
   const { device, shape } = target;
   return device.scope(() => {
     const places = indices instanceof Stream ? indices : device.stream(indices, null, "int32");

@@ -76,9 +76,12 @@ export function checkRange(name: string, indices: HostArray, sizes: Shape): void
 
 /** A field's values as a stream. `shape` is that of their elements, all of which a number stands for. */
 export function checkValues(name: string, { path, vector, target, suffix }: Field, all: unknown, shape: Shape): Stream {
-  const [values, what, wanted] = [valueAt(all, path), `values${suffix}`, [...shape, ...vector]];
-  if (typeof values === "number") return target.device.full(wanted, values, target.dtype);
-  demand(values instanceof Stream, name, what, "a stream or a number", values);
+  const [given, what, wanted] = [valueAt(all, path), `values${suffix}`, [...shape, ...vector]];
+  if (typeof given === "number") return target.device.full(wanted, given, target.dtype);
+  let values = given;
+  if (Array.isArray(given)) values = target.device.stream(given, null, target.dtype);
+  else if (ArrayBuffer.isView(given)) values = target.device.stream(given as HostArray);
+  demand(values instanceof Stream, name, what, "a stream, an array or a number", values);
   checkStreams(name, { target, [what]: values });
   if (values.dtype !== target.dtype)
     throw new ArgumentError(

@@ -174,7 +174,7 @@ export function scatterOp<X extends Elements>(
   reducer: Reducer,
   target: X,
   indices: Stream | HostArray,
-  values: Elements | number,
+  values: Elements | HostArray | number,
   options: ScatterOpOptions = {},
 ): X {
   checkArity("scatterOp", arguments, 5);
@@ -189,7 +189,7 @@ export function gatherOp<X extends Elements>(
   reducer: Reducer,
   target: X,
   indices: Stream | HostArray,
-  values: Elements | number,
+  values: Elements | HostArray | number,
   options: ScatterOpOptions = {},
 ): { fetched: X; target: X } {
   checkArity("gatherOp", arguments, 5);
