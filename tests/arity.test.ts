@@ -25,6 +25,8 @@ test.each(["algorithms", "linalg", "signal", "graph", "cv", "benchmark", "parall
     const arities = aritiesOf(entry);
     for (const [name, value] of Object.entries(await import(/* @vite-ignore */ `brooklet/${entry}`))) {
       if (typeof value !== "function" || name.endsWith("Error") || FOR_THE_BENCHMARK.includes(name)) continue;
+      // It takes any number of operands, and checks their count against its subscripts.
+      if (name === "einsum") continue;
       const call = async () => value(...Array(arities[name] + 1).fill(1));
       await expect(call, name).rejects.toThrow(`${name}() takes at most ${arities[name]} argument`);
     }

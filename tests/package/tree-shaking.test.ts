@@ -19,6 +19,16 @@ test("a bundle holds the kernels of only the algorithms that it imports", async 
   ]);
 });
 
+test("a function of arrays brings only the code that it calls", async () => {
+  const bundles = await Promise.all(["sigmoid", "erf", "median", "cov", "tile"].map((name) => bundleOf(name)));
+  const partsIn = (text) =>
+    ["DOUBLE_FIT", "void merge(int run, int kept", "rowsByVector", "void formula("]
+      .map((part) => Number(text.includes(part)))
+      .join("");
+  expect(bundles.map(partsIn)).toEqual(["0001", "1001", "0100", "0010", "0000"]);
+  expect(await bundleOf("matmul", "linalg")).not.toContain("einsum");
+});
+
 test("only a bundle that reads files holds the libraries for text", async () => {
   const imports = {
     pageRank: "graph",

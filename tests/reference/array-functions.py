@@ -67,6 +67,7 @@ MORE = [
     (F, "repeat", "tall", [0, 0, 0]), (F, "repeat", "tall", 0, 1), (F, "repeat", "empty", 2, 1),
     (F, "softmax", "cube"), (F, "softmax", "ints", 0), (F, "softmax", "cube", [0, 2]), (F, "logsumexp", "ends", 1),
     (F, "logsumexp", "cube", dict(axis=[0, 1], keepdims=True)), (D, "softmax", "table64", 0), (D, "logsumexp", "holes64", 0),
+    *[(F, name, "trust") for name in "log1p expm1 erf sigmoid".split()], (F, "erfc", "mask"),
     (F, "hypot", "ints", "bytes"), (F, "hypot", "tall", "row"), (F, "hypot", 2.5, "ints"), (F, "hypot", "ends", [nan, -inf]),
     *[(F, "einsum", text, "square") for text in ["ii", "ii->i", "ji", "ij->", "ij->j", "Ba", "aB", "...i->..."]],
     *[(F, "einsum", text, "square", "square") for text in ["ij,jk", "ji,kj", "ij,ij->i", "ij,ji", "ii,jj", "ij,kl->ljk"]],
@@ -100,7 +101,8 @@ def result(name, args):
         return scipy.special.softmax(*[tuple(arg) if isinstance(arg, list) else arg for arg in given])
     if name == "diff" and args[0] == "mask":
         given[0] = DATA["mask"]
-    function = logsumexp if name == "logsumexp" else getattr(np, name.replace("AlongAxis", "_along_axis"))
+    others = dict(logsumexp=logsumexp, erf=scipy.special.erf, erfc=scipy.special.erfc, sigmoid=scipy.special.expit)
+    function = others.get(name) or getattr(np, name.replace("AlongAxis", "_along_axis"))
     return function(*given, **keywords)
 
 

@@ -1,6 +1,7 @@
 import { ArgumentError, createDevice, DisposedError, ShapeError, Stream } from "brooklet";
 import * as algorithms from "brooklet/algorithms";
 import { assert } from "chai";
+import reference from "../reference/array-functions.json" with { type: "json" };
 import { failure, range, same } from "../support/check.ts";
 import { group } from "../support/harness.ts";
 import "./algorithms-scan.ts";
@@ -44,7 +45,12 @@ function callsOn(gpu, x, ints) {
     unique: () => unique(x),
     uniqueCounts: () => uniqueCounts(x),
   };
-  assert.containsAllKeys(algorithms, Object.keys(calls));
+  // array-functions.ts checks the rest.
+  const others = [...reference.everywhere, ...reference.more].map(({ name }) => name);
+  assert.hasAllKeys(
+    calls,
+    Object.keys(algorithms).filter((name) => !others.includes(name)),
+  );
   return Object.entries(calls);
 }
 

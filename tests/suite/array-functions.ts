@@ -51,7 +51,7 @@ test("the results are NumPy's, and no call leaks or changes its inputs", ["slow-
   for (const call of [...reference.everywhere, ...(gpu.backend === "cpu" ? reference.more : [])]) checkCall(gpu, call);
 });
 
-test("a quantile beside infinities and huge numbers is the limit of its neighbours", (gpu) => {
+test("a quantile beside infinities and huge numbers is the limit of its neighbours", ["slow-on-gpu"], (gpu) => {
   const x = gpu.stream([-Infinity, 1, Infinity, Infinity, -3e38, 3e38, Infinity, -Infinity], [4, 2]);
   const wanted = [
     -Infinity,
@@ -109,7 +109,7 @@ test("einsum works in parts where a product of two would be far larger than its 
   same(einsum("ij,jk,kl->il", tall, wide, tall), Array(2 * length).fill(2 * length));
 });
 
-test("host arrays go beside a stream", (gpu) => {
+test("host arrays go beside a stream", ["slow-on-gpu"], (gpu) => {
   const x = gpu.stream([3, 1, 2]);
   same(shaped(cov([6, 2, 4], x), [2, 2], "float32"), [4, 2, 2, 1]);
   same(einsum("i,i", [1, 10, 100], x), [213]);
@@ -117,6 +117,12 @@ test("host arrays go beside a stream", (gpu) => {
   same(compact(x, [1, 0, 1]), [3, 2]);
   same(sortByKey(x, [30, 10, 20]).values, [10, 20, 30]);
   same(bincount([2, 0, 2], { weights: x }), [1, 0, 5]);
+  same(algorithms.scatterAdd(x, [2, 0, 2], [0.5, 1, 2]), [4, 1, 4.5]);
+  same(algorithms.scatterAdd([0.5, 0, 0], [2, 0, 2], x), [1.5, 0, 5]);
+  same(algorithms.cumsum(x, { segments: [1, 0, 1] }), [3, 4, 2]);
+  const { total } = gpu.compile("reduce void total(float x<>, reduce float r<>) { r += x; }");
+  same(algorithms.scatterOp(total, x, [2, 0, 2], [0.5, 1, 2]), [4, 1, 4.5]);
+  same(algorithms.scan(total, x, { segments: [1, 0, 1] }), [3, 4, 2]);
 });
 
 test("bad input gives an error that names the cause", async (gpu) => {
