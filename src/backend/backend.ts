@@ -39,6 +39,8 @@ export interface BackendInfo {
 }
 
 export interface DeviceInfo extends BackendInfo {
+  /** The most memory that streams may hold. */
+  readonly maxBytes: number;
   /** The operations on floats for which the driver's own are not exact enough. The first look probes the driver. */
   readonly corrected: readonly string[];
 }

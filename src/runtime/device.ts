@@ -93,6 +93,7 @@ export class Device {
     const { info } = engine.backend;
     this.info = Object.freeze({
       ...info,
+      maxBytes: engine.accounting.maxBytes,
       limits: Object.freeze({ ...info.limits }),
       tuning: Object.freeze(info.tuning),
       get corrected() {
