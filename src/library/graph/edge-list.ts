@@ -1,11 +1,12 @@
 import type { Device } from "brooklet";
 import { checkArity, checkDevice, checkOptions, demand } from "../shared/checks.js";
+import { checkDelimiter, isRepeat, widthOf } from "../shared/csv.js";
 import { FormatError } from "../shared/errors.js";
 import { type Fault, faultAt, numberOf, quote, textOf } from "../shared/lines.js";
 import { columnsOf } from "./columns.js";
 import { checkVertexCount, GRAPH_KINDS, type GraphOptions, graphOfIds } from "./from-edges.js";
 import type { Graph } from "./graph.js";
-import { type ColumnOptions, checkFirstEdge, type Header, headerOf, isRepeat, widthOf } from "./header.js";
+import { type ColumnOptions, checkFirstEdge, type Header, headerOf } from "./header.js";
 import type { Id } from "./ids.js";
 import { type Comment, isNumber, type Row, type TableOptions, tableOf } from "./table.js";
 import { weightReader } from "./weights.js";
@@ -21,8 +22,7 @@ const COLUMN_KINDS = { header: "boolean", comments: "boolean", source: "any", ta
 function check(options: EdgeListOptions): void {
   checkOptions(NAME, options, { ...GRAPH_KINDS, ...COLUMN_KINDS, delimiter: "string", flushToZero: "boolean" });
   checkVertexCount(NAME, options.vertices);
-  const { delimiter = "," } = options;
-  demand(/^[^"\r\n\uFEFF]$/.test(delimiter), NAME, "delimiter", "one character, and no quote", delimiter);
+  checkDelimiter(NAME, options.delimiter);
   for (const role of ["source", "target", "weight"] as const) {
     const { [role]: column = 0 } = options;
     const isColumn = typeof column === "string" || (Number.isInteger(column) && Number(column) >= 0);

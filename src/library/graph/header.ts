@@ -1,5 +1,6 @@
 // Finds where the edges of a table start, and what its columns are called.
 
+import { isRepeat, widthOf } from "../shared/csv.js";
 import type { FormatError } from "../shared/errors.js";
 import { faultAt } from "../shared/lines.js";
 import { isNumber, type Row, type Table } from "./table.js";
@@ -35,12 +36,6 @@ export function isPair(first = "", second = ""): boolean {
   const at = first.split("").findIndex((letter, i) => letter !== second[i]);
   return /^(01|12|ab|ij|uv|xy)$/i.test(first[at] + second[at]) && first.slice(at + 1) === second.slice(at + 1);
 }
-
-/** The number of fields, less the empty ones at the end. */
-export const widthOf = (fields: readonly string[]): number => fields.findLastIndex(Boolean) + 1;
-
-export const isRepeat = (row: Row, names: readonly string[]): boolean =>
-  row.fields.every((field, i) => field === (names[i] ?? ""));
 
 /** Whether a word at the start of this row comes again below it, as a vertex's name does and a column's does not. */
 function recurs({ fields, line }: Row, head: readonly Row[]): boolean {

@@ -1,8 +1,8 @@
 // Cuts the text of an edge list into rows of fields.
 
-import Papa from "papaparse";
+import { type Row as Fields, forEachRow, HEAD_ROWS, plainLines, sampleOf, tidyBlanks } from "../shared/csv.js";
 import { FormatError } from "../shared/errors.js";
-import { faultAt, numberOf } from "../shared/lines.js";
+import { numberOf } from "../shared/lines.js";
 
 export interface TableOptions {
   /** One character, judged from the file by default. A space stands for any run of spaces and tabs. */
@@ -11,10 +11,7 @@ export interface TableOptions {
   readonly comments?: boolean;
 }
 
-export interface Row {
-  readonly line: number;
-  /** Without quotes, or blanks around them. */
-  readonly fields: readonly string[];
+export interface Row extends Fields {
   /** The dictionary with which NetworkX ends a line. Its field is left empty. */
   readonly attributes?: string;
 }
@@ -34,7 +31,6 @@ export interface Table {
 
 export const isNumber = (field?: string): boolean => !Number.isNaN(numberOf(field));
 
-const HEAD_ROWS = 200;
 const COMMENT = /^[ \t]*[#%].*/gm;
 const TWO_NUMBERS = /^\d[-+.\deE]*[\s,;|]+\d/;
 const COMMENT_AFTER_NUMBERS = /^([ \t]*\d[-+.\deE \t,;|]*?)(?:[\t ][#%]|(?<=[.\d])#).*/gm;
@@ -44,16 +40,6 @@ const LOOSE_ROW = /^[ \t]*(\d+)(?:[ \t]*,[ \t]*|[ \t]+)(\d+)(?:(?:[ \t]*,[ \t]*|
 const BARE_DICTIONARY = /^((?:[^"\n]|"[^"\n]*")*?[ \t,;|])(\{['"}].*)/gm;
 /** What shows that a line may have each delimiter. Names have spaces too, so for those it takes two whole words. */
 const SIGNS = { "\t": /\t/, ";": /;/, "|": /\|/, ",": /,/, " ": /^[^\s,;|]+ +[^\s,;|]+(?: +[^\s,;|]|$)/ };
-
-/** The start of each of the first lines, with a letter for whatever is in quotes. */
-function sampleOf(text: string): string[] {
-  const lines: string[] = [];
-  for (const [line] of text.matchAll(/\S.*/g)) {
-    const bare = line.slice(0, 1000).replace(/"[^"]*"/g, "x");
-    if (lines.push(bare.trim().replace(/([,;])\t/g, "$1")) === HEAD_ROWS) break;
-  }
-  return lines;
-}
 
 /** The delimiter that most lines have. Papa Parse's own guess knows neither runs of blanks nor titles. */
 function delimiterOf(name: string, lines: readonly string[]): string {
@@ -75,33 +61,19 @@ function delimiterOf(name: string, lines: readonly string[]): string {
 /** Visits rows until `visit` returns true. */
 function parse(name: string, csv: string, delimiter: string, visit: (row: Row) => unknown): void {
   const hasQuotes = csv.includes('"');
-  let next = 1;
-  Papa.parse<string[]>(csv, {
-    delimiter,
-    newline: "\n",
-    // That mode would hold all lines at once.
-    fastMode: false,
-    step({ data, errors }, parser) {
-      const line = next++;
-      if (errors.length > 0) throw faultAt(name, line)("a quote is not closed at the end of its field");
-      if (hasQuotes) for (const field of data) if (field.includes("\n")) next += field.split("\n").length - 1;
-      let fields = data.map((field) => field.trim());
-      if (delimiter === " " && fields.includes("")) fields = fields.filter(Boolean);
-      const at = hasQuotes ? fields.findIndex((field) => /^\{['"}]/.test(field)) : -1;
-      const [attributes] = at < 0 ? [] : fields.splice(at, 1, "");
-      if (fields.some(Boolean) && visit({ line, fields, attributes }) === true) parser.abort();
-    },
+  forEachRow(name, csv, delimiter, ({ line, fields }) => {
+    const at = hasQuotes ? fields.findIndex((field) => /^\{['"}]/.test(field)) : -1;
+    const rest = at < 0 ? fields : fields.with(at, "");
+    return rest.some(Boolean) && visit({ line, fields: rest, attributes: fields[at] });
   });
 }
 
 /** Each step rewrites something that is not CSV, and keeps every line at its number. */
 export function tableOf(name: string, file: string, options: TableOptions): Table {
-  const lines = file.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-  // Excel takes its delimiter from such a first line.
-  const [hint = "", hinted] = /^"?sep=(.)"?$/im.exec(lines.slice(0, 8)) ?? [];
+  const { text: lines, hinted } = plainLines(file);
   const hasMarks = options.comments !== false && /[#%]/.test(lines);
   const comments: Comment[] = [];
-  let csv = lines.slice(hint.length);
+  let csv = lines;
   if (hasMarks) {
     for (const [i, text] of csv.split("\n").entries()) if (/^\s*[#%]/.test(text)) comments.push({ line: i + 1, text });
     csv = csv.replace(COMMENT, "");
@@ -119,10 +91,8 @@ export function tableOf(name: string, file: string, options: TableOptions): Tabl
     csv = csv.replace(LOOSE_ROW, (row, ...fields) =>
       delimiter === "\t" && /^\t|\t *\t/.test(row) ? row : fields.slice(0, fields[2] ? 3 : 2).join(delimiter),
     );
-  if (delimiter === " ") csv = csv.replace(/\t/g, " ");
+  csv = tidyBlanks(csv, delimiter);
   if (delimiter === " " && hasMarks) csv = csv.replace(/^([^"\n]*? )#.*/gm, "$1");
-  // A quote after a blank would count as part of the field.
-  if (delimiter !== " " && csv.includes('"')) csv = csv.replace(/(^|[\t,;|]) +"/gm, '$1"');
   const head: Row[] = [];
   parse(name, csv, delimiter, (row) => head.push(row) === HEAD_ROWS);
   return { delimiter, head, comments, forEach: (visit) => parse(name, csv, delimiter, visit) };
