@@ -103,8 +103,8 @@ const libraries = Object.entries(exports).flatMap(
   ([path, target]) => (path !== "." && target["brooklet-source"]) || [],
 );
 // As an entry, the CSV library's one importer gets its own chunk, which a user's bundler can drop with the library.
-await bundle([...libraries, "src/library/graph/table.ts"]);
-await bundle(["src/cli/brooklet.ts", "src/platform/files/node.ts", "src/platform/files/browser.ts"]);
+await bundle([...libraries, "src/library/shared/csv.ts"]);
+await bundle(["src/cli/brooklet.ts", "src/platform/files/*node.ts", "src/platform/files/*browser.ts"]);
 await bundle(["src/platform/threads/*.ts"]);
 await bundle(["src/cli/brcc.ts", "src/cli/vite.ts"]);
 // Each is whole, since a user's bundler copies a worker's script as one entry.

@@ -19,7 +19,7 @@ function aritiesOf(entry) {
   return { ...arities, ...DECLARED_APART };
 }
 
-test.each(["algorithms", "linalg", "signal", "graph", "cv", "benchmark", "parallel", "cluster"])(
+test.each(["algorithms", "linalg", "signal", "graph", "cv", "io", "benchmark", "parallel", "cluster"])(
   "each function of %s takes just the arguments that it declares",
   async (entry) => {
     const arities = aritiesOf(entry);

@@ -1,0 +1,13 @@
+export const latin1 = (bytes: Uint8Array, start: number, end: number): string =>
+  Array.from(bytes.subarray(start, end), (byte) => String.fromCharCode(byte)).join("");
+
+type Numbers<T> = (new (buffer: ArrayBuffer) => T) & { readonly BYTES_PER_ELEMENT: number };
+
+/** A copy of the first `count` numbers of `bytes`, which need not be aligned. */
+export function numbersAt<T>(Stored: Numbers<T>, bytes: Uint8Array, count: number, isBigEndian: boolean): T {
+  const size = Stored.BYTES_PER_ELEMENT;
+  const copy = new Uint8Array(bytes.subarray(0, count * size));
+  // With a size that is a power of two, the xor mirrors a byte's place within its number.
+  if (isBigEndian) for (let i = 0; i < copy.length; i++) copy[i] = bytes[i ^ (size - 1)];
+  return new Stored(copy.buffer);
+}

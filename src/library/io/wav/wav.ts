@@ -1,0 +1,68 @@
+import type { Device, Stream } from "brooklet";
+import { checkArity, checkOptions, demand, demandWhole } from "../../shared/checks.js";
+import { isFloat } from "../../shared/dtypes.js";
+import { type Contents, contentsOf, type Saveable, upload } from "../arrays.js";
+import {
+  deliver,
+  open,
+  READ_KINDS,
+  type ReadOptions,
+  type Source,
+  type Target,
+  targetOf,
+  type WriteOptions,
+} from "../files.js";
+import { decodeWav } from "./decode.js";
+import { encodeWav } from "./encode.js";
+
+export interface Recording {
+  /** Frames in a second. */
+  readonly rate: number;
+  /** `[frames]` for one channel, and otherwise `[frames, channels]`. */
+  readonly data: Stream;
+}
+
+export interface ReadWavOptions extends ReadOptions {
+  /** Scales integer samples to floats from -1 to 1, which are float32 unless `dtype` says otherwise. */
+  readonly normalize?: boolean;
+}
+
+export interface WriteWavOptions extends WriteOptions {
+  /** With 24, int32 samples are rounded to their three high bytes. By default the dtype gives the bits. */
+  readonly bits?: number;
+}
+
+const FULL_SCALES: Readonly<Record<string, number>> = { uint8: 128, int16: 2 ** 15, int32: 2 ** 31, int64: 2 ** 63 };
+
+/** The samples on a scale from -1 to 1. */
+export function normalized(contents: Contents): Contents {
+  const { values, shape, dtype } = contents;
+  if (isFloat(dtype)) return contents;
+  const [silence, scale] = [dtype === "uint8" ? 128 : 0, FULL_SCALES[dtype]];
+  return { values: new Float64Array(values).map((sample) => (sample - silence) / scale), shape, dtype: "float64" };
+}
+
+/** Reads a WAV file in SciPy's dtypes: uint8, int16, int32 (for 24 bits too, in its high bytes), float32 or float64. */
+export async function readWav(gpu: Device, file: Source, options: ReadWavOptions = {}): Promise<Recording> {
+  checkArity("readWav", arguments, 3);
+  const { normalize } = checkOptions("readWav", options, { ...READ_KINDS, normalize: "boolean" });
+  const { dtype = normalize ? "float32" : undefined } = options;
+  demand(!normalize || isFloat(dtype ?? "float32"), "readWav", "dtype", "a float dtype beside normalize", dtype);
+  const { name, bytes } = await open("readWav", gpu, file, options);
+  const contents = decodeWav(name, bytes, dtype);
+  return { rate: contents.rate, data: upload(name, gpu, normalize ? normalized(contents) : contents, dtype) };
+}
+
+/** Writes a WAV file with samples of the data's dtype, and gives its bytes. Floats are at full scale at -1 and 1. */
+export async function writeWav(
+  file: Target,
+  rate: number,
+  data: Saveable,
+  options: WriteWavOptions = {},
+): Promise<Uint8Array<ArrayBuffer>> {
+  checkArity("writeWav", arguments, 4);
+  const { bits } = checkOptions("writeWav", options, { bits: "number", gzip: "boolean" });
+  const path = targetOf("writeWav", file);
+  demandWhole("writeWav", "rate", rate);
+  return deliver(path, encodeWav("writeWav", rate, await contentsOf("writeWav", "data", data), bits), options);
+}
