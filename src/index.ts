@@ -21,4 +21,4 @@ export type { ImageOptions } from "./runtime/interop/images.js";
 /** @internal */
 export { addPoints } from "./runtime/interop/points.js";
 export type { StreamTexture, TextureSource } from "./runtime/interop/textures.js";
-export { Stream } from "./runtime/stream.js";
+export { type Nested, Stream } from "./runtime/stream.js";

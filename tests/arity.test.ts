@@ -50,7 +50,7 @@ test("each method of a device, a stream and a kernel refuses a surplus argument"
     [kernel, kernel],
   ]) {
     for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(methods))) {
-      if (typeof value !== "function" || internal.includes(name) || name === "prepare") continue;
+      if (typeof value !== "function" || internal.includes(name) || ["prepare", "toJSON"].includes(name)) continue;
       expect(() => owner[name](1, 1, 1, 1, 1), name).toThrow(name.startsWith("trace") ? /needs a function/ : SURPLUS);
     }
   }

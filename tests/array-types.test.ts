@@ -9,7 +9,17 @@ const EXPRESSIONS = [
   ...DTYPES.map((dtype) => `x.add(gpu.ones([2], "${dtype}"))`),
   ...["x.mul(2)", "x.rsub(0.5)", "x.div(2)", "x.add(true)", "x.add(Int16Array.of(1, 2))", "x.clip(null, 1.5)"],
   ...["x.sqrt()", "x.floor()", "x.greater(1)", "x.gt(0).where(0, x)", "gpu.where(x.not(), 1, 0)", "x.slice(1)"],
-  ...["x.sum()", "x.mean(0, true)", "x.std(0, { ddof: 1 })", "x.max()", "x.argmin()", "x.any()"],
+  ...[
+    "x.sum()",
+    "x.mean(0, true)",
+    "x.std(0, { ddof: 1 })",
+    "x.max()",
+    "x.T",
+    "x.var({ axis: 0, ddof: 1 })",
+    "x.exp()",
+    "x.argmin()",
+    "x.any()",
+  ],
   ...[
     "x.mul(x)",
     "x.maximum(x)",

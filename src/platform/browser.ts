@@ -1,4 +1,5 @@
 import { BackendError } from "../errors.js";
+import type { Printable } from "./print.js";
 import type { Surface, Version } from "./surface.js";
 
 export { Collector } from "./collector.js";
@@ -83,3 +84,6 @@ export function memoryBudget(): number {
   const { deviceMemory = 4 } = (globalThis.navigator ?? {}) as { deviceMemory?: number };
   return (Math.min(deviceMemory, 8) / 2) * 2 ** 30;
 }
+
+/** A page would have to stop to read a stream's numbers, so they are not printed. */
+export const formatValues = (_: Printable): string => "";

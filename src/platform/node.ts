@@ -5,6 +5,7 @@ import { repair } from "./headless/repairs.js";
 import type { Surface, Version } from "./surface.js";
 
 export { Collector } from "./collector-node.js";
+export { formatValues } from "./print.js";
 
 /** No event tells of a lost context, so an idle one is asked this often. */
 const WATCH_MS = 500;

@@ -1,7 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { formatValues } from "#platform";
 import { type ArrayOf, type DType, isFloat, TYPED_ARRAYS } from "../base/dtype.js";
 import { formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
+import { times } from "../base/times.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
 import type { StreamArrays } from "./arrays/types.js";
 import type { Precision } from "./call/precision.js";
@@ -29,6 +31,9 @@ import { Node, type Recipe, type View } from "./lazy/node.js";
 import { converted, stretched } from "./lazy/recipes.js";
 import { asRead, type Ownership } from "./memory/ownership.js";
 import { holding, type Storage } from "./memory/storage.js";
+
+/** A number, or arrays of the same again. */
+export type Nested = number | Nested[];
 
 /** The shape and dtype of a stream that is to be made. @internal */
 export type Wanted = readonly [shape: Shape, dtype: DType];
@@ -66,7 +71,7 @@ export class Stream<D extends DType = DType> {
 
   static {
     limitArities(Stream.prototype, {
-      ...{ item: 0, compute: 0, dispose: 0, read: 1, readSync: 1, write: 1 },
+      ...{ item: 0, toArray: 0, toString: 0, compute: 0, dispose: 0, read: 1, readSync: 1, write: 1 },
       ...{ reshape: 1, astype: 1, stretch: 1, texture: 1, domain: 2 },
     });
     // JavaScript would take a stream for NaN, a string or an empty array.
@@ -121,6 +126,34 @@ export class Stream<D extends DType = DType> {
 
   get [Symbol.toStringTag](): string {
     return "Stream";
+  }
+
+  /** The same numbers with the axes reversed. */
+  get T(): Stream<D> {
+    return this.transpose();
+  }
+
+  /** The shape and the dtype. In Node it also reads the numbers, or the first and last few of many. */
+  toString(): string {
+    return `Stream ${formatShape(this.shape)} ${this.dtype}${formatValues(this)}`;
+  }
+
+  /** What `console.log` calls in Node. @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+
+  /** JSON has no NaN or infinity, and cannot wait for a read. So this throws, and names the cure. */
+  toJSON(): never {
+    throw new ArgumentError("a stream's numbers are on its device; use JSON.stringify(await s.toArray())");
+  }
+
+  /** The contents as plain arrays, nested as the shape is. A stream with no axes gives a number. */
+  toArray<Result extends Nested = Nested>(): Promise<Result> {
+    const { shape } = this;
+    const nest = (flat: ArrayOf, axis: number, index: number): Nested =>
+      axis < shape.length ? times(shape[axis], (i) => nest(flat, axis + 1, index * shape[axis] + i)) : flat[index];
+    return asRead(this.#read().then((flat) => nest(flat, 0, 0) as Result));
   }
 
   /** The contents as they are now, in row-major order. In a browser the page keeps running meanwhile. */

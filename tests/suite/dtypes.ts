@@ -120,5 +120,4 @@ test("JavaScript cannot take a stream for a number or an array", ["smoke"], asyn
     () => s[0],
   ])
     await failure(use, ArgumentError, /s\.mul\(2\).*await s\.read\(\)/);
-  assert.equal(`${s}`, "[object Stream]");
 });

@@ -61,16 +61,17 @@ const statistic =
   (call, x, axes, dtype, ddof) =>
     cast(call, reduce(call, x, axes, dtype, ddof), dtype ?? floatOf(x.node.dtype));
 
-function method(reduce: Reduce, names = ["keepdims", "dtype"]): ArrayMethod {
-  return (call, x: View, axis: unknown, given: unknown) => {
-    // With no axis, the options may come first.
-    if (tagOf(axis as object) === "Object" && given === undefined) [axis, given] = [null, axis];
+function method(reduce: Reduce, names = ["axis", "keepdims", "dtype"]): ArrayMethod {
+  return (call, x: View, first: unknown, given: unknown) => {
+    // The options may come first.
+    if (tagOf(first as object) === "Object" && given === undefined) [first, given] = [undefined, first];
     const options = typeof given === "boolean" ? { keepdims: given } : given;
-    const { keepdims = false, dtype: named, ddof = 0 }: Record<string, unknown> = Object(options);
+    const { axis = first, keepdims = false, dtype: named, ddof = 0 }: Record<string, unknown> = Object(options);
     const stray =
       typeof options === "object" ? Object.keys(options ?? {}).find((key) => !names.includes(key)) : options;
     if (stray !== undefined || typeof keepdims !== "boolean")
       call.fail(`takes an axis and then { ${names.join(", ")} }, but is given ${describe(stray ?? keepdims)}`);
+    if (axis !== (first ?? axis)) call.fail("is given the axis twice");
     const axes = call.axes(axis, x.shape);
     const dtype = named === undefined ? named : checkDType(named, `the dtype for ${call.name}()`);
     const result = reduce(call, x, axes, dtype, call.whole(ddof, "ddof"));
@@ -81,7 +82,7 @@ function method(reduce: Reduce, names = ["keepdims", "dtype"]): ArrayMethod {
   };
 }
 
-const SPREAD = ["keepdims", "dtype", "ddof"];
+const SPREAD = ["axis", "keepdims", "dtype", "ddof"];
 
 export const REDUCTIONS = {
   sum: method(sum),

@@ -102,7 +102,8 @@ type ReduceOptions<D, More> = { readonly keepdims?: boolean; readonly dtype?: D 
  * An integer sum or product wraps in one that is given, and is otherwise exact or an error.
  */
 type Reducing<D, More = unknown> =
-  [axis?: Axes | null, options?: boolean | ReduceOptions<D, More>] | [options: ReduceOptions<D, More>];
+  | [axis?: Axes | null, options?: boolean | ReduceOptions<D, More>]
+  | [options: ReduceOptions<D, More & { readonly axis?: Axes | null }>];
 
 /** The dtype that was asked for, or else the usual one. */
 type Asked<D, Usual> = Of<[D] extends [never] ? Usual : NoInfer<D>>;
