@@ -17,14 +17,14 @@ function shorten(source) {
   return source.replace(/(?<=\d\.)0\b|\b0(?=\.0*[1-9])/g, "").replace(/\bkernel .*?(?=kernel |$)/g, (routine) => {
     // What a routine does not declare is a function, a type, a keyword or a constant in capitals.
     const variable =
-      /(?<![.\w])(?!(?:kernel|return|if|else|for|out|true|false|void|(?:float|u?int|bool)[234]?)\b)[a-z]\w*\b(?!\()/g;
+      /(?<![.\w])(?!(?:kernel|return|if|else|for|out|true|false|void|(?:float|double|u?int|bool)[234]?)\b)[a-z]\w*\b(?!\()/g;
     const names = [...new Set(routine.match(variable))];
     return routine.replace(variable, (word) => LETTERS[names.indexOf(word)] ?? word);
   });
 }
 
 /** In these files, only `quotient` and names such as `sin_float` are looked up. The other functions are helpers. */
-const ROUTINE_FILES = ["corrections", "elementary", "shortcuts", "fast", "double"].map((name) =>
+const ROUTINE_FILES = ["corrections", "elementary", "shortcuts", "fast", "double", "double-elementary"].map((name) =>
   resolve(`src/numerics/${name}.br`),
 );
 const helpers = ROUTINE_FILES.flatMap((path) =>

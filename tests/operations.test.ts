@@ -125,14 +125,14 @@ for (const [backend, tags] of [
     const gpu = await createDevice({ backend });
 
     describe.each(Object.keys(SAMPLES))("%s", (dtype) => {
-      test.each(Object.entries(OPERATIONS))("%s", (name, { arity, promotion, isRoutine, brook }) => {
+      test.each(Object.entries(OPERATIONS))("%s", (name, { arity, promotion, lacksDoubles, brook }) => {
         expect(gpu.backend).toBe(backend);
         const columns = columnsOf(dtype, arity);
         const streams = columns.map((column) => gpu.stream(Float64Array.from(column)).astype(dtype).compute());
         const onStreams = () => streams[0][name](...streams.slice(1));
         const traced = () => gpu.trace((...values) => t[name](...values))(...streams);
         const needsIntegers = ["integer", "shift", "bitwise"].includes(promotion);
-        if ((needsIntegers && dtype in ERRORS) || (isRoutine && dtype === "float64")) {
+        if ((needsIntegers && dtype in ERRORS) || (lacksDoubles && dtype === "float64")) {
           expect(onStreams).toThrow(ArgumentError);
           expect(traced).toThrow(TraceError);
           return;

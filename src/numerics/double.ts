@@ -2,14 +2,22 @@
 
 import type { KernelIR, Slot } from "../ir/core/kernel.js";
 import { type Block, contains, type Scalar, type Step, type Value } from "../ir/core/nodes.js";
-import { call } from "../ir/core/rewrite.js";
+import { call, rewrite } from "../ir/core/rewrite.js";
 import { isPure } from "../ir/core/semantics.js";
 import { type Parts, Splitter } from "../ir/core/splitter.js";
+import { isElementary } from "../ir/passes/doubles.js";
 import { optimise } from "../ir/passes/optimise.js";
 import source from "./double.br";
+import elementary from "./double-elementary.br";
 import { functionTest, routineFor, routineLibrary } from "./library.js";
 
-const routines = /* @__PURE__ */ routineLibrary(source, "double.br", Infinity);
+const routines = /* @__PURE__ */ routineLibrary(source + elementary, "double.br", Infinity);
+
+/** Puts in the routines for the elementary functions of doubles, which leaves only arithmetic on them. */
+export const expandElementary = (block: Block): Block =>
+  rewrite(block, (value, args, b) =>
+    isElementary(value) ? call(b, routines(routineFor(value)) as Block, args)[0] : undefined,
+  );
 
 export const wordsOf = (numbers: readonly number[]): number[] => [
   ...new Uint32Array(Float64Array.from(numbers).buffer),
@@ -38,6 +46,8 @@ class DoubleSplitter extends Splitter {
     const args = parts.flat();
     if (type !== "double" && args.length === parts.length) return [b.copy(value, args)];
     if (op === "select") return [0, 1].map((word) => b.select(args[0], parts[1][word], parts[2][word]));
+    if (op === "fromWords") return args;
+    if (op === "lowWord" || op === "highWord") return [args[Number(op === "highWord")]];
     if (!isPure(op)) return [0, 1].map((word) => b.source(op, "uint", slot, 2 * data + word, args));
     const routine = routines(routineFor(value)) as Block;
     if (!this.isFunction?.(value, routine)) return call(b, routine, args);
@@ -54,6 +64,6 @@ export function splitDoubles(kernel: KernelIR, hasFunctions = true): KernelIR {
   const slots = kernel.slots.map(
     (slot): Slot => (isDouble(slot) ? { ...slot, type: "uint", dtype: "uint32", width: 2 * slot.width } : slot),
   );
-  const body = optimise(kernel.body, 0);
+  const body = expandElementary(optimise(kernel.body, 0));
   return { ...kernel, slots, body: new DoubleSplitter(hasFunctions ? functionTest(body) : undefined).split(body) };
 }

@@ -2,10 +2,12 @@
 // it runs on vectors, and keeps the bounds that it has on a GPU.
 
 import { Builder } from "../ir/core/builder.js";
-import type { Block, Op, Value } from "../ir/core/nodes.js";
+import { type Block, contains, type Op, type Value } from "../ir/core/nodes.js";
 import { Rewriter, rewrite } from "../ir/core/rewrite.js";
+import { isElementary } from "../ir/passes/doubles.js";
 import { prune } from "../ir/passes/prune.js";
 import { isSmallPower } from "./correct.js";
+import { expandElementary } from "./double.js";
 import { routineNamed } from "./excerpts.js";
 import { functionTest } from "./library.js";
 
@@ -65,7 +67,8 @@ function formula({ op, type }: Value, args: readonly Value[], b: Builder): Value
   }
 }
 
-export function inlineRoutines(block: Block): Block {
+export function inlineRoutines(given: Block): Block {
+  const block = contains(given, isElementary) ? expandElementary(given) : given;
   const isFunction = functionTest(block);
   return prune(
     rewrite(block, (value, args, b) => {

@@ -43,7 +43,7 @@ export interface Operation<
   Rule extends PromotionName = PromotionName,
   Alias extends string = string,
   Reversed extends string = string,
-  IsRoutine extends boolean = boolean,
+  LacksDoubles extends boolean = boolean,
   KeepsMasks extends boolean = boolean,
 > {
   /** How many operands it has, the one that it is a method of included. */
@@ -53,8 +53,10 @@ export interface Operation<
   readonly aliases?: readonly Alias[];
   /** The name of the method that swaps its two operands. */
   readonly reversed?: Reversed;
-  /** Whether a GPU runs a long routine for it. Such an operation has no version for float64. */
-  readonly isRoutine?: IsRoutine;
+  /** Whether a GPU runs a long routine for it. @internal */
+  readonly isRoutine?: boolean;
+  /** Whether it has no version for float64. */
+  readonly lacksDoubles?: LacksDoubles;
   /** Whether on streams it makes a mask of masks, since it gives only 0 or 1 for those. */
   readonly keepsMasks?: KeepsMasks;
   /** @internal */
@@ -71,13 +73,13 @@ export function define<
   Rule extends PromotionName,
   Alias extends string = never,
   Reversed extends string = never,
-  IsRoutine extends boolean = false,
+  LacksDoubles extends boolean = false,
   KeepsMasks extends boolean = false,
 >(
   arity: Arity,
   promotion: Rule,
   build: Build,
-  more: Omit<Operation<Arity, Rule, Alias, Reversed, IsRoutine, KeepsMasks>, "arity" | "promotion" | "build"> = {},
-): Operation<Arity, Rule, Alias, Reversed, IsRoutine, KeepsMasks> {
+  more: Omit<Operation<Arity, Rule, Alias, Reversed, LacksDoubles, KeepsMasks>, "arity" | "promotion" | "build"> = {},
+): Operation<Arity, Rule, Alias, Reversed, LacksDoubles, KeepsMasks> {
   return { arity, promotion, build, ...more };
 }

@@ -24,6 +24,7 @@ const BUILT_IN = { brook: {} } as const;
 const FLOAT_BUILT_IN = { brook: { promotion: "floating" } } as const;
 const ON_MASKS = { keepsMasks: true } as const;
 const ROUTINE = { isRoutine: true, ...BUILT_IN } as const;
+const NARROW_ROUTINE = { isRoutine: true, lacksDoubles: true } as const;
 
 export const OPERATIONS = {
   add: define(2, "arithmetic", instruction("add")),
@@ -31,9 +32,9 @@ export const OPERATIONS = {
   mul: define(2, "arithmetic", instruction("mul"), { ...ON_MASKS, aliases: ["multiply"] }),
   div: define(2, "floating", instruction("div"), { aliases: ["divide"], reversed: "rdiv" }),
   quotient: define(2, "integer", instruction("div"), { isRoutine: true }),
-  floorDivide: define(2, "arithmetic", floorDivide, { isRoutine: true, reversed: "rfloorDivide" }),
-  mod: define(2, "arithmetic", flooredMod, { ...ROUTINE, reversed: "rmod" }),
-  fmod: define(2, "arithmetic", instruction("rem"), { ...ROUTINE, ...FLOAT_BUILT_IN, aliases: ["rem"] }),
+  floorDivide: define(2, "arithmetic", floorDivide, { ...NARROW_ROUTINE, reversed: "rfloorDivide" }),
+  mod: define(2, "arithmetic", flooredMod, { ...NARROW_ROUTINE, ...BUILT_IN, reversed: "rmod" }),
+  fmod: define(2, "arithmetic", instruction("rem"), { ...NARROW_ROUTINE, ...FLOAT_BUILT_IN, aliases: ["rem"] }),
   pow: define(2, "arithmetic", power, {
     ...ROUTINE,
     ...FLOAT_BUILT_IN,
@@ -76,7 +77,10 @@ export const OPERATIONS = {
   rsqrt: define(1, "floating", instruction("rsqrt"), BUILT_IN),
   degrees: define(1, "floating", (b, x) => b.op("mul", x, 180 / Math.PI), BUILT_IN),
   radians: define(1, "floating", (b, x) => b.op("mul", x, Math.PI / 180), BUILT_IN),
-  ldexp: define(2, "floating", (b, x, n) => b.pure("ldexp", "float", [x, b.convert(n, "int")]), ROUTINE),
+  ldexp: define(2, "floating", (b, x, n) => b.pure("ldexp", "float", [x, b.convert(n, "int")]), {
+    ...NARROW_ROUTINE,
+    ...BUILT_IN,
+  }),
   exp: define(1, "floating", instruction("exp"), ROUTINE),
   exp2: define(1, "floating", instruction("exp2"), ROUTINE),
   log: define(1, "floating", instruction("log"), ROUTINE),

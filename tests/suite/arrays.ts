@@ -137,7 +137,7 @@ arrays("float64 keeps its digits, and float16 is rounded at each step", async (g
   const x = gpu.stream(Float64Array.of(1, 1e-9));
   await withDoubles(gpu, () => same(x.add(0.1).mul([1 / 3, 0.7]), [1.1 * (1 / 3), (1e-9 + 0.1) * 0.7]));
   same(gpu.full([1], 2048, "float16").add(1).sub(2048), [0]);
-  for (const call of [() => x.sin(), () => x.mod(2), () => gpu.arange(2).pow(x)])
+  for (const call of [() => x.ldexp(1), () => x.mod(2), () => gpu.arange(2).floorDivide(x)])
     await failure(call, ArgumentError, /\(\) has no version for float64.*astype\("float32"\)/);
 });
 

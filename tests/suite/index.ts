@@ -19,6 +19,8 @@ import "./tiles.ts";
 import "./reductions.ts";
 import "./domains.ts";
 import "./doubles.ts";
+import "./double-functions.ts";
+import "./seeing.ts";
 import "./lazy.ts";
 import "./lazy-calls.ts";
 import "./modifiers.ts";

@@ -86,7 +86,7 @@ const typed = gpu.trace([t.float3, t.int, t.double, t.fixed4, undefined], (p, i,
   ! p.add(image);
   ! p.and(1);
   ! p.gt(0).add(1);
-  ! d.sin();
+  ! d.mod(2);
   ! p.clamp(0);
   ! p.add(1).at(0);
   ! p.add(s);

@@ -44,6 +44,11 @@ export function scalarOperation(value: Value, [x, y, z]: readonly Code[]): Code 
       return convert(x, from, type);
     case "bitcast":
       return op(type === "float" ? "f32.reinterpret_i32" : "i32.reinterpret_f32", x);
+    case "lowWord":
+    case "highWord":
+      return [op("i32x4.extract_lane", op("f64x2.splat", x)), Number(name === "highWord")];
+    case "fromWords":
+      return [op("f64x2.extract_lane", [op("i32x4.replace_lane", op("i32x4.splat", x), y), 1]), 0];
     case "mulhi": {
       const [a, b, half] = [x, y, i32(32)].map((word) => op("i64.extend_i32_u", word));
       return op("i32.wrap_i64", op("i64.shr_u", op("i64.mul", a, b), half));

@@ -83,6 +83,12 @@ export class VectorOperations {
       case "rare":
       case "bitcast":
         return x;
+      case "lowWord":
+        return [lowWords(x)];
+      case "highWord":
+        return [shuffle(x[0], x[1], 1, 3, 5, 7)];
+      case "fromWords":
+        return [shuffle(x[0], y[0], 0, 4, 1, 5), shuffle(x[0], y[0], 2, 6, 3, 7)];
       case "select":
         return blend(x[0], y, z);
       case "convert":

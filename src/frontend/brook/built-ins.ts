@@ -12,17 +12,21 @@ import { fail } from "./source.js";
 
 export interface BuiltIn {
   readonly arity: number;
-  readonly takesDoubles: boolean;
+  readonly lacksDoubles?: boolean;
+  readonly isRoutine?: boolean;
   readonly apply: (cx: Context, at: Token, args: readonly Typed[]) => Typed;
 }
 
 type Components = readonly Value[];
 
 /** A function of each component. */
-export function elementwise(operation: Pick<Operation, "arity" | "promotion" | "isRoutine" | "build">): BuiltIn {
+export function elementwise(
+  operation: Pick<Operation, "arity" | "promotion" | "isRoutine" | "lacksDoubles" | "build">,
+): BuiltIn {
   return {
     arity: operation.arity,
-    takesDoubles: !operation.isRoutine,
+    lacksDoubles: operation.lacksDoubles,
+    isRoutine: operation.isRoutine,
     apply: (cx, at, args) => applyOperation(cx, at, operation, args),
   };
 }
@@ -30,13 +34,11 @@ export function elementwise(operation: Pick<Operation, "arity" | "promotion" | "
 /** A built-in that takes its float vectors whole, rather than component by component. */
 export const vectorFunction = (arity: number, apply: (b: Builder, ...args: Components[]) => Components): BuiltIn => ({
   arity,
-  takesDoubles: true,
   apply: (cx, at, args) => vectorOf(apply(cx.b, ...unify(cx, at, args, "float"))),
 });
 
 const reduceComponents = (op: PureOp): BuiltIn => ({
   arity: 1,
-  takesDoubles: true,
   apply: (cx, at, [x]) => vectorOf([toBools(cx, at, x).values.reduce((all, value) => cx.b.op(op, all, value))]),
 });
 
@@ -44,7 +46,7 @@ const reduceComponents = (op: PureOp): BuiltIn => ({
 function reinterpret(type: Scalar): BuiltIn {
   const build: Build = (b, x) =>
     (x.type === "float") === (type === "float") ? b.convert(x, type) : b.pure("bitcast", type, [x]);
-  return { ...elementwise({ arity: 1, promotion: "arithmetic", build }), takesDoubles: false };
+  return elementwise({ arity: 1, promotion: "arithmetic", build, lacksDoubles: true });
 }
 
 /**
@@ -79,7 +81,6 @@ function normalize(b: Builder, x: Components): Components {
 
 const cross: BuiltIn = {
   arity: 2,
-  takesDoubles: true,
   apply(cx, at, args) {
     const { b } = cx;
     const [x, y] = unify(cx, at, args, "float");
@@ -101,7 +102,6 @@ export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map([
     cross,
     dot: {
       arity: 2,
-      takesDoubles: true,
       apply: (cx, at, args) => vectorOf([dot(cx.b, ...(unify(cx, at, args, "int") as [Components, Components]))]),
     },
     length: vectorFunction(1, (b, x) => [length(b, x)]),

@@ -1,4 +1,5 @@
 import { times } from "../../base/times.js";
+import type { PureOp, Scalar } from "../../ir/core/nodes.js";
 import { DOMAIN, type Value } from "../../ir/core/nodes.js";
 import { normal, uniform } from "../../ops/random.js";
 import { OPERATIONS } from "../../ops/table.js";
@@ -7,7 +8,7 @@ import { BUILT_INS, elementwise, TWO_RESULT_BUILT_INS } from "./built-ins.js";
 import type { Binding, Context, Typed } from "./context.js";
 import { asVector, convert, flattenAs, unify, vectorOf, wrap, zip } from "./convert.js";
 import { findType, resolveType } from "./declarations.js";
-import { assign, lower, lowerAll, lowerCondition, lowerPlace, readGather } from "./expressions.js";
+import { assign, lower, lowerAll, lowerPlace, readGather } from "./expressions.js";
 import { REPORTED } from "./faults.js";
 import { GLSL_FUNCTIONS } from "./glsl-functions.js";
 import type { Token } from "./lexer.js";
@@ -25,6 +26,14 @@ import { axesOf, BUILT_IN_TYPES, isAlike, isMatrix, scalarsOf, type Type, vector
 import { recordWrite } from "./writes.js";
 
 type Call = ExpressionOf<"call">;
+
+/** The instructions that only the engine's own routines may name, with the types of their results. */
+const INTRINSICS: Readonly<Record<string, Scalar>> = {
+  rare: "bool",
+  lowWord: "uint",
+  highWord: "uint",
+  fromWords: "double",
+};
 
 function requireArity({ at, args }: Call, arity: number): void {
   if (args.length === arity) return;
@@ -44,7 +53,11 @@ export function lowerCall(cx: Context, call: Call): Typed | undefined {
   const type = BUILT_IN_TYPES.get(name) ?? (BUILT_INS.has(name) ? undefined : cx.module.types.get(name));
   if (type?.kind === "vector") return construct(cx, call, type);
   if (name === "indexof" || name === "shapeof" || name === "instance") return lowerShapeQuery(cx, call);
-  if (name === "rare" && cx.module.options.isRoutine) return vectorOf([cx.b.op("rare", lowerCondition(cx, args[0]))]);
+  const intrinsic = cx.module.options.isRoutine && INTRINSICS[name];
+  if (intrinsic) {
+    const operands = lowerAll(cx, args).flatMap(({ values }) => values);
+    return vectorOf([cx.b.pure(name as PureOp, intrinsic, operands)]);
+  }
   if (name === "printf") return lowerPrintf(cx, call);
   if (name === "push") return lowerPush(cx, call);
   if (name === "random" || name === "randomNormal") return lowerRandom(cx, call);
@@ -74,19 +87,18 @@ function lowerSinCos(cx: Context, call: Call): undefined {
   const { at, args } = call;
   requireArity(call, 3);
   const angle = [lower(cx, args[0])];
-  refuseDoubles(at, angle);
   for (const [i, operation] of [OPERATIONS.sin, OPERATIONS.cos].entries()) {
     const target = args[i + 1];
     assign(cx, target.at, lowerPlace(cx, target), applyOperation(cx, at, operation, angle));
   }
 }
 
-function lowerBuiltIn(cx: Context, call: Call, { arity, takesDoubles, apply }: BuiltIn): Typed {
+function lowerBuiltIn(cx: Context, call: Call, { arity, lacksDoubles, isRoutine, apply }: BuiltIn): Typed {
   const { at, args } = call;
   requireArity(call, arity);
   const operands = lowerAll(cx, args);
-  if (!takesDoubles) refuseDoubles(at, operands);
-  return operate(cx, at, operands, (given) => apply(cx, at, given), takesDoubles);
+  if (lacksDoubles) refuseDoubles(at, operands);
+  return operate(cx, at, operands, (given) => apply(cx, at, given), !isRoutine);
 }
 
 /** Rejects doubles in a built-in that has only a float version, which would silently lose digits. */

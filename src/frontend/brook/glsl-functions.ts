@@ -58,7 +58,7 @@ const mul: BuiltIn = {
 
 const matrixFunction = (isSquare: boolean, apply: (b: Builder, rows: Grid, order: Order) => Typed): BuiltIn => ({
   arity: 1,
-  takesDoubles: false,
+  lacksDoubles: true,
   apply({ b }, at, [x]) {
     const rows = rowsOf(at, x);
     if (isSquare && rows.length !== rows[0].length)

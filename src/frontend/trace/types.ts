@@ -64,13 +64,13 @@ export type Narrower<S> = S extends "double"
 export type Beside<S, W> = TracedOperand<S, W extends 1 ? Width : W | 1>;
 
 /** The scalars that an operation takes, by its promotion. */
-type Takes<Rule extends PromotionName, IsRoutine> = Rule extends "equality" | "logical"
+type Takes<Rule extends PromotionName, LacksDoubles> = Rule extends "equality" | "logical"
   ? Scalar
   : Rule extends "bitwise"
     ? Integer | "bool"
     : Rule extends "integer" | "shift"
       ? Integer
-      : true extends IsRoutine
+      : true extends LacksDoubles
         ? Integer | "float"
         : Numeric;
 
@@ -86,7 +86,7 @@ interface Signature<Accepted, Arity, Least, Gives> {
 }
 
 type SignatureOf<Entry extends Operation> = Signature<
-  Takes<Entry["promotion"], Entry["isRoutine"]>,
+  Takes<Entry["promotion"], Entry["lacksDoubles"]>,
   Entry["arity"],
   Entry["promotion"] extends "floating" ? "float" : Entry["promotion"] extends "integer" | "shift" ? "int" : never,
   (typeof PROMOTIONS)[Entry["promotion"]]["givesBool"] extends true ? "bool" : "vector"

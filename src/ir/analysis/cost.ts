@@ -18,7 +18,7 @@ export function stepCost(step: Step): number {
   if (step.kind !== "value") return 1;
   if (step.body) return cost(step.body);
   if (step.type === "double" && EMULATED.has(step.op)) return 200;
-  if (COSTLY.has(step.op)) return step.type === "float" ? 200 : 6;
+  if (COSTLY.has(step.op)) return step.type === "float" ? 200 : step.type === "double" ? 8000 : 6;
   return READS.has(step.op) ? 6 : 1;
 }
 

@@ -12,6 +12,7 @@ export type PureOp =
   | ("and" | "or" | "xor" | "not" | "shl" | "shr")
   | ("lt" | "le" | "eq" | "ne" | "isnan" | "isinf" | "select")
   | ("convert" | "join" | "bitcast" | "index" | "half" | "opaque" | "rare")
+  | ("lowWord" | "highWord" | "fromWords")
   | ("floor" | "ceil" | "trunc" | "round" | "sqrt" | "rsqrt" | "pow" | "ldexp")
   | ("exp" | "exp2" | "log" | "log2" | "log10")
   | ("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh");

@@ -4,8 +4,9 @@ import { isReal, type Op, type PureOp, type Scalar } from "./nodes.js";
 
 type Evaluate = (...args: number[]) => number;
 
-const floatView = new Float32Array(1);
-const bitView = new Uint32Array(floatView.buffer);
+const doubleView = new Float64Array(1);
+const floatView = new Float32Array(doubleView.buffer);
+const bitView = new Uint32Array(doubleView.buffer);
 
 const saturate = (x: number, low: number, high: number): number => Math.min(Math.max(x, low), high);
 
@@ -59,6 +60,19 @@ const FUNCTIONS = {
   fromBits: (a) => {
     bitView[0] = a;
     return floatView[0];
+  },
+  // The bits of a double, as two uints.
+  lowWord: (a) => {
+    doubleView[0] = a;
+    return bitView[0];
+  },
+  highWord: (a) => {
+    doubleView[0] = a;
+    return bitView[1];
+  },
+  fromWords: (low, high) => {
+    bitView.set([low, high]);
+    return doubleView[0];
   },
   index: (a) => saturate(Math.floor(Math.fround(a + 0.25)), -(2 ** 31), 2 ** 31 - 1),
   half: roundToHalf,

@@ -18,6 +18,8 @@ import { broadcast, cast, commonShape, computed } from "./views.js";
 
 /** The shader code that a routine such as `sin` adds to a fused kernel, counted in additions. */
 const ROUTINE_WORK = 6;
+/** The same in additions of doubles. It is set so that no two such routines are fused, since a shader may not hold them. */
+const DOUBLE_ROUTINE_WORK = 8;
 
 /** Broadcasts the operands, and converts them to `dtype` for `build`. Its value is stored as `result`. */
 function zip(
@@ -78,7 +80,7 @@ export const isUnwrapped = (call: MethodCall, x: View, rough: View): View =>
   ELEMENTWISE.lt(call, ELEMENTWISE.abs(call, ELEMENTWISE.sub(call, x, rough)), 2 ** 31);
 
 function apply(call: MethodCall, name: OperationName, operands: readonly unknown[]): View {
-  const { promotion, isRoutine, keepsMasks, build }: Operation = OPERATIONS[name];
+  const { promotion, isRoutine, lacksDoubles, keepsMasks, build }: Operation = OPERATIONS[name];
   const { least, takesFloats, givesBool }: Promotion = PROMOTIONS[promotion];
   const given = operands.map((operand) => call.operand(operand));
   const common = promote(given, !givesBool);
@@ -90,18 +92,25 @@ function apply(call: MethodCall, name: OperationName, operands: readonly unknown
       return compareBeyond(call, name, cast(call, x, dtype), y);
     dtype = "float64";
   }
-  const lacksDoubles = !call.runtime.engine.backend.info.doubles && GROWING.has(name);
-  if (dtype === "int64" && (isRoutine || !takesFloats || lacksDoubles))
+  const cannotGrow = !call.runtime.engine.backend.info.doubles && GROWING.has(name);
+  if (dtype === "int64" && (isRoutine || !takesFloats || cannotGrow))
     return cast(call, applyIn32Bits(call, name, given), dtype);
   if (!takesFloats && isFloat(dtype)) call.fail(`needs integers, but its operands make ${dtype}; use astype()`);
-  if (isRoutine && dtype === "float64")
+  if (lacksDoubles && dtype === "float64")
     call.fail(`has no version for float64; if float32's precision will do, use astype("float32") first`);
   const result = givesBool || (keepsMasks && common === "bool") ? "bool" : dtype;
   // A quotient or a root stays exact, since what is done with it later, such as `floor`, is not yet known.
-  const isFast = call.runtime.precision === "fast" && NEVER_WHOLE.has(name as Op);
+  const isFast = call.runtime.precision === "fast" && dtype !== "float64" && NEVER_WHOLE.has(name as Op);
   const fast: Build = (b, x) => b.pure(name as PureOp, x.type, [x], FAST);
   const [key, own] = isFast ? [`fast ${name}`, fast] : [name, build];
-  const view = zip(call, key, given, [dtype, result], own, isRoutine ? ROUTINE_WORK : 1);
+  const view = zip(
+    call,
+    key,
+    given,
+    [dtype, result],
+    own,
+    isRoutine ? (dtype === "float64" ? DOUBLE_ROUTINE_WORK : ROUTINE_WORK) : 1,
+  );
   return GROWING.has(name) ? unrounded(call, view) : view;
 }
 

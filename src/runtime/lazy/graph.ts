@@ -127,7 +127,7 @@ export class FusionGraph {
     const before = this.work;
     const isEmulated =
       operation.isPointwise && inputs.some((input) => isDouble(node.dtype) || isDouble(input.node.dtype));
-    const own = isEmulated ? DOUBLE_WORK : (operation.work ?? 1);
+    const own = (isEmulated ? DOUBLE_WORK : 1) * (operation.work ?? 1);
     this.work += own;
     if (!isNew && !operation.isFree) this.#repeated += own;
     if (operation.isPointwise) {
