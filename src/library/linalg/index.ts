@@ -1,6 +1,11 @@
 export { ConvergenceError, FormatError, NotPositiveDefiniteError, SingularMatrixError } from "../shared/errors.js";
 export type { Progress, ProgressOptions } from "../shared/progress.js";
 export { cholesky } from "./cholesky.js";
+export { type EighOptions, type EighResult, eigh, eigvalsh } from "./decompositions/eigh.js";
+export { type LstsqOptions, type LstsqResult, lstsq } from "./decompositions/lstsq.js";
+export { type MatrixRankOptions, matrixRank, type PinvOptions, pinv } from "./decompositions/pinv.js";
+export { type QrOptions, type QrResult, qr } from "./decompositions/qr.js";
+export { type SvdOptions, type SvdResult, svd } from "./decompositions/svd.js";
 export { det, slogdet } from "./det.js";
 export { einsum } from "./einsum/einsum.js";
 export type { Factors } from "./factor.js";

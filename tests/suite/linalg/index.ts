@@ -4,3 +4,4 @@ import "./factors.ts";
 import "./sparse.ts";
 import "./iterative.ts";
 import "./equations.ts";
+import "./decompositions.ts";

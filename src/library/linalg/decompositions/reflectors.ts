@@ -1,0 +1,68 @@
+// Householder reflections, on stacks of the shape `[batch, rows, columns]` whose numbers are at most about 1.
+
+import type { Kernels, Stream } from "brooklet";
+import { BROOK_TYPES, kernelsOf } from "../../shared/kernels.js";
+import { matmul } from "../matmul.js";
+import source from "./reflectors.br";
+
+/** The terms that one fragment adds in a row. Short sums round less, and make more fragments. */
+const RUN = 32;
+
+export function reflectorKernels({ device, dtype }: Stream): Kernels {
+  const T = BROOK_TYPES[dtype];
+  return kernelsOf(device, source, { T, T2: `${T}2`, RUN, NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
+}
+
+/** Several reflections as one matrix, I − v t vᵀ, which acts on the rows from `start` on. */
+export interface Block {
+  readonly start: number;
+  readonly v: Stream;
+  readonly t: Stream;
+}
+
+/** The vector `w` of reflectors.br, before the first step. */
+export const startWeights = (a: Stream): Stream => a.device.zeros([a.shape[0], a.shape[2]], a.dtype);
+
+/** Works out one step's reflection, into `w`. */
+export function findReflection(kernels: Kernels, a: Stream, w: Stream, column: number, top: number): void {
+  const [batch, rows, columns] = a.shape;
+  const count = Math.ceil(rows / RUN);
+  a.device.scope(() => {
+    const parts = kernels.dots.over([batch, count, columns])(a, column, top);
+    kernels.weights(w, a, count > RUN ? parts.sum(1, { keepdims: true }) : parts, column, top, w);
+  });
+}
+
+/** Gathers the reflections that `count` steps left in `a` and `w`. */
+export function blockOf(a: Stream, w: Stream, start: number, count: number, shift: number): Block {
+  const { vectors, joinTriangles } = reflectorKernels(a);
+  return a.device.scope(() => {
+    const v = vectors.over([a.shape[0], a.shape[1], count])(a, w, shift);
+    const gram = matmul(v, v, { transposeA: true }).compute();
+    const t = joinTriangles.over(gram.shape)(gram, gram, 0);
+    for (let size = 1; size < count; size *= 2) joinTriangles(t, gram, size, t);
+    return { start, v, t };
+  });
+}
+
+/** Multiplies `c`, which has just the block's rows, by the block or by its transpose. */
+export function applyBlock({ v, t }: Block, c: Stream, transposeA = false): Stream {
+  return c.device.scope(() =>
+    c.sub(matmul(v, matmul(t, matmul(v, c, { transposeA: true }), { transposeA }))).compute(),
+  );
+}
+
+/** Multiplies `c` by the orthogonal matrix that is the product of the blocks. */
+export function applyBlocks(blocks: readonly Block[], c: Stream): Stream {
+  // Each block reaches further up than the one after it, so rows join the product only when they are reached.
+  let [product, reached] = [c.slice([0, c.shape[1]]), c.shape[1]];
+  for (const block of blocks.toReversed()) {
+    const below = product;
+    product = c.device.scope(() =>
+      applyBlock(block, c.slice([0, block.start], [null, reached]).concatenate(below, 1).compute()),
+    );
+    below.dispose();
+    reached = block.start;
+  }
+  return product;
+}
