@@ -4,6 +4,7 @@ import { calls } from "./calls.js";
 import { CPU } from "./cpu/index.js";
 import { CPU_WRITES } from "./cpu-writes.js";
 import { CV } from "./cv.js";
+import { DECOMPOSITIONS } from "./decompositions.js";
 import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
 import { GPU_JS, GPU_JS_SMALL } from "./gpu-js.js";
 import { LINALG } from "./linalg.js";
@@ -62,6 +63,7 @@ export const WORKLOADS = {
   "sort, 10M": { run: largeSort, targets: { "ten calls on a tenth": 1.8 } },
   ...ARRAYS,
   ...LINALG,
+  ...DECOMPOSITIONS,
   ...SIGNAL,
   "N-body, 8,192": { run: nBody, targets: { "gpu.js": 1 / 1.5 } },
   "Mandelbrot, 1024²": { run: mandelbrot(1024), targets: { "gpu.js": 1 } },

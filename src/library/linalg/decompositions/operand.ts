@@ -32,10 +32,10 @@ export function symmetricOf(name: string, stack: Stream): Stream {
   return index.expandDims(1).ge(index).where(stack, transposed(stack)).compute();
 }
 
-/** Refuses at once a square factor that no device holds, which is what a long table would get. */
+/** Refuses at once a square factor that is too large, as that of a long table is. */
 export function checkRoom(name: string, { device, shape }: Stream, side: number, cure: string): void {
-  if (shape[0] * side * side > device.info.maxLength)
-    throw new LimitError(`${name}: a factor of ${side} × ${side} is more than a stream can hold; pass ${cure}`);
+  if (shape[0] * side * side > Math.min(device.info.maxLength, device.info.maxBytes / 4))
+    throw new LimitError(`${name}: a factor of ${side} × ${side} is more than the device can hold; pass ${cure}`);
 }
 
 export const identities = ({ device, dtype, shape }: Stream, rows: number, columns: number): Stream =>

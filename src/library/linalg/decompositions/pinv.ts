@@ -3,7 +3,7 @@ import { checkArity, checkOptions, demand } from "../../shared/checks.js";
 import { matmul } from "../matmul.js";
 import { prepareFit } from "./fit.js";
 import { nullBasisOf, withoutNullPart } from "./null-space.js";
-import { noiseOf, normalize, type Real, symmetricOf, transposed, unstack, upload, withStack } from "./operand.js";
+import { noiseOf, normalize, type Real, symmetricOf, transposed, unstack, withStack } from "./operand.js";
 import { invert, rankOf, singularTriplets, type Triplets } from "./svd.js";
 
 export interface PinvOptions {
@@ -61,7 +61,7 @@ function invertAtAnyScale(stack: Stream): Stream {
     if (!isFull[i] && plain.ranks[i] < rank)
       stack.device.scope(() => {
         const one = invertByFit(stack.slice(i, i + 1).reshape([m, n]));
-        inverse.domain([i, 0, 0], [i + 1, n, m]).write(one.expandDims(0));
+        inverse.domain([i, 0, 0], [i + 1, n, m]).write(one.expandDims(0) as Real);
       });
   return inverse;
 }
