@@ -4,10 +4,9 @@ import { group } from "../support/harness.ts";
 
 const test = group("functions of doubles", ["slow-on-gpu"]);
 
-/** The last is the double that is nearest to a multiple of π / 2. */
 const EDGES = [
   ...[0, 1, 2, 0.5, 3, 1000, 1 + 2 ** -52, 1 - 2 ** -53, 709.7, 710.4, 711, 745, 746, 1e22, Math.PI, Math.PI / 2],
-  ...[Number.MIN_VALUE, 1e-310, Number.MAX_VALUE, Infinity, NaN, 6381956970095103 * 2 ** 797],
+  ...[Number.MIN_VALUE, 1e-310, Number.MAX_VALUE, Infinity, NaN],
 ].flatMap((x) => [x, -x]);
 
 /** Every pair of edge values, and then random pairs of four sizes. */
@@ -56,6 +55,14 @@ test("pow is within its bound, and exact where a double holds a small power", (g
     // Two of them are too long for one shader, so they must not be fused.
     const part = gpu.stream(Float64Array.of(2, 3));
     same(part.pow(Float64Array.of(3, 2)).pow(Float64Array.of(2, 0.5)), [64, 3]);
+  }));
+
+test("the double that is nearest to a multiple of π / 2 keeps its digits", (gpu) =>
+  withDoubles(gpu, () => {
+    // Chromium's Math.cos is 8 ulp off here, so these are from exact fractions and 1,400 bits of π.
+    const x = gpu.stream(Float64Array.of(6381956970095103 * 2 ** 797));
+    checkUlp("cos", x.cos(), [-4.687165924254628e-19], () => BOUNDS.cos);
+    checkUlp("tan", x.tan(), [-2.133485385753704e18], () => BOUNDS.tan);
   }));
 
 test("logarithms of whole powers are exact", (gpu) =>
