@@ -1,6 +1,7 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
 import { asFloat32, checkArity, checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import type { Floats } from "./transform.js";
 
 const PARTS = `
@@ -17,10 +18,7 @@ export function asComplex(name: string, z: Stream, axes = 0): Floats {
   );
 }
 
-/** Complex numbers from their parts, which broadcast. */
-export function complex(real: Stream, imaginary?: Stream): Floats {
-  checkArity("complex", arguments, 2);
-  checkStreams("complex", imaginary === undefined ? { real } : { real, imaginary });
+function join({ real, imaginary }: { real: Stream; imaginary?: Stream }): Floats {
   const gpu = real.device;
   return gpu.scope(() => {
     const parts = [
@@ -31,6 +29,13 @@ export function complex(real: Stream, imaginary?: Stream): Floats {
     const joined = kernelsOf(gpu, PARTS).join(...parts.map((part) => part.broadcastTo(shape).flatten()));
     return joined.reshape([...shape, 2]);
   });
+}
+
+/** Complex numbers from their parts, which broadcast. */
+export function complex(real: Data, imaginary?: Data): Floats {
+  checkArity("complex", arguments, 2);
+  if (imaginary === undefined) return withStreams("complex", { real }, join);
+  return withStreams("complex", { real, imaginary }, join, { real: "float32", imaginary: "float32" });
 }
 
 function part(name: "magnitude" | "phase", z: Stream): Floats {

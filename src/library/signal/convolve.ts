@@ -1,6 +1,8 @@
 import { formatShape, ShapeError, type Stream } from "brooklet";
-import { asFloat32, checkArity, checkOptions, checkStreams, demandOneOf } from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, demandOneOf } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
+import { convolveImages, type Span } from "./convolve-2d.js";
 import { irfft, rfft } from "./fft.js";
 import { outliersOf } from "./outliers.js";
 import { type Floats, fastLength, multiply } from "./transform.js";
@@ -92,28 +94,50 @@ export function checkFilter(name: string, x: Stream, taps: Stream): [Floats, Flo
   return [asFloat32(name, "x", x), asFloat32(name, "taps", taps)];
 }
 
-function filter(name: string, x: Stream, taps: Stream, options: ConvolveOptions): Floats {
-  checkStreams(name, { x, taps });
+type Mode = NonNullable<ConvolveOptions["mode"]>;
+
+function spanOf(mode: Mode, n: number, m: number): Span {
+  if (mode === "full") return [0, n + m - 1];
+  return mode === "same" ? [(m - 1) >> 1, n] : [Math.min(n, m) - 1, Math.abs(n - m) + 1];
+}
+
+function checkImages(name: string, x: Stream, taps: Stream, mode: Mode): [Floats, Floats] {
+  const plane = x.shape.slice(-2);
+  const shapes = `'x' has the shape ${formatShape(x.shape)}, and 'taps' ${formatShape(taps.shape)}`;
+  if (plane.length < 2 || plane.includes(0) || taps.size === 0)
+    throw new ShapeError(`${name}: 'taps' of two axes need an 'x' of two or more, and neither may be empty, but ${shapes}`);
+  if (mode === "valid" && (plane[0] - taps.shape[0]) * (plane[1] - taps.shape[1]) < 0)
+    throw new ShapeError(`${name}: in the mode "valid" one must fit inside the other, but ${shapes}`);
+  return [asFloat32(name, "x", x), asFloat32(name, "taps", taps)];
+}
+
+function filter(name: string, given: { x: Data; taps: Data }, options: ConvolveOptions): Floats {
   const { mode = "full", method = "auto" } = checkOptions(name, options, { mode: "string", method: "string" });
   demandOneOf(name, "mode", mode, ["full", "same", "valid"] as const);
   demandOneOf(name, "method", method, ["auto", "direct", "fft"]);
-  return x.device.scope(() => {
-    const [signals, weights] = checkFilter(name, x, taps);
-    const [n, m] = [x.shape[x.shape.length - 1], taps.size];
-    const parts = { full: [0, n + m - 1], same: [(m - 1) >> 1, n], valid: [Math.min(n, m) - 1, Math.abs(n - m) + 1] };
-    const [start, length] = parts[mode];
-    return convolveRange(signals, name === "correlate" ? weights.flip() : weights, start, length, method);
-  });
+  const run = ({ x, taps }: { x: Stream; taps: Stream }): Floats =>
+    x.device.scope(() => {
+      const rank = taps.shape.length;
+      if (rank > 2) throw new ShapeError(`${name}: 'taps' must have one axis or two, but its shape is ${formatShape(taps.shape)}`);
+      const [signals, checked] = rank === 2 ? checkImages(name, x, taps, mode) : checkFilter(name, x, taps);
+      const weights = name === "correlate" ? checked.flip() : checked;
+      const spans = taps.shape.map((m, i) => spanOf(mode, x.shape[x.shape.length - rank + i], m));
+      return rank === 2 ? convolveImages(signals, weights, spans, method) : convolveRange(signals, weights, ...spans[0], method);
+    });
+  return withStreams(name, given, run, { x: "float32", taps: "float32" });
 }
 
-/** Convolves each real signal along the last axis of `x` with `taps`, as SciPy does. */
-export function convolve(x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats {
+/**
+ * Convolves real numbers with `taps`, as SciPy does: along the last axis of `x`, or along the last two if `taps` has two.
+ * Any axes before those are a batch.
+ */
+export function convolve(x: Data, taps: Data, options: ConvolveOptions = {}): Floats {
   checkArity("convolve", arguments, 3);
-  return filter("convolve", x, taps, options);
+  return filter("convolve", { x, taps }, options);
 }
 
 /** The cross-correlation, as in SciPy: `convolve` with the taps reversed. */
-export function correlate(x: Stream, taps: Stream, options: ConvolveOptions = {}): Floats {
+export function correlate(x: Data, taps: Data, options: ConvolveOptions = {}): Floats {
   checkArity("correlate", arguments, 3);
-  return filter("correlate", x, taps, options);
+  return filter("correlate", { x, taps }, options);
 }

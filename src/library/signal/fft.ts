@@ -13,7 +13,7 @@ import { asComplex, complex } from "./complex.js";
 import real from "./real.br";
 import { complexKernels, type Floats, FORWARD, INVERSE, transform } from "./transform.js";
 
-const NORMS = ["backward", "ortho", "forward"] as const;
+export const NORMS = ["backward", "ortho", "forward"] as const;
 
 export interface FftOptions {
   /** The last by default. The axis that holds the two parts of a complex number is not counted. */
@@ -61,7 +61,7 @@ function transformAxis(z: Stream, axis: number, sign: number, scale: number): Fl
   return transform(z.reshape(grouped), sign, scale).reshape(shape);
 }
 
-function complexTransform(name: string, sign: number, x: Stream, options: FftOptions): Floats {
+export function complexTransform(name: string, sign: number, x: Stream, options: FftOptions): Floats {
   checkStreams(name, { x });
   return x.device.scope(() => {
     const z = asComplex(name, x, 1);

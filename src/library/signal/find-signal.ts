@@ -4,11 +4,11 @@ import {
   asFloat32,
   checkArity,
   checkOptions,
-  checkStreams,
   demand,
   demandPositive,
   demandWhole,
 } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { readScalars, store, withState } from "../shared/state.js";
 import { complex } from "./complex.js";
@@ -71,9 +71,12 @@ function shiftsOf({ sampleRate = 1, maxDoppler, dopplers }: SearchOptions, pulse
 }
 
 /** Looks for echoes of a pulse, with a matched filter at each delay and Doppler shift. The strongest come first. */
-export async function findSignal(signal: Stream, pulse: Stream, options: SearchOptions = {}): Promise<Peak[]> {
+export async function findSignal(signal: Data, pulse: Data, options: SearchOptions = {}): Promise<Peak[]> {
   checkArity("findSignal", arguments, 3);
-  checkStreams(NAME, { signal, pulse });
+  return withStreams(NAME, { signal, pulse }, ({ signal, pulse }) => findPeaks(signal, pulse, options), { signal: "float32", pulse: "float32" });
+}
+
+async function findPeaks(signal: Stream, pulse: Stream, options: SearchOptions): Promise<Peak[]> {
   const numbers = { sampleRate: "number", maxDoppler: "number", count: "number", threshold: "number" } as const;
   const {
     sampleRate = 1,

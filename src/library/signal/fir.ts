@@ -9,6 +9,7 @@ import {
   demandPositive,
   demandWhole,
 } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { checkFilter, convolveRange } from "./convolve.js";
 import type { Floats } from "./transform.js";
 import { type WindowName, windowOf } from "./windows.js";
@@ -66,15 +67,9 @@ export function firwin(
   return gpu.stream(Float32Array.from(taps, (tap) => tap / gain));
 }
 
-/**
- * Filters each signal along the last axis, causally, and keeps its length. To filter a long signal block by block, pass
- * one `history` to each call: zeros of the shape `[…, taps.size - 1]` at first, which the call overwrites.
- */
-export function firFilter(x: Stream, taps: Stream, options: { readonly history?: Stream } = {}): Floats {
-  checkArity("firFilter", arguments, 3);
+function filterBlock(x: Stream, taps: Stream, history?: Stream): Floats {
   const name = "firFilter";
-  const { history } = checkOptions(name, options, { history: "any" });
-  checkStreams(name, history === undefined ? { x, taps } : { x, taps, history });
+  if (history !== undefined) checkStreams(name, { x, history });
   return x.device.scope(() => {
     const [signals, weights] = checkFilter(name, x, taps);
     const n = x.shape[x.shape.length - 1];
@@ -90,4 +85,14 @@ export function firFilter(x: Stream, taps: Stream, options: { readonly history?:
     history.write(joined.slice(shape.map(() => 0).with(-1, n)).compute());
     return result;
   });
+}
+
+/**
+ * Filters each signal along the last axis, causally, and keeps its length. To filter a long signal block by block, pass
+ * one `history` to each call: zeros of the shape `[…, taps.size - 1]` at first, which the call overwrites.
+ */
+export function firFilter(x: Data, taps: Data, options: { readonly history?: Stream } = {}): Floats {
+  checkArity("firFilter", arguments, 3);
+  const { history } = checkOptions("firFilter", options, { history: "any" });
+  return withStreams("firFilter", { x, taps }, ({ x, taps }) => filterBlock(x, taps, history), { x: "float32", taps: "float32" });
 }

@@ -1,18 +1,18 @@
-import { ArgumentError, formatShape, ShapeError, Stream, sameShape, sizeOf } from "brooklet";
+import { ArgumentError, formatShape, type HostArray, ShapeError, Stream, sameShape, sizeOf } from "brooklet";
 import { asFloat32, checkArity, checkOptions, checkStreams, demand, demandWhole } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { asComplex } from "./complex.js";
 import { irfft, rfft } from "./fft.js";
 import type { Floats } from "./transform.js";
-import { type WindowName, windowOf } from "./windows.js";
+import { type WindowName, weightsOf, windowOf } from "./windows.js";
 
 export interface StftOptions {
-  /** The samples in a frame. By default, the length of a window that is a stream, or else 256. */
+  /** The samples in a frame. By default, the length of a window that is given as numbers, or else 256. */
   readonly size?: number;
   /** The samples from one frame to the next: a quarter of `size` by default. */
   readonly hop?: number;
   /** "hann" by default. */
-  readonly window?: WindowName | Stream;
+  readonly window?: WindowName | Stream | HostArray;
 }
 
 /** Frame k is centred on the sample k × hop. */
@@ -42,7 +42,10 @@ function framing(
   options: StftOptions,
   usual: number,
 ): { size: number; hop: number; window: Stream } {
-  const { window = "hann", size = window instanceof Stream ? window.size : usual, hop = Math.ceil(size / 4) } = options;
+  const { window: given = "hann" } = options;
+  const isOnHost = Array.isArray(given) || ArrayBuffer.isView(given);
+  const window = isOnHost ? x.device.stream(Float32Array.from(weightsOf(name, x, given as HostArray))) : given;
+  const { size = window instanceof Stream ? window.size : usual, hop = Math.ceil(size / 4) } = options;
   demandWhole(name, "size", size);
   demandWhole(name, "hop", hop);
   if (!(window instanceof Stream))

@@ -1,5 +1,6 @@
-import type { Device } from "brooklet";
+import type { Device, Stream } from "brooklet";
 import { checkArity, checkDevice, checkOptions, demand, demandOneOf, demandWhole } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import type { Floats } from "./transform.js";
 
 function besselI0(x: number): number {
@@ -47,6 +48,31 @@ export function windowOf(
   demandOneOf(name, "window", window, Object.keys(SHAPES) as WindowName[]);
   demand(beta >= 0 && beta <= 700, name, "beta", "from 0 to 700", beta);
   return new Float64Array(n).map((_, i) => (n === 1 ? 1 : SHAPES[window]((2 * i) / (symmetric ? n - 1 : n) - 1, beta)));
+}
+
+/** A window's name, or "kaiser" with its beta. */
+export type WindowSpec = WindowName | readonly ["kaiser", number];
+
+export const isNamed = (window: unknown): window is WindowSpec =>
+  typeof window === "string" || (Array.isArray(window) && typeof window[0] === "string");
+
+export function namedWindow(name: string, window: WindowSpec, n: number, symmetric: boolean): Float64Array {
+  if (typeof window === "string") return windowOf(name, window, n, { symmetric });
+  const isKaiser = window.length === 2 && window[0] === "kaiser" && typeof window[1] === "number";
+  demand(isKaiser, name, "window", 'a name, ["kaiser", beta] or a list of numbers', window);
+  return windowOf(name, "kaiser", n, { symmetric, beta: window[1] });
+}
+
+/** The numbers of a window that was given beside `x`, on the host. A stream is read back. */
+export function weightsOf(name: string, x: Stream, window: Data): Float64Array {
+  const isList = (Array.isArray(window) && typeof window[0] === "number") || ArrayBuffer.isView(window);
+  function read({ window }: { window: Stream }): ArrayLike<number> {
+    demand(window.shape.length === 1, name, "window", "of one axis", window.shape);
+    return window.readSync();
+  }
+  const weights = Float64Array.from(isList ? (window as ArrayLike<number>) : withStreams(name, { x, window }, read));
+  demand(weights.length > 0 && weights.every(Number.isFinite), name, "window", "one or more finite numbers", window);
+  return weights;
 }
 
 /** A window of `n` points, as SciPy's `get_window` gives it. */

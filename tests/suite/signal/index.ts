@@ -1,2 +1,5 @@
 import "./fft.ts";
 import "./filters.ts";
+import "./planes.ts";
+import "./recursive.ts";
+import "./spectra.ts";

@@ -49,3 +49,26 @@ export function fullConvolution(x, taps) {
   for (let i = 0; i < x.length; i++) for (let j = 0; j < taps.length; j++) y[i + j] += x[i] * taps[j];
   return y;
 }
+
+/** The input of tests/reference/filters.py. */
+export const samples = (gpu, ...shape) =>
+  gpu.stream(
+    new Float32Array(shape.reduce((a, b) => a * b)).map((_, i) => ((i * i * 31 + i * 17) % 257) / 128 - 1),
+    shape,
+  );
+
+/** The sections one after another, in the transposed direct form. `state` is updated. */
+export function filtered(sos, x, state = sos.map(() => [0, 0])) {
+  const y = Float64Array.from(x);
+  for (const [k, [b0, b1, b2, , a1, a2]] of sos.entries()) {
+    let [z1, z2] = state[k];
+    for (let i = 0; i < y.length; i++) {
+      const input = y[i];
+      y[i] = b0 * input + z1;
+      z1 = b1 * input - a1 * y[i] + z2;
+      z2 = b2 * input - a2 * y[i];
+    }
+    state[k] = [z1, z2];
+  }
+  return y;
+}

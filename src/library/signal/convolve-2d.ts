@@ -1,0 +1,70 @@
+import type { Kernel, Stream } from "brooklet";
+import { cumsum } from "brooklet/algorithms";
+import { kernelsOf } from "../shared/kernels.js";
+import source from "./convolve-2d.br";
+import { fft, ifft, irfft, rfft } from "./fft.js";
+import { type Floats, fastLength, multiply } from "./transform.js";
+
+/** The first result and the number of them, on one axis of the full convolution. */
+export type Span = readonly [start: number, length: number];
+
+/** The most taps in one pass, so that the compiler can prove its loops are within the drivers' limits. */
+const PASS_TAPS = 4096;
+/** For each number of the padded image, three transforms take about as long as this many products. */
+const PRODUCTS_PER_POINT = 100;
+/** Transforms take dozens of passes, so fewer products than this are always summed directly. */
+const MAX_DIRECT_PRODUCTS = 2 ** 22;
+
+/** Adds to `sum` what a kernel of convolve-2d.br gives for each block of the taps. */
+function addTerms(sum: Stream, kernel: Kernel, inputs: Stream[], taps: Stream, [[top], [left]]: Span[]): Floats {
+  const [height, width] = taps.shape;
+  const [turned, start] = [taps.flip().compute(), [left + 1 - width, top + 1 - height]];
+  const columns = Math.min(width, PASS_TAPS);
+  const rows = Math.floor(PASS_TAPS / columns);
+  for (let y = 0; y < height; y += rows)
+    for (let x = 0; x < width; x += columns)
+      kernel(...inputs, turned, start, [x, y], Math.min(rows, height - y), Math.min(columns, width - x), sum, sum);
+  return sum as Floats;
+}
+
+/**
+ * For each image, the size above which a sample is left out of the transforms: so far above the geometric mean that its
+ * rounding would drown the rest, or so large that a transform could overflow. Such a tap leaves every sample out.
+ */
+function limitsOf(x: Stream, taps: Stream): Stream {
+  const counted = x.isfinite().and(x.ne(0));
+  const logarithms = counted.where(x.abs().log2(), 0).sum([1, 2]);
+  const typical = logarithms.div(counted.astype("float32").sum([1, 2]).maximum(1));
+  return taps.abs().max().le(1e10).where(typical.add(16).exp2().minimum(1e15), -1).compute();
+}
+
+function byFft(x: Stream, taps: Stream, spans: Span[], [height, width]: number[]): Floats {
+  const [[top, rows], [left, columns]] = spans;
+  const limits = limitsOf(x, taps);
+  const isOrdinary = x.abs().le(limits.reshape([-1, 1, 1]));
+  const spectrumOf = (images: Stream): Stream => x.device.scope(() => fft(rfft(images, { n: width }), { axis: 1, n: height }));
+  const ordinary = x.device.scope(() => {
+    const response = spectrumOf(taps.abs().le(1e10).where(taps, 0).expandDims(0));
+    const lines = ifft(multiply(spectrumOf(isOrdinary.where(x, 0)), response), { axis: 1 }).slice([0, top], [null, top + rows]);
+    return irfft(lines, { n: width }).slice([0, 0, left], [null, null, left + columns]).compute();
+  });
+  const counts = cumsum(isOrdinary.all(2).not().astype("int32").pad([[0, 0], [1, 0]]), { axis: 1 });
+  return addTerms(ordinary, kernelsOf(x.device, source).slideOutliers, [x, limits, counts], taps, spans);
+}
+
+/** Part of the full convolution of `taps` with each image in the last two axes of `x`. */
+export function convolveImages(x: Floats, taps: Floats, spans: Span[], method: string): Floats {
+  const [plane, lengths] = [x.shape.slice(-2), spans.map(([, length]) => length)];
+  const shape = [...x.shape.slice(0, -2), ...lengths];
+  if (x.size === 0) return x.device.zeros(shape);
+  const count = x.size / (plane[0] * plane[1]);
+  // Convolution commutes, so the smaller of the two may be the taps.
+  const [images, weights] = count === 1 && x.size < taps.size ? [taps.expandDims(0), x.reshape(plane)] : [x.reshape([count, ...plane]), taps];
+  // A transform's convolution is circular. At these sizes, what wraps around misses the results that are wanted.
+  const sizes = spans.map(([start, length], i) => fastLength(Math.max(plane[i] + taps.shape[i] - 1 - start, start + length)));
+  const products = lengths[0] * lengths[1] * weights.size;
+  const isCheap = products <= PRODUCTS_PER_POINT * sizes[0] * sizes[1] || count * products <= MAX_DIRECT_PRODUCTS;
+  if (method === "auto" ? !isCheap : method === "fft") return byFft(images.compute(), weights.compute(), spans, sizes).reshape(shape);
+  const { slide } = kernelsOf(x.device, source);
+  return addTerms(x.device.zeros([count, ...lengths]), slide, [images.compute()], weights, spans).reshape(shape);
+}
