@@ -1,4 +1,4 @@
-import { fft, fft2 } from "brooklet/signal";
+import { butter, fft, fft2, sosfilt } from "brooklet/signal";
 import FFT from "fft.js";
 import { brooklet, javascript, tensorflow } from "../contenders.js";
 import { noise, race } from "../measure.js";
@@ -50,8 +50,41 @@ const transform =
     return race(contenders, { expected: run(), tolerance: 2e-6, rounds: 11 });
   };
 
+/** SciPy's loop: each sample goes through every section, in float64. */
+function sectionsOnCpu(sos, x, n) {
+  const c = Float64Array.from(sos.flat());
+  return () => {
+    const [y, z] = [new Float32Array(x.length), new Float64Array(2 * sos.length)];
+    for (let first = 0; first < x.length; first += n) {
+      z.fill(0);
+      for (let i = first; i < first + n; i++) {
+        let value = x[i];
+        for (let k = 0, at = 0; k < z.length; k += 2, at += 6) {
+          const result = c[at] * value + z[k];
+          z[k] = c[at + 1] * value - c[at + 4] * result + z[k + 1];
+          z[k + 1] = c[at + 2] * value - c[at + 5] * result;
+          value = result;
+        }
+        y[i] = value;
+      }
+    }
+    return y;
+  };
+}
+
+const recursiveFilter =
+  (rows, n) =>
+  ({ gpu }) => {
+    const sos = butter(8, 20, { btype: "highpass", fs: 48_000, output: "sos" });
+    const samples = noise(rows * n, 9).map((u) => u - 0.5);
+    const [x, run] = [gpu.stream(samples, [rows, n]), sectionsOnCpu(sos, samples, n)];
+    return race([brooklet(() => sosfilt(sos, x), [x]), javascript(run)], { expected: run(), tolerance: 2e-6, rounds: 11 });
+  };
+
 export const SIGNAL = {
   "fft, 4096": { run: transform([4096], true), targets: { "TensorFlow.js": 1 / 50 } },
   "fft, 2²⁰": { run: transform([2 ** 20]), targets: { "fft.js": 1 / 1.25 } },
   "fft2, 1024²": { run: transform([1024, 1024]), targets: { "fft.js": 1 / 1.25 } },
+  "sosfilt, order 8, 4M": { run: recursiveFilter(1, 2 ** 22) },
+  "sosfilt, order 8, 16,384 × 256": { run: recursiveFilter(2 ** 14, 256) },
 };

@@ -65,14 +65,14 @@ it("host arrays may stand beside a stream", async (gpu) => {
 });
 
 it("bad options are refused by name, and nothing leaks", async (gpu) => {
-  const x = samples(gpu, 21, 2);
+  const [x, doubles, pairs] = [samples(gpu, 21, 2), gpu.zeros([4], "float64"), gpu.zeros([3, 2])];
   const { liveBytes } = gpu.stats();
   for (const [run, type, message] of [
     [() => welch(x, 360), ArgumentError, /such as { fs }/],
     [() => welch(x, { axis: 0, nperseg: 8, noverlap: 8 }), ArgumentError, /'noverlap' must be a whole number below 8/],
     [() => welch(x, { axis: 0, nfft: 8 }), ArgumentError, /'nfft' must be a whole number from 21/],
     [() => welch(x, { window: [1, 1, 1] }), ArgumentError, /no longer than the signal/],
-    [() => welch(gpu.zeros([4], "float64")), ArgumentError, /astype/],
+    [() => welch(doubles), ArgumentError, /astype/],
     [() => resamplePoly(x, 1.5, 2), ArgumentError, /'up' must be a whole number/],
     [() => resamplePoly(x, 1e9 + 1, 1e9), ArgumentError, /simpler ratio/],
     [() => resamplePoly(x, 1, 2, { padtype: "smooth" }), ArgumentError, /'padtype' must be one of/],
@@ -80,7 +80,7 @@ it("bad options are refused by name, and nothing leaks", async (gpu) => {
     [() => resamplePoly(gpu.zeros([0]), 1, 2), ShapeError, /no samples/],
     [() => fftfreq(gpu, 4, 0), ArgumentError, /'d' must be/],
     [() => multiply(x, [1, 2, 3]), ShapeError, /takes complex numbers/],
-    [() => divide(x, gpu.zeros([3, 2])), ShapeError, /divide cannot broadcast/],
+    [() => divide(x, pairs), ShapeError, /divide cannot broadcast/],
   ])
     await failure(run, type, message);
   for (const y of [resamplePoly(x, 3, 2), resamplePoly(x, 1, 1), ...Object.values(welch(x, { axis: 0 }))]) y.dispose();
