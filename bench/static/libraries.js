@@ -3,7 +3,7 @@ import { createDevice } from "brooklet";
 import { argsort, cumsum, sort } from "brooklet/algorithms";
 import * as cv from "brooklet/cv";
 import { matmul } from "brooklet/linalg";
-import { fft, fft2, rfft } from "brooklet/signal";
+import { butter, fft, fft2, rfft, sosfilt } from "brooklet/signal";
 import { drawsOf } from "../../tests/support/draws.js";
 
 const M = 2 ** 20;
@@ -31,6 +31,7 @@ const JOBS = {
   "FFT, 1M": [fft, [[M, 2]]],
   "FFT, 1,000,000": [fft, [[1e6, 2]]],
   "FFT, 1024²": [fft2, [[1024, 1024, 2]]],
+  "sosfilt, 1M": [(x) => sosfilt(butter(4, 0.1, { output: "sos" }), x), [[M]]],
   "real FFT, 2M": [rfft, [[2 * M]]],
   "matmul, 1024²": [matmul, [[1024, 1024]], [[1024, 1024]]],
   "matmul, 1000 × 999 × 1001": [matmul, [[1000, 999]], [[999, 1001]]],

@@ -29,6 +29,12 @@ test("a function of arrays brings only the code that it calls", async () => {
   expect(await bundleOf("matmul", "linalg")).not.toContain("einsum");
 });
 
+test("a bundle holds the kernels of only the filters that it imports", async () => {
+  const bundles = await Promise.all(["fft", "butter", "sosfilt", "resamplePoly"].map((name) => bundleOf(name, "signal")));
+  const kernelsIn = (text) => ["pass", "fromRest", "polyphase", "slideOutliers", "divide"].filter((name) => text.includes(`void ${name}(`)).join();
+  expect(bundles.map(kernelsIn)).toEqual(["pass", "", "fromRest", "polyphase"]);
+});
+
 test("only a bundle that reads files holds the libraries for text", async () => {
   const imports = {
     pageRank: "graph",

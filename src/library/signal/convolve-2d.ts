@@ -1,4 +1,4 @@
-import type { Kernel, Stream } from "brooklet";
+import type { Device, Kernel, Stream } from "brooklet";
 import { cumsum } from "brooklet/algorithms";
 import { kernelsOf } from "../shared/kernels.js";
 import source from "./convolve-2d.br";
@@ -11,7 +11,7 @@ export type Span = readonly [start: number, length: number];
 /** The most taps in one pass, so that the compiler can prove its loops are within the drivers' limits. */
 const PASS_TAPS = 4096;
 /** For each number of the padded image, three transforms take about as long as this many products. */
-const PRODUCTS_PER_POINT = 100;
+const productsPerPoint = (gpu: Device): number => (gpu.info.tuning.hasVectorLoads ? 800 : 200);
 /** Transforms take dozens of passes, so fewer products than this are always summed directly. */
 const MAX_DIRECT_PRODUCTS = 2 ** 22;
 
@@ -63,7 +63,7 @@ export function convolveImages(x: Floats, taps: Floats, spans: Span[], method: s
   // A transform's convolution is circular. At these sizes, what wraps around misses the results that are wanted.
   const sizes = spans.map(([start, length], i) => fastLength(Math.max(plane[i] + taps.shape[i] - 1 - start, start + length)));
   const products = lengths[0] * lengths[1] * weights.size;
-  const isCheap = products <= PRODUCTS_PER_POINT * sizes[0] * sizes[1] || count * products <= MAX_DIRECT_PRODUCTS;
+  const isCheap = products <= productsPerPoint(x.device) * sizes[0] * sizes[1] || count * products <= MAX_DIRECT_PRODUCTS;
   if (method === "auto" ? !isCheap : method === "fft") return byFft(images.compute(), weights.compute(), spans, sizes).reshape(shape);
   const { slide } = kernelsOf(x.device, source);
   return addTerms(x.device.zeros([count, ...lengths]), slide, [images.compute()], weights, spans).reshape(shape);

@@ -12,8 +12,8 @@ export interface Cascade {
   readonly needsFloat64: boolean;
 }
 
-/** The most that rounding errors between sections may be amplified in float32, against the filter's own peak gain. */
-const MAX_AMPLIFICATION = 64;
+/** The most that later sections may amplify a rounding error, against the filter's peak gain. That leaves about 1e-5. */
+const MAX_AMPLIFICATION = 1024;
 const EVEN_STEPS = 16;
 
 /** The logarithm of each section's gain, at the frequencies where a product of some may peak. */

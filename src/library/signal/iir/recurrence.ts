@@ -3,7 +3,7 @@
 // down it, and each block is run again from its true state. Every level's matrix comes from float64, so a rounded
 // coefficient acts for a few steps, and never for the whole length of the filter's memory.
 
-import { type Kernels, LimitError, type Stream } from "brooklet";
+import { type Device, type Kernels, LimitError, type Stream } from "brooklet";
 import { inDType } from "../../shared/dtypes.js";
 import { kernelsOf } from "../../shared/kernels.js";
 import type { Cascade } from "./cascade.js";
@@ -11,13 +11,15 @@ import source from "./recurrence.br";
 import { type Section, stepOf } from "./sections.js";
 
 const BLOCK = 16;
-const RADIX = 4;
+
+/** The states that one level of the tree combines. More take fewer draws, but more reads. */
+const radixOf = (gpu: Device): number => (gpu.info.tuning.hasSlowReads ? 4 : 8);
 
 type Matrix = number[][];
 
 function kernelsFor({ device, dtype }: Stream): Kernels {
   const T = dtype === "float64" ? "double" : "float";
-  return kernelsOf(device, source, { T, T3: `${T}3`, T4: `${T}4`, RADIX, UNROLLS: T === "float" });
+  return kernelsOf(device, source, { T, T3: `${T}3`, T4: `${T}4`, RADIX: radixOf(device), UNROLLS: T === "float" });
 }
 
 /** `x` in the dtype that the filter must be computed in. */
@@ -45,10 +47,10 @@ function powerOf(m: Matrix, power: number): Matrix {
 
 /** The state before each element, from the state before the first and what each would leave from rest. */
 function startsOf(first: Stream, ends: Stream, transition: Matrix): Stream {
-  const [rows, count] = ends.shape;
+  const [[rows, count], radix] = [ends.shape, radixOf(ends.device)];
   const { merge, spread } = kernelsFor(ends);
-  const groupsOf = (): Stream => merge.over([rows, Math.ceil(count / RADIX)])(ends, ...transition);
-  const groupStarts = count <= RADIX ? first : startsOf(first, groupsOf(), powerOf(transition, RADIX));
+  const groupsOf = (): Stream => merge.over([rows, Math.ceil(count / radix)])(ends, ...transition);
+  const groupStarts = count <= radix ? first : startsOf(first, groupsOf(), powerOf(transition, radix));
   return spread.over([rows, count])(groupStarts, ends, ...transition);
 }
 
