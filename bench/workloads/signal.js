@@ -78,7 +78,11 @@ const recursiveFilter =
     const sos = butter(8, 20, { btype: "highpass", fs: 48_000, output: "sos" });
     const samples = noise(rows * n, 9).map((u) => u - 0.5);
     const [x, run] = [gpu.stream(samples, [rows, n]), sectionsOnCpu(sos, samples, n)];
-    return race([brooklet(() => sosfilt(sos, x), [x]), javascript(run)], { expected: run(), tolerance: 2e-6, rounds: 11 });
+    return race([brooklet(() => sosfilt(sos, x), [x]), javascript(run)], {
+      expected: run(),
+      tolerance: 2e-6,
+      rounds: 11,
+    });
   };
 
 export const SIGNAL = {

@@ -1,9 +1,9 @@
 // @module-tag slow
 import { join } from "node:path";
-import { createDevice } from "brooklet";
+import { createDevice, Stream } from "brooklet";
 import { load, readWav } from "brooklet/io";
 import { butter, convolve, resamplePoly, sosfilt, sosfiltfilt, welch } from "brooklet/signal";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import SCIPY from "../reference/recording.json" with { type: "json" };
 import { close, range } from "../support/check.ts";
 import { execute, ROOT, scratchFolders } from "../support/process.ts";
@@ -12,7 +12,9 @@ const folderWith = scratchFolders();
 
 test.each(["cpu", "webgl2"])("the recording job saves SciPy's results on %s", async (backend) => {
   const cwd = folderWith();
-  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.js"), backend], { cwd });
+  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.js"), backend], {
+    cwd,
+  });
   expect([status, stderr]).toEqual([0, ""]);
   expect(stdout).toContain(`${SCIPY.peak.toFixed(2)} Hz`);
 
@@ -21,7 +23,11 @@ test.each(["cpu", "webgl2"])("the recording job saves SciPy's results on %s", as
   expect([rate, data.shape]).toEqual([100, [SCIPY.length]]);
   close(data.slice(null, null, SCIPY.step), SCIPY.samples, 0, 3e-6);
   const { f, Pxx } = await load(gpu, join(cwd, "spectrum.npz"));
-  close(f, range(513, (k) => (100 * k) / 1024), 2e-7);
+  close(
+    f,
+    range(513, (k) => (100 * k) / 1024),
+    2e-7,
+  );
   close(Pxx, SCIPY.Pxx, 1e-4);
 });
 
@@ -29,9 +35,11 @@ test("on a card, the filters and spectra read nothing back, and a state takes th
   using gpu = await createDevice({ backend: "webgl2", profile: "desktop" });
   const [sos, x] = [butter(6, 0.1, { output: "sos" }), gpu.ones([40, 64]).compute()];
   const readsOf = (run) => {
-    const { reads } = gpu.stats();
+    const spies = ["read", "readSync"].map((method) => vi.spyOn(Stream.prototype, method));
     gpu.scope(() => void run());
-    return gpu.stats().reads - reads;
+    const reads = spies.flatMap((spy) => spy.mock.calls).length;
+    vi.restoreAllMocks();
+    return reads;
   };
   const runs = [
     () => sosfiltfilt(sos, sosfilt(sos, x)),

@@ -30,8 +30,13 @@ test("a function of arrays brings only the code that it calls", async () => {
 });
 
 test("a bundle holds the kernels of only the filters that it imports", async () => {
-  const bundles = await Promise.all(["fft", "butter", "sosfilt", "resamplePoly"].map((name) => bundleOf(name, "signal")));
-  const kernelsIn = (text) => ["pass", "fromRest", "polyphase", "slideOutliers", "divide"].filter((name) => text.includes(`void ${name}(`)).join();
+  const bundles = await Promise.all(
+    ["fft", "butter", "sosfilt", "resamplePoly"].map((name) => bundleOf(name, "signal")),
+  );
+  const kernelsIn = (text) =>
+    ["pass", "fromRest", "polyphase", "slideOutliers", "divide"]
+      .filter((name) => text.includes(`void ${name}(`))
+      .join();
   expect(bundles.map(kernelsIn)).toEqual(["pass", "", "fromRest", "polyphase"]);
 });
 

@@ -21,11 +21,19 @@ const ARITHMETIC = `
 function combine(name: "multiply" | "divide", a: Stream, b: Stream): Floats {
   return a.device.scope(() => {
     const operands = [asComplex(name, a), asComplex(name, b)];
-    if (a.shape.some((size, i) => size !== 1 && ![1, size, undefined].includes(b.shape[i + b.shape.length - a.shape.length])))
-      throw new ShapeError(`${name} cannot broadcast the shapes ${formatShape(a.shape)} and ${formatShape(b.shape)} together`);
+    if (
+      a.shape.some(
+        (size, i) => size !== 1 && ![1, size, undefined].includes(b.shape[i + b.shape.length - a.shape.length]),
+      )
+    )
+      throw new ShapeError(
+        `${name} cannot broadcast the shapes ${formatShape(a.shape)} and ${formatShape(b.shape)} together`,
+      );
     const { shape } = operands[0].add(operands[1]);
     const pairs = operands.map((z) => z.broadcastTo(shape)).map((z) => z.reshape([z.size / 2, 2]));
-    return kernelsOf(a.device, complex + ARITHMETIC)[name](...pairs).reshape(shape);
+    return kernelsOf(a.device, complex + ARITHMETIC)
+      [name](...pairs)
+      .reshape(shape);
   });
 }
 

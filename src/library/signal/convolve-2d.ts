@@ -42,13 +42,29 @@ function byFft(x: Stream, taps: Stream, spans: Span[], [height, width]: number[]
   const [[top, rows], [left, columns]] = spans;
   const limits = limitsOf(x, taps);
   const isOrdinary = x.abs().le(limits.reshape([-1, 1, 1]));
-  const spectrumOf = (images: Stream): Stream => x.device.scope(() => fft(rfft(images, { n: width }), { axis: 1, n: height }));
+  const spectrumOf = (images: Stream): Stream =>
+    x.device.scope(() => fft(rfft(images, { n: width }), { axis: 1, n: height }));
   const ordinary = x.device.scope(() => {
     const response = spectrumOf(taps.abs().le(1e10).where(taps, 0).expandDims(0));
-    const lines = ifft(multiply(spectrumOf(isOrdinary.where(x, 0)), response), { axis: 1 }).slice([0, top], [null, top + rows]);
-    return irfft(lines, { n: width }).slice([0, 0, left], [null, null, left + columns]).compute();
+    const lines = ifft(multiply(spectrumOf(isOrdinary.where(x, 0)), response), { axis: 1 }).slice(
+      [0, top],
+      [null, top + rows],
+    );
+    return irfft(lines, { n: width })
+      .slice([0, 0, left], [null, null, left + columns])
+      .compute();
   });
-  const counts = cumsum(isOrdinary.all(2).not().astype("int32").pad([[0, 0], [1, 0]]), { axis: 1 });
+  const counts = cumsum(
+    isOrdinary
+      .all(2)
+      .not()
+      .astype("int32")
+      .pad([
+        [0, 0],
+        [1, 0],
+      ]),
+    { axis: 1 },
+  );
   return addTerms(ordinary, kernelsOf(x.device, source).slideOutliers, [x, limits, counts], taps, spans);
 }
 
@@ -59,12 +75,17 @@ export function convolveImages(x: Floats, taps: Floats, spans: Span[], method: s
   if (x.size === 0) return x.device.zeros(shape);
   const count = x.size / (plane[0] * plane[1]);
   // Convolution commutes, so the smaller of the two may be the taps.
-  const [images, weights] = count === 1 && x.size < taps.size ? [taps.expandDims(0), x.reshape(plane)] : [x.reshape([count, ...plane]), taps];
+  const [images, weights] =
+    count === 1 && x.size < taps.size ? [taps.expandDims(0), x.reshape(plane)] : [x.reshape([count, ...plane]), taps];
   // A transform's convolution is circular. At these sizes, what wraps around misses the results that are wanted.
-  const sizes = spans.map(([start, length], i) => fastLength(Math.max(plane[i] + taps.shape[i] - 1 - start, start + length)));
+  const sizes = spans.map(([start, length], i) =>
+    fastLength(Math.max(plane[i] + taps.shape[i] - 1 - start, start + length)),
+  );
   const products = lengths[0] * lengths[1] * weights.size;
-  const isCheap = products <= productsPerPoint(x.device) * sizes[0] * sizes[1] || count * products <= MAX_DIRECT_PRODUCTS;
-  if (method === "auto" ? !isCheap : method === "fft") return byFft(images.compute(), weights.compute(), spans, sizes).reshape(shape);
+  const isCheap =
+    products <= productsPerPoint(x.device) * sizes[0] * sizes[1] || count * products <= MAX_DIRECT_PRODUCTS;
+  if (method === "auto" ? !isCheap : method === "fft")
+    return byFft(images.compute(), weights.compute(), spans, sizes).reshape(shape);
   const { slide } = kernelsOf(x.device, source);
   return addTerms(x.device.zeros([count, ...lengths]), slide, [images.compute()], weights, spans).reshape(shape);
 }

@@ -105,7 +105,9 @@ function checkImages(name: string, x: Stream, taps: Stream, mode: Mode): [Floats
   const plane = x.shape.slice(-2);
   const shapes = `'x' has the shape ${formatShape(x.shape)}, and 'taps' ${formatShape(taps.shape)}`;
   if (plane.length < 2 || plane.includes(0) || taps.size === 0)
-    throw new ShapeError(`${name}: 'taps' of two axes need an 'x' of two or more, and neither may be empty, but ${shapes}`);
+    throw new ShapeError(
+      `${name}: 'taps' of two axes need an 'x' of two or more, and neither may be empty, but ${shapes}`,
+    );
   if (mode === "valid" && (plane[0] - taps.shape[0]) * (plane[1] - taps.shape[1]) < 0)
     throw new ShapeError(`${name}: in the mode "valid" one must fit inside the other, but ${shapes}`);
   return [asFloat32(name, "x", x), asFloat32(name, "taps", taps)];
@@ -118,11 +120,14 @@ function filter(name: string, given: { x: Data; taps: Data }, options: ConvolveO
   const run = ({ x, taps }: { x: Stream; taps: Stream }): Floats =>
     x.device.scope(() => {
       const rank = taps.shape.length;
-      if (rank > 2) throw new ShapeError(`${name}: 'taps' must have one axis or two, but its shape is ${formatShape(taps.shape)}`);
+      if (rank > 2)
+        throw new ShapeError(`${name}: 'taps' must have one axis or two, but its shape is ${formatShape(taps.shape)}`);
       const [signals, checked] = rank === 2 ? checkImages(name, x, taps, mode) : checkFilter(name, x, taps);
       const weights = name === "correlate" ? checked.flip() : checked;
       const spans = taps.shape.map((m, i) => spanOf(mode, x.shape[x.shape.length - rank + i], m));
-      return rank === 2 ? convolveImages(signals, weights, spans, method) : convolveRange(signals, weights, ...spans[0], method);
+      return rank === 2
+        ? convolveImages(signals, weights, spans, method)
+        : convolveRange(signals, weights, ...spans[0], method);
     });
   return withStreams(name, given, run, { x: "float32", taps: "float32" });
 }

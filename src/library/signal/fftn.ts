@@ -1,4 +1,4 @@
-import { type Shape, type Stream } from "brooklet";
+import type { Shape, Stream } from "brooklet";
 import { checkArity, checkAxis, checkOptions, checkStreams, demand, demandOneOf } from "../shared/checks.js";
 import { asComplex } from "./complex.js";
 import { complexTransform, type FftOptions, NORMS } from "./fft.js";

@@ -1,13 +1,6 @@
 import { ArgumentError, formatShape, ShapeError, type Stream } from "brooklet";
 import { topk } from "brooklet/algorithms";
-import {
-  asFloat32,
-  checkArity,
-  checkOptions,
-  demand,
-  demandPositive,
-  demandWhole,
-} from "../shared/checks.js";
+import { asFloat32, checkArity, checkOptions, demand, demandPositive, demandWhole } from "../shared/checks.js";
 import { type Data, withStreams } from "../shared/operands.js";
 import { PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { readScalars, store, withState } from "../shared/state.js";
@@ -73,7 +66,10 @@ function shiftsOf({ sampleRate = 1, maxDoppler, dopplers }: SearchOptions, pulse
 /** Looks for echoes of a pulse, with a matched filter at each delay and Doppler shift. The strongest come first. */
 export async function findSignal(signal: Data, pulse: Data, options: SearchOptions = {}): Promise<Peak[]> {
   checkArity("findSignal", arguments, 3);
-  return withStreams(NAME, { signal, pulse }, ({ signal, pulse }) => findPeaks(signal, pulse, options), { signal: "float32", pulse: "float32" });
+  return withStreams(NAME, { signal, pulse }, ({ signal, pulse }) => findPeaks(signal, pulse, options), {
+    signal: "float32",
+    pulse: "float32",
+  });
 }
 
 async function findPeaks(signal: Stream, pulse: Stream, options: SearchOptions): Promise<Peak[]> {

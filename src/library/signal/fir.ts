@@ -94,5 +94,8 @@ function filterBlock(x: Stream, taps: Stream, history?: Stream): Floats {
 export function firFilter(x: Data, taps: Data, options: { readonly history?: Stream } = {}): Floats {
   checkArity("firFilter", arguments, 3);
   const { history } = checkOptions("firFilter", options, { history: "any" });
-  return withStreams("firFilter", { x, taps }, ({ x, taps }) => filterBlock(x, taps, history), { x: "float32", taps: "float32" });
+  return withStreams("firFilter", { x, taps }, ({ x, taps }) => filterBlock(x, taps, history), {
+    x: "float32",
+    taps: "float32",
+  });
 }

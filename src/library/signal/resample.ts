@@ -1,5 +1,13 @@
 import { ArgumentError, type HostArray, type Stream } from "brooklet";
-import { asFloat32, checkArity, checkOptions, checkStreams, demand, demandOneOf, demandWhole } from "../shared/checks.js";
+import {
+  asFloat32,
+  checkArity,
+  checkOptions,
+  checkStreams,
+  demand,
+  demandOneOf,
+  demandWhole,
+} from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { rowsAlong } from "./rows.js";
 import type { Floats } from "./transform.js";
@@ -46,7 +54,12 @@ function lowpass(window: WindowSpec, factor: number): Float64Array {
 }
 
 /** The rows with samples added at their ends, and a level that was taken from all of them. */
-function extend(x: Stream, widths: [number, number], padtype: (typeof PADTYPES)[number], cval: number): [Stream, Stream?] {
+function extend(
+  x: Stream,
+  widths: [number, number],
+  padtype: (typeof PADTYPES)[number],
+  cval: number,
+): [Stream, Stream?] {
   const sides: [number, number][] = [[0, 0], widths];
   const n = x.shape[1];
   if (padtype === "constant") return [x.pad(sides, "constant", cval)];
@@ -55,14 +68,23 @@ function extend(x: Stream, widths: [number, number], padtype: (typeof PADTYPES)[
     return [x.sub(level).pad(sides), level];
   }
   if (padtype !== "line") return [x.pad(sides, padtype)];
-  const slope = x.take([n - 1], 1).sub(x.take([0], 1)).div(Math.max(n - 1, 1));
+  const slope = x
+    .take([n - 1], 1)
+    .sub(x.take([0], 1))
+    .div(Math.max(n - 1, 1));
   const places = x.device.arange(-widths[0], n + widths[1]);
   const beyond = places.sub(places.clip(0, n - 1));
   const edges = x.pad(sides, "edge");
   return [beyond.eq(0).where(edges, edges.add(slope.mul(beyond)))];
 }
 
-function resample(x: Stream, taps: Float64Array, up: number, down: number, { padtype = "constant", cval = 0 }: ResampleOptions): Stream {
+function resample(
+  x: Stream,
+  taps: Float64Array,
+  up: number,
+  down: number,
+  { padtype = "constant", cval = 0 }: ResampleOptions,
+): Stream {
   const [gpu, [rows, n]] = [x.device, x.shape];
   const [length, width, centre] = [Math.ceil((n * up) / down), Math.ceil(taps.length / up), (taps.length - 1) >> 1];
   const result = gpu.zeros([rows, length]);
@@ -78,7 +100,8 @@ function resample(x: Stream, taps: Float64Array, up: number, down: number, { pad
   const [padded, level] = extend(x, [before, Math.max(lastOf(length - 1) + 1 - n, 0)], padtype, cval);
   const tables = [padded.compute(), gpu.stream(bank, [up, width]), gpu.stream(firsts)];
   const { polyphase } = kernelsOf(gpu, POLYPHASE);
-  for (let from = 0; from < width; from += PASS_TAPS) polyphase(...tables, down, from, Math.min(width - from, PASS_TAPS), result, result);
+  for (let from = 0; from < width; from += PASS_TAPS)
+    polyphase(...tables, down, from, Math.min(width - from, PASS_TAPS), result, result);
   return level ? result.add(level) : result;
 }
 
@@ -97,7 +120,9 @@ export function resamplePoly(x: Stream, up: number, down: number, options: Resam
   demand(cval === undefined || padtype === "constant", NAME, "cval", `left out with the padtype "${padtype}"`, cval);
   const [p, q] = [up, down].map((factor) => factor / gcd(up, down));
   if (Math.max(p, q) > MAX_FACTOR)
-    throw new ArgumentError(`${NAME}: ${p} / ${q} has a term above ${MAX_FACTOR}; use a simpler ratio, or several steps`);
+    throw new ArgumentError(
+      `${NAME}: ${p} / ${q} has a term above ${MAX_FACTOR}; use a simpler ratio, or several steps`,
+    );
   const taps = isNamed(window) ? lowpass(window, Math.max(p, q)) : weightsOf(NAME, x, window);
   return x.device.scope(() => {
     const { rows, restore } = rowsAlong(NAME, asFloat32(NAME, "x", x), axis);

@@ -14,7 +14,8 @@ export interface Rows {
 export function rowsAlong(name: string, x: Stream, given: number): Rows {
   const axis = checkAxis(name, given, x.shape);
   const [n, others, last] = [x.shape[axis], x.shape.toSpliced(axis, 1), x.shape.length - 1];
-  if (n === 0) throw new ShapeError(`${name}: 'x' has the shape ${formatShape(x.shape)}, so no samples on axis ${axis}`);
+  if (n === 0)
+    throw new ShapeError(`${name}: 'x' has the shape ${formatShape(x.shape)}, so no samples on axis ${axis}`);
   const axes = [...x.shape.keys()];
   const moved = axis === last ? x : x.transpose([...axes.toSpliced(axis, 1), axis]);
   return {

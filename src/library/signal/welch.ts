@@ -1,6 +1,15 @@
 import type { HostArray, Stream } from "brooklet";
 import { sort } from "brooklet/algorithms";
-import { asFloat32, checkArity, checkOptions, checkStreams, demand, demandOneOf, demandPositive, demandWhole } from "../shared/checks.js";
+import {
+  asFloat32,
+  checkArity,
+  checkOptions,
+  checkStreams,
+  demand,
+  demandOneOf,
+  demandPositive,
+  demandWhole,
+} from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { complex } from "./complex.js";
 import { fft, rfft } from "./fft.js";
@@ -44,7 +53,10 @@ function withoutTrend(segments: Stream, detrend: string | false): Stream {
   const centred = centre(centre(segments));
   const n = segments.shape[2];
   if (detrend === "constant" || n === 1) return centred;
-  const ramp = segments.device.arange(n).astype("float32").sub((n - 1) / 2);
+  const ramp = segments.device
+    .arange(n)
+    .astype("float32")
+    .sub((n - 1) / 2);
   return centred.sub(ramp.mul(centred.mul(ramp.mul(12 / (n * (n * n - 1)))).sum(2, { keepdims: true })));
 }
 
@@ -55,7 +67,10 @@ function medianOf(powers: Stream): Stream {
   for (let k = 2; k < count; k += 2) bias += 1 / (k + 1) - 1 / k;
   const sorted = sort(powers, { axis: 1 });
   const middle = sorted.take((count - 1) >> 1, 1).add(sorted.take(count >> 1, 1));
-  return powers.isnan().any(1).where(Number.NaN, middle.mul(0.5 / bias));
+  return powers
+    .isnan()
+    .any(1)
+    .where(Number.NaN, middle.mul(0.5 / bias));
 }
 
 /** Welch's estimate of the power `Pxx` of real signals at the frequencies `f`: the average spectrum of their segments. */
@@ -63,10 +78,23 @@ export function welch(x: Stream, options: WelchOptions = {}): { f: Floats; Pxx: 
   checkArity(NAME, arguments, 2);
   checkStreams(NAME, { x });
   const numbers = { fs: "number", nperseg: "number", noverlap: "number", nfft: "number", axis: "number" } as const;
-  const others = { window: "any", detrend: "any", returnOnesided: "boolean", scaling: "string", average: "string" } as const;
+  const others = {
+    window: "any",
+    detrend: "any",
+    returnOnesided: "boolean",
+    scaling: "string",
+    average: "string",
+  } as const;
   demand(typeof options !== "number", NAME, "options", "an object, such as { fs }", options);
   const given = checkOptions(NAME, options, { ...numbers, ...others });
-  const { fs = 1, window = "hann", detrend = "constant", returnOnesided = true, scaling = "density", average = "mean" } = given;
+  const {
+    fs = 1,
+    window = "hann",
+    detrend = "constant",
+    returnOnesided = true,
+    scaling = "density",
+    average = "mean",
+  } = given;
   demandPositive(NAME, "fs", fs);
   demandOneOf(NAME, "detrend", detrend, ["constant", "linear", false] as const);
   demandOneOf(NAME, "scaling", scaling, ["density", "spectrum"]);
@@ -76,7 +104,9 @@ export function welch(x: Stream, options: WelchOptions = {}): { f: Floats; Pxx: 
   return gpu.scope(() => {
     const { rows, restore } = rowsAlong(NAME, asFloat32(NAME, "x", x), given.axis ?? -1);
     const [signals, n] = rows.shape;
-    const weights = isNamed(window) ? namedWindow(NAME, window, Math.min(given.nperseg ?? 256, n), false) : weightsOf(NAME, x, window);
+    const weights = isNamed(window)
+      ? namedWindow(NAME, window, Math.min(given.nperseg ?? 256, n), false)
+      : weightsOf(NAME, x, window);
     const size = weights.length;
     const isRight = isNamed(window) || (size <= n && size === (given.nperseg ?? size));
     demand(isRight, NAME, "window", "as long as 'nperseg', and no longer than the signal", [size]);

@@ -5,7 +5,7 @@ import SCIPY from "../../reference/filters.json" with { type: "json" };
 import { close, failure, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { uniform } from "../linalg/reference.ts";
-import { dftAlong, near, samples } from "./reference.ts";
+import { dftAlong, isThinned, near, samples, variants } from "./reference.ts";
 
 const it = group("several axes", ["slow-on-gpu"]);
 
@@ -21,8 +21,16 @@ function fullConvolution(x, [count, height, width], taps, [rows, columns]) {
 
 it("fftn transforms every axis, or those given", async (gpu) => {
   const z = samples(gpu, 2, 3, 4, 2);
-  const groupings = [[6, 4, 1], [2, 3, 4], [1, 2, 12]];
-  near(fftn(z), groupings.reduce((values, shape) => dftAlong(values, shape, -1), z.readSync()), 3e-7);
+  const groupings = [
+    [6, 4, 1],
+    [2, 3, 4],
+    [1, 2, 12],
+  ];
+  near(
+    fftn(z),
+    groupings.reduce((values, shape) => dftAlong(values, shape, -1), z.readSync()),
+    3e-7,
+  );
   near(fftn(z, { s: [4, 2], axes: [2, 0], norm: "ortho" }), SCIPY.fftn, 3e-7);
   near(ifftn(fftn(z)), samples(gpu, 2, 3, 4, 2).readSync(), 3e-7);
   assert.deepEqual(fftn(z, { s: [4, 2] }).shape, [2, 4, 2, 2]);
@@ -30,13 +38,19 @@ it("fftn transforms every axis, or those given", async (gpu) => {
   await failure(() => fftn(z, { axes: [3] }), ShapeError, /no axis 3/);
 });
 
-it("taps of two axes give SciPy's convolution and correlation, by either method", async (gpu) => {
+it("taps of two axes give SciPy's convolution and correlation, by either method", async (gpu, _, device) => {
   const [x, taps] = [samples(gpu, 4, 5), samples(gpu, 2, 4)];
   for (const method of ["direct", "fft"]) {
-    for (const [name, mode, expected] of SCIPY.convolve)
+    for (const [name, mode, expected] of variants(device, SCIPY.convolve, 3))
       close({ convolve, correlate }[name](x, taps, { mode, method }), expected, 0, 1e-6, `${[name, mode, method]}`);
+    if (isThinned(device)) continue;
     close(convolve(taps, x, { mode: "valid", method }), SCIPY.convolve[2][2], 0, 1e-6);
-    close(convolve(taps, x, { mode: "same", method }), SCIPY.convolve[0][2].filter((_, i) => i >= 8 && i < 24 && i % 8 >= 2 && i % 8 < 6), 0, 1e-6);
+    close(
+      convolve(taps, x, { mode: "same", method }),
+      SCIPY.convolve[0][2].filter((_, i) => i >= 8 && i < 24 && i % 8 >= 2 && i % 8 < 6),
+      0,
+      1e-6,
+    );
   }
   same(convolve(gpu.ones([70, 71]), gpu.ones([70, 70]), { mode: "valid", method: "direct" }), [4900, 4900]);
   await failure(() => convolve(x, gpu.ones([5, 4]), { mode: "valid" }), ShapeError, /must fit inside/);

@@ -72,3 +72,9 @@ export function filtered(sos, x, state = sos.map(() => [0, 0])) {
   }
   return y;
 }
+
+/** Shaders are slow to compile, so the two GPU devices that run every case at each change get fewer variants. */
+export const isThinned = (device) => ["webgl2", "webgl2-swiftshader"].includes(device);
+
+/** All of a list, or on those devices only the entries at `kept`. */
+export const variants = (device, list, ...kept) => (isThinned(device) ? kept.map((i) => list[i]) : list);

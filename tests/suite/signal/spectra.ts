@@ -1,30 +1,48 @@
 import { ArgumentError, ShapeError } from "brooklet";
-import { complex, conjugate, convolve, divide, fftfreq, fftshift, findSignal, firFilter, ifftshift, multiply, resamplePoly, rfftfreq, stft, welch } from "brooklet/signal";
+import {
+  complex,
+  conjugate,
+  convolve,
+  divide,
+  fftfreq,
+  fftshift,
+  findSignal,
+  firFilter,
+  ifftshift,
+  multiply,
+  resamplePoly,
+  rfftfreq,
+  stft,
+  welch,
+} from "brooklet/signal";
 import { assert } from "chai";
 import SCIPY from "../../reference/filters.json" with { type: "json" };
 import { close, failure, range, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
-import { near, samples } from "./reference.ts";
+import { near, samples, variants } from "./reference.ts";
 
 const it = group("spectra", ["slow-on-gpu"]);
 
-it("resamplePoly gives SciPy's results for each ratio, window and padding", (gpu) => {
-  for (const [up, down, options, shape, expected] of SCIPY.resamplePoly) {
+it("resamplePoly gives SciPy's results for each ratio, window and padding", (gpu, _, device) => {
+  for (const [up, down, options, shape, expected] of variants(device, SCIPY.resamplePoly, 0, 3, 5)) {
     const y = resamplePoly(samples(gpu, 21, 2), up, down, options);
     assert.deepEqual(y.shape, shape);
     near(y, expected, 1e-6, JSON.stringify([up, down, options]));
   }
 });
 
-it("welch gives SciPy's results for each option, whatever the offset", (gpu) => {
-  for (const [options, frequencies, powers] of SCIPY.welch) {
+it("welch gives SciPy's results for each option, whatever the offset", (gpu, _, device) => {
+  for (const [options, frequencies, powers] of variants(device, SCIPY.welch, 1, 2)) {
     const { f, Pxx } = welch(samples(gpu, 64, 2).add(options.detrend === false ? 0 : 5e4), { axis: 0, ...options });
     assert.deepEqual(Pxx.shape, [frequencies.length, 2]);
     close(f, frequencies, 2e-7);
     near(Pxx, powers, 1e-6, JSON.stringify(options));
   }
   const spoilt = gpu.stream(samples(gpu, 64, 2).readSync().with(0, NaN), [64, 2]);
-  same(welch(spoilt, { axis: 0, ...SCIPY.welch[2][0] }).Pxx.isnan(), range(18, (i) => 1 - (i % 2)));
+  same(
+    welch(spoilt, { axis: 0, ...SCIPY.welch[2][0] }).Pxx.isnan(),
+    range(18, (i) => 1 - (i % 2)),
+  );
 });
 
 it("fftfreq and fftshift give NumPy's order, and keep a complex number's parts together", (gpu) => {
@@ -44,12 +62,36 @@ it("complex numbers are multiplied, divided and conjugated, at any scale", (gpu)
   same(conjugate(z), [1, -2, -3, -4]);
   close(divide([-5, 10], z), [3, 4, 2.2, -0.4], 3e-7);
   for (const [a, b, expected] of [
-    [[3e38, 3e38], [3e38, 3e38], [1, 0]],
-    [[3e38, 3e38], [2, 2], [1.5e38, 0]],
-    [[-5e-30, 1e-29], [3e-30, 4e-30], [1, 2]],
-    [[1, 2], [Infinity, 1], [0, 0]],
-    [[1, -2], [0, 0], [Infinity, -Infinity]],
-    [[1, 2], [NaN, 1], [NaN, NaN]],
+    [
+      [3e38, 3e38],
+      [3e38, 3e38],
+      [1, 0],
+    ],
+    [
+      [3e38, 3e38],
+      [2, 2],
+      [1.5e38, 0],
+    ],
+    [
+      [-5e-30, 1e-29],
+      [3e-30, 4e-30],
+      [1, 2],
+    ],
+    [
+      [1, 2],
+      [Infinity, 1],
+      [0, 0],
+    ],
+    [
+      [1, -2],
+      [0, 0],
+      [Infinity, -Infinity],
+    ],
+    [
+      [1, 2],
+      [NaN, 1],
+      [NaN, NaN],
+    ],
   ])
     close(divide(gpu.stream(a), b), expected, 3e-7, 0, `${a} / ${b}`);
 });
@@ -83,7 +125,8 @@ it("bad options are refused by name, and nothing leaks", async (gpu) => {
     [() => divide(x, pairs), ShapeError, /divide cannot broadcast/],
   ])
     await failure(run, type, message);
-  for (const y of [resamplePoly(x, 3, 2), resamplePoly(x, 1, 1), ...Object.values(welch(x, { axis: 0 }))]) y.dispose();
+  for (const y of [resamplePoly(x, 3, 2), resamplePoly(x, 1, 1), ...Object.values(welch(x, { axis: 0, nperseg: 16 }))])
+    y.dispose();
   assert.equal(gpu.stats().liveBytes, liveBytes);
   assert.deepEqual(welch(gpu.zeros([0, 8])).Pxx.shape, [0, 5]);
   assert.deepEqual(resamplePoly(gpu.zeros([8, 0]), 1, 2).shape, [4, 0]);

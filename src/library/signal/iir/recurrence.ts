@@ -25,7 +25,9 @@ function kernelsFor({ device, dtype }: Stream): Kernels {
 /** `x` in the dtype that the filter must be computed in. */
 export function inWorkingDType(name: string, x: Stream, { needsFloat64 }: Cascade): Stream {
   if (needsFloat64 && x.device.backend === "webgl1")
-    throw new LimitError(`${name}: these sections amplify rounding errors so much that they need float64, which WebGL1 lacks`);
+    throw new LimitError(
+      `${name}: these sections amplify rounding errors so much that they need float64, which WebGL1 lacks`,
+    );
   return inDType(x, needsFloat64 || x.dtype === "float64" ? "float64" : "float32");
 }
 
@@ -91,7 +93,9 @@ export function runSections(sections: readonly Section[], x: Stream, run: Run): 
     quarters = results.slice(0, 4);
     states.push(...results.slice(4));
   }
-  const y: Stream = join.over([rows, Math.ceil(n / 4)])(...quarters, after).reshape([rows, -1]);
+  const y: Stream = join
+    .over([rows, Math.ceil(n / 4)])(...quarters, after)
+    .reshape([rows, -1]);
   for (const quarter of quarters) quarter.dispose();
   return { y: n % 4 ? y.slice(null, [rows, n]) : y, states };
 }

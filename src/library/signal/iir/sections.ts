@@ -43,7 +43,13 @@ function rowsOf(sos: Sos): unknown[] {
 export function checkSections(name: string, sos: Sos): Section[] {
   const rows = rowsOf(sos) as ArrayLike<number>[];
   const wanted = `1 to ${MAX_SECTIONS} rows of six numbers, as butter() gives with { output: "sos" }`;
-  demand(rows.length > 0 && rows.length <= MAX_SECTIONS && rows.every((row) => row?.length === 6), name, "sos", wanted, sos);
+  demand(
+    rows.length > 0 && rows.length <= MAX_SECTIONS && rows.every((row) => row?.length === 6),
+    name,
+    "sos",
+    wanted,
+    sos,
+  );
   return rows.map((given, i) => {
     const row = Array.from(given);
     for (const [k, number] of row.entries()) demand(Number.isFinite(number), name, `sos[${i}][${k}]`, "finite", number);
@@ -51,7 +57,9 @@ export function checkSections(name: string, sos: Sos): Section[] {
     const section = sectionOf(row);
     // Rounding can move a double pole on the circle this far.
     if (section.radius <= 1 + 1e-7) return section;
-    throw new ArgumentError(`${name}: the filter is unstable: section ${i} has a pole of size ${section.radius}, above 1`);
+    throw new ArgumentError(
+      `${name}: the filter is unstable: section ${i} has a pole of size ${section.radius}, above 1`,
+    );
   });
 }
 

@@ -39,7 +39,12 @@ function filterFromRest({ sections }: Cascade, x: Stream): Stream {
  * Filters from SciPy's state, which is `[sections, rows / inner, 2, inner]`, and gives the last state in the same form.
  * Only float64 can hold such a state, and WebGL1 cannot compute with that, so the host converts it.
  */
-function filterFrom({ sections, scales }: Cascade, x: Stream, zi: ArrayLike<number>, inner: number): [Stream, Float64Array] {
+function filterFrom(
+  { sections, scales }: Cascade,
+  x: Stream,
+  zi: ArrayLike<number>,
+  inner: number,
+): [Stream, Float64Array] {
   const [gpu, [rows, n]] = [x.device, x.shape];
   const { states: steady, gain } = steadyState(sections);
   const placeOf = (section: number, row: number): number => 2 * (section * rows + row) - (row % inner);
@@ -58,7 +63,11 @@ function filterFrom({ sections, scales }: Cascade, x: Stream, zi: ArrayLike<numb
       }
     return gpu.stream(start, [rows, 1, 4]);
   }
-  const { y, states } = runSections(sections, x, { startOf, offsets: offsets && [offsets, offsets.mul(gain)], wantsStates: true });
+  const { y, states } = runSections(sections, x, {
+    startOf,
+    offsets: offsets && [offsets, offsets.mul(gain)],
+    wantsStates: true,
+  });
   const [ends, zf] = [gpu.stack(states).readSync(), new Float64Array(zi.length)];
   for (const [i, scale] of scales.entries())
     for (let row = 0; row < rows; row++) {

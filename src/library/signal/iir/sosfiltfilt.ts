@@ -57,7 +57,8 @@ export function sosfiltfilt<X extends Stream>(sos: Sos, x: X, options: Sosfiltfi
   return x.device.scope(() => {
     const { rows, restore } = rowsAlong(NAME, x, axis);
     const n = rows.shape[1];
-    if (n <= width) throw new ShapeError(`${NAME}: a signal must be longer than 'padlen', which is ${width}, but has ${n} samples`);
+    if (n <= width)
+      throw new ShapeError(`${NAME}: a signal must be longer than 'padlen', which is ${width}, but has ${n} samples`);
     if (x.size === 0) return restore(rows.astype(resultDType(x)));
     const cascade = cascadeOf(given, n + 2 * width, false);
     const { sections } = cascade;
