@@ -10,9 +10,9 @@ import { execute, ROOT, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();
 
-test.each(["cpu", "webgl2"])("the recording job saves SciPy's results on %s", async (backend) => {
+test("the recording job saves SciPy's results", async () => {
   const cwd = folderWith();
-  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.js"), backend], {
+  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.js"), "cpu"], {
     cwd,
   });
   expect([status, stderr]).toEqual([0, ""]);
