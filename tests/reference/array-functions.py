@@ -56,6 +56,7 @@ MORE = [
     *[(F, "cov", x, dict(rowvar=False)) for x in "holes large offset bytes empty".split()], (D, "cov", "table64", dict(rowvar=False)),
     (F, "cov", "table", dict(rowvar=False, fweights="counts")), (F, "cov", "table", dict(rowvar=False, aweights="trust")),
     (F, "cov", "table", dict(rowvar=False, fweights="counts", aweights="trust", ddof=2)), (F, "cov", "tall"),
+    (F, "cov", "marked", dict(rowvar=False, fweights="present")),
     *[(F, "corrcoef", x, dict(rowvar=False)) for x in "huge flat holes".split()], (F, "corrcoef", "row", "counts"),
     (F, "bincount", "counts", dict(weights="row")), (I, "bincount", "counts", dict(weights="counts")),
     (F, "diff", "table"), (F, "diff", "table", 3, 0), (F, "diff", "table", 0), (F, "diff", "table", 9), ("bool", "diff", "mask"),
@@ -77,6 +78,7 @@ MORE = [
     (I, "einsum", "ij,ik", "ints", "picks"), (I, "einsum", "ij,i->ij", "ints", "counts"), (I, "einsum", "ij->", "ints"),
     (D, "einsum", "ij,jk", "table64", "square"), ("uint8", "einsum", "ij->ji", "bytes"),
 ]
+DATA.update(marked=np.r_[np.full((1, 4), -2.0**90, "float32"), DATA["offset"]], present=np.arange(12, dtype="int32") % 4)
 DATA.update(cube2=cube[0], picks1=DATA["picks"][:, :1], picks3=np.array([[[2], [-1]]], "int32"))
 
 

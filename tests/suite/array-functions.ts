@@ -51,6 +51,21 @@ test("the results are NumPy's, and no call leaks or changes its inputs", ["slow-
   for (const call of [...reference.everywhere, ...(gpu.backend === "cpu" ? reference.more : [])]) checkCall(gpu, call);
 });
 
+test("only a result whose length depends on the data waits for the GPU", ["slow-on-gpu"], (gpu) => {
+  for (const { name, args } of reference.everywhere) {
+    const call = () => gpu.scope(() => void functions[name](...args.map((arg) => argumentOf(gpu, arg))));
+    // The first call may try an operation on the driver.
+    call();
+    const { downloadedBytes } = gpu.stats();
+    call();
+    assert.isAtMost(
+      gpu.stats().downloadedBytes - downloadedBytes,
+      name === "bincount" || name === "repeat" ? 64 : 0,
+      name,
+    );
+  }
+});
+
 test("a quantile beside infinities and huge numbers is the limit of its neighbours", ["slow-on-gpu"], (gpu) => {
   const x = gpu.stream([-Infinity, 1, Infinity, Infinity, -3e38, 3e38, Infinity, -Infinity], [4, 2]);
   const wanted = [

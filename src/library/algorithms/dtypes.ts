@@ -5,5 +5,5 @@ import { widen } from "../shared/dtypes.js";
 export function sortKeys(x: Stream): Stream {
   if (x.dtype !== "int64") return widen(x);
   const keys = x.astype("int32");
-  return keys.assert(keys.eq(x), `int64 can be ordered only if it fits int32; convert it with astype("float32")`);
+  return keys.assert(keys.eq(x), `int64 can be ordered only if it fits int32; use astype("float64"), or "float32"`);
 }

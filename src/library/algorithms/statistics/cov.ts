@@ -33,7 +33,7 @@ function aboveLeast(given: Stream, axis: number, dtype: Float): Stream {
 }
 
 /** All the variables in one matrix, in which the observations run along `axis`. */
-function variablesOf(name: string, { x, y }: Streams, axis: number, dtype: Float): Stream {
+function variablesOf(name: string, { x, y, fweights, aweights }: Streams, axis: number, dtype: Float): Stream {
   const matrices = Object.entries(y ? { x, y } : { x }).map(([what, data]) => {
     if (data.shape.length > 2)
       throw new ShapeError(`${name}: '${what}' must have one or two axes, but its shape is ${formatShape(data.shape)}`);
@@ -42,10 +42,10 @@ function variablesOf(name: string, { x, y }: Streams, axis: number, dtype: Float
   const counts = matrices.map(({ shape }) => shape[axis]);
   if (y && counts[0] !== counts[1])
     throw new ShapeError(`${name}: 'x' has ${counts[0]} observations, but 'y' has ${counts[1]}`);
-  return x.device.concatenate(
-    matrices.map((matrix) => aboveLeast(matrix, axis, dtype)),
-    1 - axis,
-  );
+  // The least value may be far from the rest and have no weight, as a mark for missing data does.
+  const shifted = (matrix: Stream): Stream =>
+    (fweights || aweights) && isFloat(matrix.dtype) ? inDType(matrix, dtype) : aboveLeast(matrix, axis, dtype);
+  return x.device.concatenate(matrices.map(shifted), 1 - axis);
 }
 
 function checkWeights(what: string, weights: Stream | undefined, count: number, dtype: Float): Stream | undefined {
@@ -71,10 +71,10 @@ function covariance(data: Stream, axis: number, streams: Streams, ddof: number):
   const weights = often && trust ? often.mul(trust) : (often ?? trust);
   if (!weights) return products(data.sub(data.mean(axis, true)), axis).div(Math.max(count - ddof, 0));
   const [total, along] = [weights.sum(), weights.expandDims(1 - axis)];
-  const mean = data.mul(along).sum(axis, true).div(total).compute();
+  const centred = (x: Stream): Stream => x.sub(x.mul(along).sum(axis, true).div(total).compute());
   const divisor = total.sub(trust ? weights.mul(trust).sum().div(total).mul(ddof) : ddof);
-  // With half of each weight on either side, the result is exactly symmetric.
-  return products(data.sub(mean).mul(along.sqrt()).compute(), axis).div(divisor.maximum(0));
+  // The second mean is the rounding error of the first. Half of each weight on either side keeps the result symmetric.
+  return products(centred(centred(data)).mul(along.sqrt()).compute(), axis).div(divisor.maximum(0));
 }
 
 function correlation(data: Stream, axis: number): Stream {
