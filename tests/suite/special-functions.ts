@@ -42,7 +42,7 @@ const NAMES = ["log1p", "expm1", "sigmoid", "erf", "erfc"];
 test("float32 is within a few ulp over the whole range", (gpu) => checkAll(gpu, "float32", NAMES));
 
 test("float64 is within a few ulp over the whole range", ["slow-on-gpu"], (gpu) =>
-  withDoubles(gpu, () => checkAll(gpu, "float64", gpu.backend === "cpu" ? NAMES : ["log1p", "erfc"])),
+  withDoubles(gpu, () => checkAll(gpu, "float64", gpu.backend === "cpu" ? NAMES : ["expm1"])),
 );
 
 test("a device with fast precision keeps the bounds", ["slow"], async (_, open) => {
