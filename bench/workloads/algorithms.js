@@ -74,6 +74,13 @@ export function histogram({ gpu }) {
   return race([ours(gpu, job), javascript(loop)], { expected: loop(), tolerance: 0, rounds: 7 });
 }
 
+export function sortDoubles({ gpu }) {
+  const x = Float64Array.from(noise(2 ** 20, 8), (u) => u / 3);
+  const loop = () => x.slice().sort();
+  const peer = { ...javascript(loop), name: "`Float64Array.sort`" };
+  return race([ours(gpu, { inputs: [x], run: algorithms.sort }), peer], { expected: loop(), tolerance: 0, rounds: 5 });
+}
+
 export function sort({ gpu }) {
   const job = sortJob(2 ** 20);
   const peer = { ...javascript(job.loop), name: "`Float32Array.sort`" };

@@ -1,4 +1,13 @@
-import { cumsum, histogram, largeCumsum, largeScatterAdd, largeSort, scatterAdd, sort } from "./algorithms.js";
+import {
+  cumsum,
+  histogram,
+  largeCumsum,
+  largeScatterAdd,
+  largeSort,
+  scatterAdd,
+  sort,
+  sortDoubles,
+} from "./algorithms.js";
 import { ARRAYS } from "./arrays.js";
 import { calls } from "./calls.js";
 import { CPU } from "./cpu/index.js";
@@ -57,6 +66,7 @@ export const WORKLOADS = {
   "scatterAdd, 64K into 4K": { run: scatterAdd, targets: { "TensorFlow.js": 1 / 15 } },
   "histogram, 4M into 256": { run: histogram, targets: {} },
   "sort, 1M": { run: sort, targets: { "`Float32Array.sort`": 1 } },
+  "sort of float64, 1M": { run: sortDoubles, targets: {} },
   "cumsum, 10M": { run: largeCumsum, targets: { "ten calls on a tenth": 1.5 } },
   // These take n log n, which alone makes ten times the data cost 1.2 times as much an element.
   "scatterAdd, 640K into 40K": { run: largeScatterAdd, targets: { "ten calls on a tenth": 1.8 } },
