@@ -67,9 +67,36 @@ export function solve({ gpu }, warmUp) {
   });
 }
 
+/** Each system has a strong diagonal, in rows that are shuffled so that it needs pivots. */
+function smallSystems({ gpu }) {
+  const [count, n] = [100_000, 4];
+  const isStrong = (i) => (Math.floor(i / n) + Math.floor(i / (n * n))) % n === i % n;
+  const [a, x] = [noise(count * n * n, 5).map((u, i) => u - 0.5 + (isStrong(i) ? 2 : 0)), noise(count * n, 6)];
+  const member = (values, i, size) => values.subarray(i * size, (i + 1) * size);
+  const b = new Float32Array(count * n);
+  for (let i = 0; i < count; i++) b.set(product(member(a, i, n * n), member(x, i, n), n, n, 1), i * n);
+  const inputs = [gpu.stream(a, [count, n, n]), gpu.stream(b, [count, n, 1])];
+  // The peer's matrices are built beforehand too.
+  const systems = Array.from({ length: count }, (_, i) => [
+    Matrix.from1DArray(n, n, member(a, i, n * n)),
+    Matrix.columnVector(member(b, i, n)),
+  ]);
+  function loop() {
+    const solved = new Float64Array(count * n);
+    for (let i = 0; i < count; i++) {
+      const column = solveOnCpu(systems[i][0], systems[i][1]);
+      for (let k = 0; k < n; k++) solved[i * n + k] = column.get(k, 0);
+    }
+    return solved;
+  }
+  const peer = { ...javascript(loop), name: "ml-matrix" };
+  return race([brooklet(() => linalg.solve(...inputs), inputs), peer], { expected: x, tolerance: 1e-5, rounds: 7 });
+}
+
 export const LINALG = {
   "matmul, 1024²": { run: matmul(1024, 1024, 1024), targets: { "TensorFlow.js": 1 / 1.6, "gpu.js": 1 / 10 } },
   "matmul, 1000 × 999 × 1001": { run: oddMatmul, targets: { "the rate at 1024²": 1.25 } },
   "matrix × vector, 4096²": { run: matmul(4096, 4096, 1), targets: { "TensorFlow.js": 1 / 3 } },
   "solve, 1024": { run: solve, targets: { "ml-matrix": 1 / 5 } },
+  "solve, 100,000 systems of 4×4": { run: smallSystems, targets: { "ml-matrix": 1 / 5 } },
 };

@@ -1,11 +1,12 @@
-import type { Stream } from "brooklet";
+import { type DType, type Stream, sizeOf } from "brooklet";
 import { checkArity, checkStreams } from "../shared/checks.js";
 import { UNCHECKED } from "../shared/dtypes.js";
 import { kernelsOf } from "../shared/kernels.js";
-import { checkSquare, diagonalOf } from "./blocks.js";
+import { batchOf, diagonalOf } from "./blocks.js";
 import { factor, luKernels } from "./factor.js";
-
-type Floats = Stream<"float32">;
+import { doubleKernels, factorDoubles } from "./systems/doubles.js";
+import { flatBatch, type RealOf, realOf, sideOf } from "./systems/members.js";
+import { isSmallBatch, smallKernels } from "./systems/small.js";
 
 /** The product is kept as a mantissa and an exponent, so that it overflows only if the result does. */
 const PRODUCT = `
@@ -18,32 +19,69 @@ const PRODUCT = `
     logarithm = log(2 * abs(fraction)) + (x.y - 1) * 0.69314718;
   }`;
 
-function determinant(name: string, a: Stream): Floats[] {
-  const gpu = a.device;
-  const { lu, permutation } = factor(checkSquare(name, a));
-  const [n] = lu.shape;
-  if (n === 0) return [1, 1, 0].map((value) => gpu.full([], value));
-  const { split, multiply, join } = kernelsOf(gpu, PRODUCT);
-  const swaps = luKernels(gpu, n).isInverted.over([n, n])(permutation).sum([0, 1], UNCHECKED);
-  return join(multiply(split(diagonalOf(lu))).reshape([1, 2]), swaps.reshape([1])).map((x) => x.reshape([]));
+/** Each is computed only if it is asked for. */
+type Results = Record<"det" | "sign" | "logabsdet", () => Stream>;
+
+/** For each member, a count that has the parity of its row swaps. */
+function swapsOf(a: Stream, permutation: Stream): Stream {
+  const order = permutation.expandDims(-2);
+  return luKernels(a).isInverted.over(a.shape)(order).sum([-2, -1], UNCHECKED).flatten();
 }
 
-/** The determinant, as a stream of one number. That of a singular matrix is 0, up to rounding. */
-export function det(a: Stream): Floats {
+function floatResults(a: Stream<"float32">): Results {
+  const gpu = a.device;
+  const count = sizeOf(batchOf(a));
+  const { split, multiply, join } = kernelsOf(gpu, PRODUCT);
+  function blocked(): Stream[] {
+    const { lu, permutation } = factor(a);
+    const product = multiply.over([count, 1])(split(diagonalOf(lu).reshape([count, -1])));
+    return join(product.reshape([count, 2]), swapsOf(a, permutation));
+  }
+  const [det, sign, logabsdet]: Stream[] = isSmallBatch(a)
+    ? join(smallKernels(a).determinant.over([count])(a), gpu.zeros([1], "int32"))
+    : blocked();
+  return { det: () => det, sign: () => sign, logabsdet: () => logabsdet };
+}
+
+function doubleResults(a: Stream): Results {
+  const { lu, permutation } = factorDoubles(a);
+  const { multiplyDiagonal, applyPower } = doubleKernels(a);
+  const [product, power] = multiplyDiagonal
+    .over([...batchOf(a), 1, 1])(lu)
+    .map((x: Stream) => x.flatten());
+  const fraction = swapsOf(a, permutation).and(1).where(product.neg(), product);
+  // The power counts in steps of 2⁵¹².
+  const logOfPower = (): Stream => power.astype("float64").mul(512 * Math.LN2);
+  return {
+    det: () => applyPower(fraction, power),
+    sign: () => fraction.sign(),
+    logabsdet: () => fraction.abs().log().add(logOfPower()),
+  };
+}
+
+function determinant(name: string, a: Stream): Results {
+  sideOf(name, a);
+  const [batch, dtype] = [batchOf(a), realOf(a)];
+  const full = (value: number) => () => a.device.full(batch, value, dtype);
+  if (a.size === 0) return { det: full(1), sign: full(1), logabsdet: full(0) };
+  return dtype === "float64" ? doubleResults(flatBatch(a)) : floatResults(flatBatch(a).astype("float32"));
+}
+
+/** The determinant of a matrix, or of each in a batch. That of a singular matrix is 0, up to rounding. */
+export function det<D extends DType>(a: Stream<D>): Stream<RealOf<D>>;
+export function det(a: Stream): Stream {
   checkArity("det", arguments, 1);
   checkStreams("det", { a });
-  return a.device.scope(() => determinant("det", a)[0]);
+  return a.device.scope(() => determinant("det", a).det().reshape(batchOf(a)));
 }
 
-/**
- * The determinant's sign and the logarithm of its absolute value,
- * which fits float32 even where the determinant does not.
- */
-export function slogdet(a: Stream): { sign: Floats; logabsdet: Floats } {
+/** The determinant's sign and the logarithm of its absolute value, which is in range even where the determinant is not. */
+export function slogdet<D extends DType>(a: Stream<D>): { sign: Stream<RealOf<D>>; logabsdet: Stream<RealOf<D>> };
+export function slogdet(a: Stream): { sign: Stream; logabsdet: Stream } {
   checkArity("slogdet", arguments, 1);
   checkStreams("slogdet", { a });
   return a.device.scope(() => {
-    const [, sign, logabsdet] = determinant("slogdet", a);
-    return { sign, logabsdet };
+    const { sign, logabsdet } = determinant("slogdet", a);
+    return { sign: sign().reshape(batchOf(a)), logabsdet: logabsdet().reshape(batchOf(a)) };
   });
 }

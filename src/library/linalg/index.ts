@@ -17,7 +17,8 @@ export { type PoissonGrid, type PoissonOptions, poisson, poissonCycle } from "./
 export type { IterativeOptions, IterativeResult } from "./refine.js";
 export { type Rk4Options, rk4 } from "./rk4.js";
 export { type Rk45Options, type Rk45Result, rk45 } from "./rk45.js";
-export { inv, type LU, lu, solve, solveTriangular } from "./solve.js";
+export { inv, type LU, lu, solve } from "./solve.js";
 export { type SparseEntries, type SparseMatrix, sparseMatrix, spmv } from "./sparse.js";
+export { solveTriangular } from "./systems/triangular.js";
 export { toDense } from "./to-dense.js";
 export { dot, type NormOptions, norm, outer } from "./vectors.js";

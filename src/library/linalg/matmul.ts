@@ -9,10 +9,11 @@ import {
   type Stream,
   sizeOf,
 } from "brooklet";
-import { checkArity, checkOptions, checkStreams } from "../shared/checks.js";
+import { checkArity, checkOptions } from "../shared/checks.js";
 import { canOverflow, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { mostPerFragment } from "../shared/fill.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import source from "./matmul.br";
 import { isNear, overflowOf } from "./overflow.js";
 import { pack, runsOf, unpack } from "./pack.js";
@@ -111,10 +112,13 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
  * those are an error when they are read.
  */
 export function matmul(a: Stream<"float32">, b: Stream<"float32">, options?: MatmulOptions): Stream<"float32">;
-export function matmul(a: Stream, b: Stream, options?: MatmulOptions): Stream;
-export function matmul(a: Stream, b: Stream, options: MatmulOptions = {}): Stream {
+export function matmul(a: Data, b: Data, options?: MatmulOptions): Stream;
+export function matmul(a: Data, b: Data, options: MatmulOptions = {}): Stream {
   checkArity("matmul", arguments, 3);
-  checkStreams("matmul", { a, b });
+  return withStreams("matmul", { a, b }, ({ a, b }) => productOf(a, b, options));
+}
+
+function productOf(a: Stream, b: Stream, options: MatmulOptions): Stream {
   const given = checkOptions("matmul", options, { transposeA: "boolean", transposeB: "boolean" });
   const [isRow, isColumn] = [a, b].map(({ shape }) => shape.length === 1);
   const [transposeA, transposeB] = [given.transposeA && !isRow, given.transposeB && !isColumn];

@@ -22,9 +22,9 @@ export function pack(x: Stream, rows: number, runs: number, { isTransposed, asPa
   return asPanels ? kernels.panels.over([batch, runs, rows])(x) : kernels.rows.over([batch, rows, runs])(x);
 }
 
-/** One matrix, as `[rows, runs, 4]`. */
+/** A matrix, as `[rows, runs, 4]`. A batch keeps its first axis. */
 export const packMatrix = (x: Stream, rows: number, runs: number): Stream =>
-  pack(x.expandDims(0), rows, runs).reshape([rows, runs, 4]);
+  x.shape.length > 2 ? pack(x, rows, runs) : pack(x.expandDims(0), rows, runs).reshape([rows, runs, 4]);
 
 /** Undoes the packing of the last axes. */
 export function unpack(packed: Stream, rows: number, columns: number): Stream {

@@ -1,137 +1,107 @@
-import { formatShape, ShapeError, Stream } from "brooklet";
-import { asFloat32, checkArity, checkOptions, checkStreams } from "../shared/checks.js";
-import { CLIP } from "../shared/dtypes.js";
-import { SingularMatrixError } from "../shared/errors.js";
-import { checkSquare, diagonalOf, packSquare, requireFinite, solveLower } from "./blocks.js";
-import { type Factors, factor } from "./factor.js";
+import { ArgumentError, type DType, formatShape, LimitError, ShapeError, Stream } from "brooklet";
+import { checkArity, checkStreams } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
+import { batchOf } from "./blocks.js";
+import type { Factors } from "./factor.js";
 import { matmul } from "./matmul.js";
-import { packMatrix, runsOf, unpack } from "./pack.js";
+import { isSparse, type SparseMatrix } from "./sparse.js";
+import { type Locator, type Real, type RealOf, realOf, sideOf } from "./systems/members.js";
+import { isWorthRefining, solveByRefinement } from "./systems/mixed.js";
+import { withSides } from "./systems/sides.js";
+import { attempt, requireRegular } from "./systems/singular.js";
+import { isSmallBatch } from "./systems/small.js";
+import { factorReal, factorSolver, type Solver, solverOf } from "./systems/solvers.js";
+import { toDense } from "./to-dense.js";
 
-type Floats = Stream<"float32">;
+/** A sparse matrix of this side takes 64 MB once it is dense, and 46 billion operations to factor. */
+const MAX_SPARSE_SIDE = 4096;
 
-/** How many systems with known solutions are also solved, to detect a singular matrix. */
-const PROBES = 4;
-const CLEARLY_SOLVED = 0.01;
-/** If two steps of iterative refinement shrink the error by less than this factor, it lies in the null space. */
-const MIN_GAIN = 4;
+/** Factors and solves, or throws if a matrix is singular. */
+function solveChecked(name: string, a: Stream, b: Stream, locate: Locator): { solver: Solver; x: Stream } {
+  const solver = solverOf(a);
+  const tried = attempt(a, solver, b);
+  requireRegular(name, a, tried, locate);
+  return { solver, x: tried.x as Stream };
+}
+
+function solveRefined(a: Stream, b: Stream, locate: Locator): Stream {
+  const [n, sides] = b.shape.slice(-2);
+  const mixed = a.dtype === "float64" && isWorthRefining(n, sides) && a.device.scope(() => solveByRefinement(a, b));
+  if (mixed) return mixed;
+  const { solver, x } = solveChecked("solve", a, b, locate);
+  if (isSmallBatch(a)) return x;
+  // One step of iterative refinement corrects for rounding in the factors. Where it overflows, `x` is kept.
+  const correction = solver(b.sub(matmul(a, x)));
+  return correction.isfinite().where(x.add(correction), x);
+}
+
+function solveSparse(a: SparseMatrix, b: Stream): Stream {
+  const [rows, columns] = a.shape;
+  if (rows !== columns)
+    throw new ShapeError(`solve: 'a' must be a square matrix, but its shape is ${formatShape(a.shape)}`);
+  if (rows > MAX_SPARSE_SIDE)
+    throw new LimitError(
+      `solve makes a sparse matrix dense, so it takes at most ${MAX_SPARSE_SIDE} rows, but 'a' has ${rows}; use gmres, or cg if it is symmetric and positive definite`,
+    );
+  return b.device.scope(() => withSides("solve", toDense(a), b, solveRefined));
+}
+
+function solveFactored({ lu, permutation }: Factors<Real>, b: Stream): Stream {
+  if (b.dtype === "float64" && lu.dtype !== "float64")
+    throw new ArgumentError(
+      `solve: the factors are float32, but 'b' is float64; give lu a float64 matrix, or use b.astype("float32")`,
+    );
+  return withSides("solve", lu, b, (both, sides) => factorSolver({ lu: both as Stream<Real>, permutation })(sides));
+}
+
 /**
- * The error at which refinement has succeeded. Rounding can shrink one in the null space by chance, but not this far.
+ * The `x` for which `a x = b`. `b` is a vector if it has one axis, and otherwise has a column for each right-hand side.
+ * Batches broadcast. `a` may also be what `lu` gave, or a sparse matrix of up to 4,096 rows.
  */
-const REFINED = 1e-5;
-
-/** Solves for the columns of a matrix. */
-type Solver = (b: Stream) => Floats;
-
-/** An upper triangle with both axes reversed is a lower one. */
-export function triangleSolver(a: Stream, isLower: boolean, isUnit: boolean): Solver {
-  const gpu = a.device;
-  const l = packSquare(isLower ? a : a.flip());
-  return (b) =>
-    gpu.scope(() => {
-      const [n, sides] = b.shape;
-      if (b.size === 0) return gpu.zeros(b.shape);
-      const x = unpack(solveLower(l, packMatrix(isLower ? b : b.flip(0), l.shape[0], runsOf(sides)), isUnit), n, sides);
-      return (isLower ? x : x.flip(0)).compute() as Floats;
-    });
+export function solve<A extends DType = "float32", B extends DType = "float32">(
+  a: Data<A> | Factors<A & Real> | SparseMatrix,
+  b: Data<B>,
+): Stream<RealOf<A | B>>;
+export function solve(a: Data | Factors<Real> | SparseMatrix, b: Data): Stream {
+  checkArity("solve", arguments, 2);
+  if (isSparse(a)) return withStreams("solve", { a: a.values, b }, ({ b }) => solveSparse(a, b));
+  const factors = a as Factors<Real>;
+  if (factors?.lu instanceof Stream)
+    return withStreams("solve", { a: factors.lu, b }, ({ b }) => solveFactored(factors, b));
+  return withStreams("solve", { a: a as Data, b }, ({ a, b }) => withSides("solve", a, b, solveRefined));
 }
 
-function solverOf({ lu, permutation }: Factors): Solver {
-  const [forward, backward] = [triangleSolver(lu, true, true), triangleSolver(lu, false, false)];
-  return (b) => lu.device.scope(() => backward(forward(b.size > 0 ? b.take(permutation, 0, CLIP) : b)));
-}
-
-/** Checks `b`, and returns it as a matrix with a column for each right-hand side. */
-function rightHandSidesOf(name: string, a: Stream, b: Stream): Floats {
-  checkStreams(name, { a, b });
-  const [n] = a.shape;
-  if (b.shape[0] === n && b.shape.length <= 2) return asFloat32(name, "b", b).reshape([n, b.shape[1] ?? 1]);
-  throw new ShapeError(`${name}: 'b' must have the shape [${n}] or [${n}, sides], but has ${formatShape(b.shape)}`);
-}
-
-/**
- * Factors and solves, or throws if the matrix is singular. Pivots cannot tell that: rounding seldom leaves one of
- * exactly 0, and a small one may be a matter of scale. So it tests whether known solutions are recovered.
- */
-function solveChecked(name: string, a: Floats, b: Floats): { factors: Factors; solver: Solver; x: Floats } {
-  const gpu = a.device;
-  const [n, sides] = b.shape;
-  const factors = factor(a);
-  const solver = solverOf(factors);
-  if (n === 0) return { factors, solver, x: b };
-  const numbers = Float32Array.from({ length: n * PROBES }, (_, i) => Math.sin((i + 1) ** 2));
-  const known = gpu.stream(numbers, [n, PROBES]);
-  const both = solver(matmul(a, known).concatenate(b, 1));
-  const x = both.slice([0, PROBES], [n, PROBES + sides]).compute();
-  const largest = (error: Floats): number => error.abs().max().readSync()[0];
-  const refine = (error: Floats): Floats => error.sub(solver(matmul(a, error)));
-  let error = known.sub(both.slice(null, [n, PROBES]));
-  let [before, size] = [Infinity, largest(error)];
-  if (size < CLEARLY_SOLVED) return { factors, solver, x };
-  while (size < before / MIN_GAIN) {
-    error = refine(refine(error));
-    [before, size] = [size, largest(error)];
-    if (size < REFINED) return { factors, solver, x };
-  }
-  requireFinite(name, "a", a);
-  throw new SingularMatrixError(`${name}: the ${n} × ${n} matrix is singular, or too nearly so for float32`);
-}
-
-export interface LU extends Factors {
+export interface LU<D extends Real = "float32"> extends Factors<D> {
   /** The two triangles apart, as lazy streams. */
-  readonly lower: Floats;
-  readonly upper: Floats;
+  readonly lower: Stream<D>;
+  readonly upper: Stream<D>;
 }
 
 /** Factors a square matrix, with partial pivoting. It waits for the GPU, to learn whether the matrix is singular. */
-export function lu(a: Stream): LU {
+export function lu<D extends DType>(a: Stream<D>): LU<RealOf<D>>;
+export function lu(a: Stream): LU<Real> {
   checkArity("lu", arguments, 1);
   checkStreams("lu", { a });
-  const gpu = a.device;
+  const [gpu, n, dtype] = [a.device, sideOf("lu", a), realOf(a)];
+  if (batchOf(a).length > 0)
+    throw new ShapeError(
+      `lu takes one square matrix, not the shape ${formatShape(a.shape)}; solve and inv take batches`,
+    );
   return gpu.scope(() => {
-    const [n] = a.shape;
-    const { factors } = solveChecked("lu", checkSquare("lu", a), gpu.zeros([n, 0]));
+    const matrix = a.astype(dtype);
+    const factors = n > 0 ? factorReal(matrix) : { lu: matrix, permutation: gpu.zeros([0], "int32") };
+    if (n > 0) requireRegular("lu", matrix, attempt(matrix, factorSolver(factors)), () => "");
     const isBelow = gpu.arange(n).expandDims(1).gt(gpu.arange(n));
     return { ...factors, lower: isBelow.where(factors.lu, gpu.eye(n)), upper: isBelow.where(0, factors.lu) };
   });
 }
 
-/**
- * The `x` for which `a x = b`. `b` is a vector, or has a column for each right-hand side. `a` may be what `lu` gave.
- */
-export function solve(a: Stream | Factors, b: Stream): Floats {
-  checkArity("solve", arguments, 2);
-  const factors = !(a instanceof Stream) && a?.lu instanceof Stream ? a : undefined;
-  const matrix = factors?.lu ?? (a as Stream);
-  checkStreams("solve", { a: matrix, b });
-  return b.device.scope(() => {
-    const [checked, sides] = [checkSquare("solve", matrix), rightHandSidesOf("solve", matrix, b)];
-    if (factors) return solverOf(factors)(sides).reshape(b.shape);
-    const { solver, x } = solveChecked("solve", checked, sides);
-    // One step of iterative refinement corrects for rounding in the factors. Where it overflows, `x` is kept.
-    const correction = solver(sides.sub(matmul(checked, x)));
-    return correction.isfinite().where(x.add(correction), x).reshape(b.shape).compute();
-  });
-}
-
-/** The inverse. To solve a system, `solve` is faster and more accurate. */
-export function inv(a: Stream): Floats {
+/** The inverse of a matrix, or of each in a batch. To solve a system, `solve` is faster and more accurate. */
+export function inv<D extends DType>(a: Stream<D>): Stream<RealOf<D>>;
+export function inv(a: Stream): Stream {
   checkArity("inv", arguments, 1);
   checkStreams("inv", { a });
-  return a.device.scope(() => solveChecked("inv", checkSquare("inv", a), a.device.eye(a.shape[0])).x);
-}
-
-/** `solve` for the upper triangle of `a`, or with `lower` the lower. The other half is not read. */
-export function solveTriangular(a: Stream, b: Stream, options: { readonly lower?: boolean } = {}): Floats {
-  checkArity("solveTriangular", arguments, 3);
-  const name = "solveTriangular";
-  checkStreams(name, { a, b });
-  const { lower = false } = checkOptions(name, options, { lower: "boolean" });
-  return a.device.scope(() => {
-    const [matrix, sides] = [checkSquare(name, a), rightHandSidesOf(name, a, b)];
-    const zero = diagonalOf(matrix).readSync().indexOf(0);
-    if (zero >= 0) throw new SingularMatrixError(`${name}: the matrix is singular, since its [${zero}, ${zero}] is 0`);
-    const index = a.device.arange(a.shape[0]);
-    requireFinite(name, "a", index[lower ? "le" : "ge"](index.expandDims(1)).where(matrix, 0));
-    return triangleSolver(matrix, lower, false)(sides).reshape(b.shape);
-  });
+  return a.device.scope(() =>
+    withSides("inv", a, a.device.eye(sideOf("inv", a)), (a, b, locate) => solveChecked("inv", a, b, locate).x),
+  );
 }

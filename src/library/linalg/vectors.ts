@@ -1,6 +1,7 @@
 import { formatShape, promoteTypes, ShapeError, type Stream } from "brooklet";
 import { checkArity, checkAxis, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { canOverflow, inDType, magnitudeOf, wideOf } from "../shared/dtypes.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { matmul } from "./matmul.js";
 import { isNear, overflowOf } from "./overflow.js";
 
@@ -14,10 +15,13 @@ function products(name: string, a: Stream, b: Stream): Stream {
 
 /** The inner product of two vectors, which for integers is an int64. With a matrix on either side it is `matmul`. */
 export function dot(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
-export function dot(a: Stream, b: Stream): Stream;
-export function dot(a: Stream, b: Stream): Stream {
+export function dot(a: Data, b: Data): Stream;
+export function dot(a: Data, b: Data): Stream {
   checkArity("dot", arguments, 2);
-  checkStreams("dot", { a, b });
+  return withStreams("dot", { a, b }, ({ a, b }) => dotOf(a, b));
+}
+
+function dotOf(a: Stream, b: Stream): Stream {
   const shapes = `${formatShape(a.shape)} and ${formatShape(b.shape)}`;
   if (b.shape.length > 2) throw new ShapeError(`dot takes vectors and matrices, not ${shapes}; matmul takes batches`);
   if (a.shape.length !== 1 || b.shape.length !== 1) return matmul(a, b);
@@ -27,11 +31,12 @@ export function dot(a: Stream, b: Stream): Stream {
 
 /** Each number of `a` times each of `b`, as `[a.size, b.size]`. It is lazy, but for integers that could overflow. */
 export function outer(a: Stream<"float32">, b: Stream<"float32">): Stream<"float32">;
-export function outer(a: Stream, b: Stream): Stream;
-export function outer(a: Stream, b: Stream): Stream {
+export function outer(a: Data, b: Data): Stream;
+export function outer(a: Data, b: Data): Stream {
   checkArity("outer", arguments, 2);
-  checkStreams("outer", { a, b });
-  return a.device.scope(() => products("outer", a.reshape([a.size, 1]), b.reshape([1, b.size])));
+  return withStreams("outer", { a, b }, ({ a, b }) =>
+    a.device.scope(() => products("outer", a.reshape([a.size, 1]), b.reshape([1, b.size]))),
+  );
 }
 
 export interface NormOptions {

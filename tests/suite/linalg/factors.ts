@@ -116,10 +116,10 @@ it("a singular matrix is an error, whether or not rounding hides it", async (gpu
       await failure(run, SingularMatrixError, /singular/);
   }
   same(det(gpu.stream([1, 2, 2, 4], [2, 2])), [0]);
+  same(det(gpu.stream([1, 2, NaN, 4], [2, 2])), [NaN]);
   await failure(() => inv(gpu.stream([1, NaN, 0, 1], [2, 2])), ArgumentError, /NaN/);
   await failure(() => inv(gpu.ones([2, 3])), ShapeError, /square/);
   await failure(() => solve(gpu.eye(2), gpu.ones([3])), ShapeError, /'b' must have the shape \[2\]/);
-  await failure(() => det(gpu.zeros([1, 1], "float64")), ArgumentError, /float64/);
   await failure(
     () => solveTriangular(gpu.stream([1, 1, 1, 0], [2, 2]), gpu.ones([2])),
     SingularMatrixError,

@@ -1,6 +1,8 @@
 import "./files.ts";
 import "./products.ts";
 import "./factors.ts";
+import "./batches.ts";
+import "./doubles.ts";
 import "./sparse.ts";
 import "./iterative.ts";
 import "./equations.ts";
