@@ -2,7 +2,7 @@
 import { createDevice } from "brooklet";
 import { argsort, cumsum, sort } from "brooklet/algorithms";
 import * as cv from "brooklet/cv";
-import { matmul } from "brooklet/linalg";
+import { det, matmul, solve } from "brooklet/linalg";
 import { butter, fft, fft2, rfft, sosfilt } from "brooklet/signal";
 import { drawsOf } from "../../tests/support/draws.js";
 
@@ -12,6 +12,9 @@ const GREY = [[1080, 1920], "uint8"];
 const COLOUR = [[1080, 1920, 3], "uint8"];
 const FLOATS = [[1080, 1920]];
 const ramp = (length) => Array.from({ length }, (_, y) => Array.from({ length }, (_, x) => (x + 2 * y + 1) / 999));
+
+/** Zeros would be refused as singular, so identities of their shape are solved for. */
+const solveBatch = (a, b) => solve(a.device.eye(a.shape[1]).broadcastTo(a.shape), b);
 
 /** By name: the job, and then the shape and dtype of each of its inputs. */
 const JOBS = {
@@ -37,6 +40,9 @@ const JOBS = {
   "matmul, 1000 × 999 × 1001": [matmul, [[1000, 999]], [[999, 1001]]],
   "matrix × vector, 4096²": [matmul, [[4096, 4096]], [[4096]]],
   "vector × matrix, 4096²": [matmul, [[4096]], [[4096, 4096]]],
+  "solve, 50,000 systems of 4×4": [solveBatch, [[50_000, 4, 4]], [[50_000, 4, 1]]],
+  "solve, 50,000 systems of 6×6": [solveBatch, [[50_000, 6, 6]], [[50_000, 6, 1]]],
+  "det, 100,000 matrices of 4×4": [det, [[100_000, 4, 4]]],
   "GaussianBlur 5×5": [(x) => cv.GaussianBlur(x, [5, 5], 0), GREY],
   "GaussianBlur 7×7, colour": [(x) => cv.GaussianBlur(x, [7, 7], 0), COLOUR],
   "GaussianBlur 31×31": [(x) => cv.GaussianBlur(x, [31, 31], 0), GREY],

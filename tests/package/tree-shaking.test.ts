@@ -40,6 +40,13 @@ test("a bundle holds the kernels of only the filters that it imports", async () 
   expect(bundles.map(kernelsIn)).toEqual(["pass", "", "fromRest", "polyphase"]);
 });
 
+test("a bundle holds the kernels for batches and for float64 only if it solves or factors", async () => {
+  const bundles = await Promise.all(["solve", "cholesky", "matmul", "cg"].map((name) => bundleOf(name, "linalg")));
+  const partsIn = (text) =>
+    ["void solveColumn(", "void rootColumn("].map((part) => Number(text.includes(part))).join("");
+  expect(bundles.map(partsIn)).toEqual(["11", "01", "00", "00"]);
+});
+
 test("only a bundle that reads files holds the libraries for text", async () => {
   const imports = {
     pageRank: "graph",

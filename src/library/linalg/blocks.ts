@@ -1,5 +1,4 @@
-import { ArgumentError, formatShape, type Kernel, type Kernels, type Shape, ShapeError, type Stream } from "brooklet";
-import { asFloat32, checkStreams } from "../shared/checks.js";
+import type { Kernel, Kernels, Shape, Stream } from "brooklet";
 import { type Defines, kernelsOf } from "../shared/kernels.js";
 import { cloneHandle } from "../shared/state.js";
 import source from "./blocks.br";
@@ -31,20 +30,6 @@ const MIN_BANDED = 2 ** 12;
 /** All rows of a pass over `x` work out the same four pivot rows. With vector loads, a tile shares that at no cost. */
 export const inBands = (kernel: Kernel, x: Stream): Kernel =>
   x.device.info.tuning.hasVectorLoads && x.size >= MIN_BANDED ? kernel.tile([4, 1]) : kernel;
-
-/** Checks that `a` is a square matrix, and gives it in float32. */
-export function checkSquare(name: string, a: Stream): Stream<"float32"> {
-  checkStreams(name, { a });
-  const { shape } = a;
-  if (shape.length !== 2 || shape[0] !== shape[1])
-    throw new ShapeError(`${name}: 'a' must be a square matrix, but its shape is ${formatShape(shape)}`);
-  return asFloat32(name, "a", a);
-}
-
-/** Throws if `x` holds NaN or an infinity. It waits for the GPU. */
-export function requireFinite(name: string, what: string, x: Stream): void {
-  if (!x.isfinite().all().readSync()[0]) throw new ArgumentError(`${name}: '${what}' holds NaN or an infinity`);
-}
 
 export function diagonalOf(a: Stream): Stream {
   const [n] = a.shape.slice(-2);

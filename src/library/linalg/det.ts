@@ -32,12 +32,12 @@ function floatResults(a: Stream<"float32">): Results {
   const gpu = a.device;
   const count = sizeOf(batchOf(a));
   const { split, multiply, join } = kernelsOf(gpu, PRODUCT);
-  function blocked(): Stream[] {
+  function blocked(): readonly Stream[] {
     const { lu, permutation } = factor(a);
     const product = multiply.over([count, 1])(split(diagonalOf(lu).reshape([count, -1])));
     return join(product.reshape([count, 2]), swapsOf(a, permutation));
   }
-  const [det, sign, logabsdet]: Stream[] = isSmallBatch(a)
+  const [det, sign, logabsdet]: readonly Stream[] = isSmallBatch(a)
     ? join(smallKernels(a).determinant.over([count])(a), gpu.zeros([1], "int32"))
     : blocked();
   return { det: () => det, sign: () => sign, logabsdet: () => logabsdet };

@@ -1,13 +1,13 @@
 import { ArgumentError, type DType, formatShape, LimitError, ShapeError, Stream } from "brooklet";
 import { checkArity, checkStreams } from "../shared/checks.js";
-import { type Data, withStreams } from "../shared/operands.js";
+import type { Data } from "../shared/operands.js";
 import { batchOf } from "./blocks.js";
 import type { Factors } from "./factor.js";
 import { matmul } from "./matmul.js";
 import { isSparse, type SparseMatrix } from "./sparse.js";
 import { type Locator, type Real, type RealOf, realOf, sideOf } from "./systems/members.js";
 import { isWorthRefining, solveByRefinement } from "./systems/mixed.js";
-import { withSides } from "./systems/sides.js";
+import { withSides, withSystem } from "./systems/sides.js";
 import { attempt, requireRegular } from "./systems/singular.js";
 import { isSmallBatch } from "./systems/small.js";
 import { factorReal, factorSolver, type Solver, solverOf } from "./systems/solvers.js";
@@ -64,11 +64,10 @@ export function solve<A extends DType = "float32", B extends DType = "float32">(
 ): Stream<RealOf<A | B>>;
 export function solve(a: Data | Factors<Real> | SparseMatrix, b: Data): Stream {
   checkArity("solve", arguments, 2);
-  if (isSparse(a)) return withStreams("solve", { a: a.values, b }, ({ b }) => solveSparse(a, b));
+  if (isSparse(a)) return withSystem("solve", a.values, b, (_, b) => solveSparse(a, b));
   const factors = a as Factors<Real>;
-  if (factors?.lu instanceof Stream)
-    return withStreams("solve", { a: factors.lu, b }, ({ b }) => solveFactored(factors, b));
-  return withStreams("solve", { a: a as Data, b }, ({ a, b }) => withSides("solve", a, b, solveRefined));
+  if (factors?.lu instanceof Stream) return withSystem("solve", factors.lu, b, (_, b) => solveFactored(factors, b));
+  return withSystem("solve", a as Data, b, (a, b) => withSides("solve", a, b, solveRefined));
 }
 
 export interface LU<D extends Real = "float32"> extends Factors<D> {

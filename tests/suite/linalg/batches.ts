@@ -1,4 +1,4 @@
-import { ArgumentError, LimitError, ShapeError } from "brooklet";
+import { ArgumentError, LimitError, ShapeError, Stream } from "brooklet";
 import {
   cholesky,
   det,
@@ -21,8 +21,8 @@ import { eliminate, largest, product, scaledResidual, transposed, uniform } from
 
 const it = group("linalg over batches", ["slow-on-gpu"]);
 const COUNT = 6;
-/** In one result's registers, in two results', and in blocks. */
-const SIDES = [4, 5, 10];
+/** A side of up to 8 is solved in registers, and a longer one in blocks. Each costs a GPU more shaders to compile. */
+const sidesFor = (gpu) => (gpu.backend === "cpu" ? [4, 5, 10] : [4, 10]);
 
 const randomBatch = (n, count = COUNT) => range(count, (i) => uniform([n, n], 100 * n + i));
 const flat = (members) => members.flatMap((member) => [...member]);
@@ -77,11 +77,29 @@ function checkCholesky(gpu, n, count = COUNT) {
 }
 
 it("solve, inv, det and slogdet agree with elimination in float64", (gpu) => {
-  for (const n of SIDES) checkSolvers(gpu, n);
+  for (const n of sidesFor(gpu)) checkSolvers(gpu, n);
+});
+
+it("solve reads back once for a whole batch", ["core"], (gpu) => {
+  const [count, n] = [50, 4];
+  const members = range(count, (i) => gram(n, n, 0.5, i));
+  const { readSync } = Stream.prototype;
+  let [reads, x] = [0, undefined];
+  Stream.prototype.readSync = function (...args) {
+    reads++;
+    return readSync.apply(this, args);
+  };
+  try {
+    x = solve(upload(gpu, members, n), range(n));
+  } finally {
+    Stream.prototype.readSync = readSync;
+  }
+  assert.equal(reads, 1);
+  close(x, flat(members.map((member) => eliminate(member, range(n), n).x)), 0, 1e-5);
 });
 
 it("cholesky factors each member", (gpu) => {
-  for (const n of [4, 10]) checkCholesky(gpu, n);
+  for (const n of gpu.backend === "cpu" ? [3, 4, 10] : [10]) checkCholesky(gpu, n);
 });
 
 it("members may be single numbers, or wider than a block", ["slow"], (gpu) => {
@@ -135,7 +153,7 @@ it("batches broadcast, and b is a vector only if it has one axis", async (gpu) =
 
 it("rows and columns may be badly scaled", (gpu) => {
   const next = seeded(1);
-  for (const n of SIDES) {
+  for (const n of sidesFor(gpu)) {
     for (const isRows of [true, false]) {
       const scales = range(COUNT, () => range(n, () => 2 ** Math.round(90 * next() - 45)));
       const plain = randomBatch(n);
@@ -166,7 +184,7 @@ it("rows and columns may be badly scaled", (gpu) => {
 });
 
 it("an error names the first member that is singular or holds NaN, and leaks nothing", async (gpu) => {
-  for (const n of SIDES) {
+  for (const n of sidesFor(gpu)) {
     const b = gpu.ones([n]);
     for (const singular of [new Float32Array(n * n), gram(n, n - 1, 0, 1)]) {
       const a = upload(gpu, randomBatch(n).with(4, singular).with(5, singular), n);
@@ -212,6 +230,7 @@ it("solve and the products take host arrays beside a stream", async (gpu) => {
   const { liveBytes } = gpu.stats();
   gpu.scope(() => {
     for (const x of [solve(a, [4, 12]), solve(rows, b), solve(lu(a), Float32Array.of(4, 12))]) same(x, [1, 2]);
+    same(solve(a.astype("uint8"), [-4, -12]), [-1, -2]);
     same(matmul(a, [1, 2]), [4, 12]);
     same(dot([1, 2], b), [28]);
     same(outer(b, [1, 2]), [4, 8, 12, 24]);

@@ -103,7 +103,7 @@ it("products name what does not fit", async (gpu) => {
   await failure(() => matmul(m, m), ShapeError, /\[2, 3\] by \[2, 3\]: 3 columns meet 2 rows/);
   await failure(() => matmul(gpu.ones([2, 1, 1]), gpu.ones([3, 1, 1])), ShapeError, /batches/);
   await failure(() => matmul(gpu.ones([]), m), ShapeError, /\[\] by/);
-  await failure(() => matmul(m, [1, 2, 3]), ArgumentError, /'b' must be a stream/);
+  await failure(() => matmul(m, "b"), ArgumentError, /'b' must be a stream/);
   await failure(() => dot(gpu.ones([2]), gpu.ones([1])), ShapeError, /one length/);
   await failure(() => norm(m, { ord: 2 }), ArgumentError, /for a matrix/);
 });

@@ -1,11 +1,18 @@
 // Lines up the right-hand sides of `solve` with its matrices, by NumPy 2's rules.
 
-import { broadcastShapes, formatShape, type Shape, ShapeError, type Stream, sameShape, sizeOf } from "brooklet";
+import { broadcastShapes, formatShape, type Shape, ShapeError, Stream, sameShape, sizeOf } from "brooklet";
+import { type Data, withStreams } from "../../shared/operands.js";
 import { batchOf } from "../blocks.js";
 import { flatBatch, type Locator, locatorOf, realOf, sideOf } from "./members.js";
 
 /** Solves `[n, n]` for `[n, sides]`, or a batch of the one for a batch of the other. Neither is empty. */
 type Solve = (a: Stream, b: Stream, locate: Locator) => Stream;
+
+/** `withStreams` for a system. A plain array gets the dtype that it is solved in, which rounds it least. */
+export function withSystem(name: string, a: Data, b: Data, run: (a: Stream, b: Stream) => Stream): Stream {
+  const dtype = realOf(...[a, b].filter((x) => x instanceof Stream));
+  return withStreams(name, { a, b }, (streams) => run(streams.a, streams.b), { a: dtype, b: dtype });
+}
 
 /** The batch of the result. `b` is a vector only if it has one axis. */
 function batchFor(name: string, a: Stream, b: Stream): Shape {

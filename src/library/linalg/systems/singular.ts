@@ -59,7 +59,7 @@ export function attempt(a: Stream, solver: Solver, b?: Stream): Attempt {
   let sizes: ArrayLike<number>;
   if (isSmallBatch(a)) {
     x = b && solver(b);
-    sizes = smallKernels(a).probe.over([a.shape[0]])(a, known).readSync();
+    sizes = smallKernels(a).probe.over([a.shape[0]])(a, known).max(1).readSync();
   } else {
     const images = matmul(a, known);
     const both = solver(b ? images.concatenate(b, -1) : images);

@@ -1,10 +1,10 @@
 import type { DType, Stream } from "brooklet";
 import { checkArity, checkOptions } from "../../shared/checks.js";
 import { SingularMatrixError } from "../../shared/errors.js";
-import { type Data, withStreams } from "../../shared/operands.js";
+import type { Data } from "../../shared/operands.js";
 import { diagonalOf } from "../blocks.js";
 import { type Locator, type RealOf, requireFiniteMembers } from "./members.js";
-import { withSides } from "./sides.js";
+import { withSides, withSystem } from "./sides.js";
 import { triangleSolver } from "./solvers.js";
 
 const NAME = "solveTriangular";
@@ -29,7 +29,7 @@ export function solveTriangular<A extends DType = "float32", B extends DType = "
 ): Stream<RealOf<A | B>>;
 export function solveTriangular(a: Data, b: Data, options: { readonly lower?: boolean } = {}): Stream {
   checkArity("solveTriangular", arguments, 3);
-  return withStreams(NAME, { a, b }, ({ a, b }) => {
+  return withSystem(NAME, a, b, (a, b) => {
     const { lower = false } = checkOptions(NAME, options, { lower: "boolean" });
     return withSides(NAME, a, b, (a, b, locate) => solveChecked(a, b, locate, lower));
   });
