@@ -68,7 +68,7 @@ export function solve({ gpu }, warmUp) {
 }
 
 /** Each system has a strong diagonal, in rows that are shuffled so that it needs pivots. */
-function smallSystems({ gpu }) {
+export function smallSystems({ gpu }, warmUp) {
   const [count, n] = [100_000, 4];
   const isStrong = (i) => (Math.floor(i / n) + Math.floor(i / (n * n))) % n === i % n;
   const [a, x] = [noise(count * n * n, 5).map((u, i) => u - 0.5 + (isStrong(i) ? 2 : 0)), noise(count * n, 6)];
@@ -90,7 +90,12 @@ function smallSystems({ gpu }) {
     return solved;
   }
   const peer = { ...javascript(loop), name: "ml-matrix" };
-  return race([brooklet(() => linalg.solve(...inputs), inputs), peer], { expected: x, tolerance: 1e-5, rounds: 7 });
+  return race([brooklet(() => linalg.solve(...inputs), inputs), peer], {
+    expected: x,
+    tolerance: 1e-5,
+    rounds: 7,
+    warmUp,
+  });
 }
 
 export const LINALG = {

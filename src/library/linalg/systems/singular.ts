@@ -5,15 +5,18 @@ import type { Stream } from "brooklet";
 import { SingularMatrixError } from "../../shared/errors.js";
 import { store } from "../../shared/state.js";
 import { matmul } from "../matmul.js";
-import { type Locator, membersWhere, requireFiniteMembers, takeMembers } from "./members.js";
+import { type Locator, membersWhere, type Real, requireFiniteMembers, takeMembers } from "./members.js";
 import { isSmallBatch, smallKernels } from "./small.js";
 import { type Solver, solverOf } from "./solvers.js";
 
 /** How many systems with known solutions are solved. */
 const PROBES = 4;
 const CLEARLY_SOLVED = 0.01;
-/** If two steps of iterative refinement shrink the error by less than this factor, it lies in the null space. */
-const MIN_GAIN = 4;
+/**
+ * If two steps of iterative refinement shrink the error by less than this factor, it lies in the null space. Who asks
+ * for float64 wants digits, so there a matrix that would leave a solution only one or two is refused as well.
+ */
+const MIN_GAIN = { float32: 4, float64: 1000 };
 /**
  * The error at which refinement has succeeded. Rounding can shrink one in the null space by chance, but not this far.
  */
@@ -39,7 +42,7 @@ function firstUnrefined(a: Stream, solver: Solver): number {
     a.device.scope(() => store(errors, refine(refine(errors))));
     sizes = largestOf(errors);
     open = open.filter((member) => !(sizes[member] < REFINED));
-    const stalled = open.findIndex((member) => !(sizes[member] < before[member] / MIN_GAIN));
+    const stalled = open.findIndex((member) => !(sizes[member] < before[member] / MIN_GAIN[a.dtype as Real]));
     if (stalled >= 0) [first, open] = [open[stalled], open.slice(0, stalled)];
   }
   return first;
