@@ -14,9 +14,12 @@ program.configureOutput({ outputError: (text, write) => write(text.replace(/:\/\
 
 const run = program
   .command("run")
-  .description("run a kernel on numbers, images and NumPy files")
+  .description("run a kernel on numbers, images and files of arrays")
   .argument("<file.br>", "the kernel source")
-  .argument("[name=value...]", "for each parameter: a number, a vector such as 1,0.5,0, an image or a .npy file")
+  .argument(
+    "[name=value...]",
+    "for each parameter: a number, a vector such as 1,0.5,0, an image, or a .npy, .npz, .csv, .wav or .mtx file",
+  )
   .option("--kernel <name>", "the kernel to run, where the file has several")
   .option("--backend <name>", "webgl2, webgl1 or cpu (default: the best that can be had)")
   .option("--shape <sizes>", "the outputs' shape, row-major, such as 480,640 (default: that of the first input file)")
@@ -27,6 +30,7 @@ const run = program
       "32",
     ]),
   )
+  .option("--rate <hertz>", "the frames in a second of WAV outputs (default: that of the first WAV input)")
   .addOption(new Option("--pool", "share the work among this machine's GPU and cores").conflicts(["backend", "redis"]))
   .addOption(new Option("--redis <url>", "share it among the workers of a cluster").conflicts("backend"))
   .addOption(INCLUDE_OPTION)

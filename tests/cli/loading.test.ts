@@ -15,7 +15,7 @@ const FILES = {
 test.each([
   ["--help", ["commander"]],
   ["bench --help", ["commander"]],
-  ["run k.br x=1,2 --backend cpu", ["brooklet", "commander", "npyjs"]],
+  ["run k.br x=1,2 --backend cpu", ["brooklet", "commander"]],
 ])("brooklet %s imports only what it uses", async (line, packages) => {
   const cwd = folderWith(FILES);
   const { status } = await execute(process.execPath, ["--import", "./register.mjs", CLI, ...line.split(" ")], { cwd });

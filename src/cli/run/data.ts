@@ -1,8 +1,14 @@
-import type { ArrayOf, ParameterInfo, Shape } from "brooklet";
+import type { ArrayOf, DType, ParameterInfo, Shape } from "brooklet";
 import type { SampleDepth } from "../../platform/files/pixels.js";
 
 /** A parameter that is not a struct. */
 export type PlainParameter = Required<Omit<ParameterInfo, "fields">>;
+
+/** What a WAV output takes over from a WAV input. */
+export interface Sound {
+  readonly rate: number;
+  readonly dtype?: DType;
+}
 
 /** The contents of a stream, on the host. */
 export interface Data {
@@ -10,6 +16,7 @@ export interface Data {
   readonly shape: Shape;
   /** The depth of the file that it came from, or of the image that it is to become. */
   readonly depth?: SampleDepth;
+  readonly sound?: Sound;
 }
 
 /** Appends the last axis that a vector type needs: a float3 over `[4, 5]` has the shape `[4, 5, 3]`. */

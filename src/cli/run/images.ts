@@ -6,6 +6,7 @@ import { isFloat, RANGES } from "../../base/dtype.js";
 import { decodeImage, encodeImage, formatOf } from "../../platform/files/images.js";
 import { type ImageSize, isLevels, whiteOf, withChannels } from "../../platform/files/pixels.js";
 import type { Encoded } from "../../platform/files/write.js";
+import { ARRAY_EXTENSIONS } from "./array-files.js";
 import type { Data, PlainParameter } from "./data.js";
 import { withoutVectorAxis, withVectorAxis } from "./data.js";
 import { convert, kindOf } from "./numbers.js";
@@ -29,7 +30,7 @@ const whiteIn = (parameter: PlainParameter, white: number): number =>
   isInteger(parameter) ? white : kindOf(parameter) === "fixed" ? 255 : 1;
 
 export async function decodeInput(bytes: Uint8Array, parameter: PlainParameter): Promise<Data> {
-  const picture = await decodeImage(bytes, "and its name does not end in .npy");
+  const picture = await decodeImage(bytes, `and its name does not end in ${ARRAY_EXTENSIONS.join(", ")}`);
   const { samples, height, width } = picture;
   const shape = withVectorAxis([height, width], parameter);
   if (!isLevels(samples)) {

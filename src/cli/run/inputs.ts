@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { formatShape } from "brooklet";
 import { attempt } from "../../platform/files/failure.js";
+import { arrayFormatOf, splitPart } from "./array-files.js";
 import type { Binding } from "./bindings.js";
 import { type Data, declaration, type PlainParameter, withoutVectorAxis, withVectorAxis } from "./data.js";
 import { decodeInput } from "./images.js";
-import { decodeNpy, isNpy } from "./npy.js";
 import { convert, parseNumbers } from "./numbers.js";
 
 export interface Input extends Binding, Data {
@@ -22,10 +22,12 @@ function fromNumbers(numbers: readonly number[] | undefined, parameter: PlainPar
   return { values: convert(numbers, parameter), shape: withVectorAxis([numbers.length / width], parameter) };
 }
 
-async function fromFile(path: string, parameter: PlainParameter): Promise<Data> {
-  const bytes = await readFile(path);
+async function fromFile(text: string, parameter: PlainParameter): Promise<Data> {
+  const { path, part } = splitPart(text);
+  const [bytes, format] = [await readFile(path), arrayFormatOf(path)];
   if (bytes.length === 0) throw new Error("the file is empty");
-  return isNpy(path) ? decodeNpy(bytes, parameter) : decodeInput(bytes, parameter);
+  if (!format) return decodeInput(bytes, parameter);
+  return (await import("./read-array.js")).readArray(format, bytes, parameter, part);
 }
 
 function checkAxes({ shape }: Data, parameter: PlainParameter): void {

@@ -3,22 +3,31 @@ import { formatShape } from "brooklet";
 import { attempt } from "../../platform/files/failure.js";
 import { IMAGE_EXTENSIONS, isImage } from "../../platform/files/images.js";
 import { writeAll } from "../../platform/files/write.js";
+import { ARRAY_EXTENSIONS, arrayFormatOf } from "./array-files.js";
 import type { Binding } from "./bindings.js";
-import { type Data, type PlainParameter, withVectorAxis } from "./data.js";
+import { type Data, type PlainParameter, type Sound, withVectorAxis } from "./data.js";
 import { encodeOutput, imageLayout } from "./images.js";
-import { encodeNpy, isNpy } from "./npy.js";
 import { showNumber } from "./numbers.js";
 
 /** Throws if the file's format cannot hold the output, so that no work is wasted. */
-export function checkFormat({ parameter, text: path }: Binding, shape: Shape): Promise<void> {
-  return attempt(`cannot write ${path}`, () => {
-    if (parameter.role === "vout" && !isNpy(path))
-      throw new Error(`'${parameter.name}' is a vout, a list of any length, so it takes a .npy file`);
-    if (isImage(path)) imageLayout(withVectorAxis(shape, parameter), parameter);
-    else if (!isNpy(path))
-      throw new Error(
-        `'${parameter.name}' is an output, so it takes a file that ends in ${IMAGE_EXTENSIONS.join(", ")} or .npy`,
+export function checkFormat({ parameter, text: path }: Binding, shape: Shape, sound?: Sound): Promise<void> {
+  return attempt(`cannot write ${path}`, async () => {
+    const isList = parameter.role === "vout";
+    if (arrayFormatOf(path))
+      return (await import("./write-array.js")).checkArrayFile(
+        path,
+        withVectorAxis(isList ? [0] : shape, parameter),
+        sound,
       );
+    if (isList)
+      throw new Error(
+        `'${parameter.name}' is a vout, a list of any length, so it takes a .npy file, or another that is no image`,
+      );
+    if (!isImage(path))
+      throw new Error(
+        `'${parameter.name}' is an output, so it takes a file that ends in ${[...IMAGE_EXTENSIONS, ...ARRAY_EXTENSIONS].join(", ")}`,
+      );
+    imageLayout(withVectorAxis(shape, parameter), parameter);
   });
 }
 
@@ -26,8 +35,10 @@ export function checkFormat({ parameter, text: path }: Binding, shape: Shape): P
 export async function saveOutputs(outputs: readonly (Binding & Data)[]): Promise<string[]> {
   const files = [];
   for (const { parameter, text: path, ...data } of outputs) {
-    const { bytes, losses } = await attempt(`cannot write ${path}`, () =>
-      isNpy(path) ? encodeNpy(data, parameter) : encodeOutput(data, parameter, path),
+    const { bytes, losses } = await attempt(`cannot write ${path}`, async () =>
+      isImage(path)
+        ? encodeOutput(data, parameter, path)
+        : { bytes: await (await import("./write-array.js")).encodeArray(data, parameter, path), losses: [] },
     );
     const notes = losses.length > 0 ? ` (${losses.join("; ")})` : "";
     files.push({ path, bytes, line: `wrote: ${path} ${formatShape(data.shape)}${notes}` });

@@ -11,8 +11,9 @@ import type { SampleDepth } from "../../platform/files/pixels.js";
 import { checkTargets } from "../../platform/files/write.js";
 import { includeFrom, readSource } from "../source.js";
 import { type TlsFlags, tlsOf } from "../tls.js";
+import { splitPart } from "./array-files.js";
 import { bind, chooseKernel } from "./bindings.js";
-import { type Data, isOutput, type PlainParameter } from "./data.js";
+import { type Data, isOutput, type PlainParameter, type Sound } from "./data.js";
 import { outputDepth } from "./depth.js";
 import { argumentsOf, type Input, loadInput } from "./inputs.js";
 import { checkFormat, saveOutputs, showResult } from "./outputs.js";
@@ -23,6 +24,7 @@ export interface RunOptions extends TlsFlags {
   readonly backend?: BackendName;
   readonly shape?: string;
   readonly depth?: string;
+  readonly rate?: string;
   readonly include?: readonly string[];
   readonly pool?: boolean;
   readonly redis?: string;
@@ -48,6 +50,14 @@ function compute(gpu: Device, kernel: Kernel, inputs: readonly Input[], shape: S
   );
 }
 
+/** How a WAV output is written: as the first WAV input was, but for the rate if one is given. */
+function soundOf(inputs: readonly Input[], rate?: string): Sound | undefined {
+  const model = inputs.find(({ sound }) => sound)?.sound;
+  if (rate === undefined) return model;
+  if (!/^[1-9]\d*$/.test(rate)) throw new Error(`--rate takes the frames in a second, such as 44100, not '${rate}'`);
+  return { ...model, rate: Number(rate) };
+}
+
 export async function run(file: string, words: readonly string[], options: RunOptions): Promise<void> {
   const givenShape = options.shape === undefined ? undefined : parseShape(options.shape);
   const tls = tlsOf(options);
@@ -64,10 +74,11 @@ export async function run(file: string, words: readonly string[], options: RunOp
   for (const binding of bindings) if (!isOutput(binding.parameter)) inputs.push(await loadInput(binding));
   const shape = kernel.isReduce ? (givenShape ?? []) : outputShape(inputs, givenShape);
   const outputs = bindings.filter(({ parameter }) => isOutput(parameter));
-  for (const output of outputs) await checkFormat(output, shape);
+  const sound = soundOf(inputs, options.rate);
+  for (const output of outputs) await checkFormat(output, shape, sound);
   await checkTargets(
     outputs.map(({ text }) => text),
-    [...sources, ...inputs.filter(({ isFile }) => isFile).map(({ text }) => text)],
+    [...sources, ...inputs.filter(({ isFile }) => isFile).map(({ text }) => splitPart(text).path)],
   );
 
   const start = performance.now();
@@ -82,7 +93,7 @@ export async function run(file: string, words: readonly string[], options: RunOp
 
   const written = await saveOutputs(
     outputs.map((binding) => {
-      const output = { ...binding, ...(results.get(binding.parameter) as Data) };
+      const output = { ...binding, ...(results.get(binding.parameter) as Data), sound };
       return { ...output, depth: options.depth ? (Number(options.depth) as SampleDepth) : outputDepth(output, inputs) };
     }),
   );

@@ -1,6 +1,6 @@
 // What the text formats share.
 
-import { LimitError } from "brooklet";
+import { formatShape, LimitError, type Shape, ShapeError } from "brooklet";
 import { type Fault, quote } from "../shared/lines.js";
 import { concatenate } from "./gzip.js";
 
@@ -25,6 +25,14 @@ export function checkDigits(word: string, value: number, fault: Fault, mayRound:
   if (value === 0 || !Number.isFinite(value)) throw fault(`${quote(word)} is outside the range of float64`);
   if (mayRound || !/^[+-]?\d+$/.test(word) || BigInt(word) === BigInt(value)) return value;
   throw fault(`${quote(word)} has more digits than float64 holds; { dtype: "float64" } rounds it`);
+}
+
+/** The rows and columns of an array that is to be written. A vector is one column. */
+export function matrixShapeOf(name: string, shape: Shape, isComplex = false): [number, number] {
+  const sizes = isComplex ? shape.slice(0, -1) : shape;
+  if (sizes.length >= 1 && sizes.length <= 2 && (!isComplex || shape.at(-1) === 2)) return [sizes[0], sizes[1] ?? 1];
+  const axis = isComplex ? ", and a last axis of 2" : "";
+  throw new ShapeError(`${name}: it takes [rows] or [rows, columns]${axis}, not ${formatShape(shape)}`);
 }
 
 /** The bytes of `head` and of `count` lines. They are joined in batches, since one string could be too long. */

@@ -15,7 +15,7 @@ import {
 } from "../files.js";
 import { checkTextLength } from "../text.js";
 import { type CsvOptions, decodeCsv } from "./decode.js";
-import { encodeCsv } from "./encode.js";
+import { delimiterFor, encodeCsv } from "./encode.js";
 import { placeOf } from "./names.js";
 
 export interface ReadCsvOptions extends CsvOptions, ReadOptions {
@@ -93,7 +93,7 @@ export async function writeCsv(
   checkArity("writeCsv", arguments, 3);
   const { columns } = checkOptions("writeCsv", options, { columns: "any", delimiter: "string", gzip: "boolean" });
   const path = targetOf("writeCsv", file);
-  const { delimiter = /\.tsv(\.gz)?$/i.test(path ?? "") ? "\t" : "," } = options;
+  const { delimiter = delimiterFor(path) } = options;
   checkDelimiter("writeCsv", delimiter);
   demand(!/[\w.+-]/.test(delimiter), "writeCsv", "delimiter", "no part of a number", delimiter);
   demand(isListOf(columns, isString), "writeCsv", "columns", "a list of names", columns);

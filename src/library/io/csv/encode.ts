@@ -1,8 +1,9 @@
 import { formatShape, ShapeError } from "brooklet";
 import { type Contents, textOfNumber } from "../arrays.js";
-import { matrixShapeOf } from "../matrix-market/encode.js";
-import { encodeLines } from "../text.js";
+import { encodeLines, matrixShapeOf } from "../text.js";
 import { guardName } from "./names.js";
+
+export const delimiterFor = (path: string | null): string => (/\.tsv(\.gz)?$/i.test(path ?? "") ? "\t" : ",");
 
 function headOf(columns: readonly string[], delimiter: string): string {
   const fields = columns.map(guardName).map((name) => {

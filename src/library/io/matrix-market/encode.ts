@@ -1,19 +1,11 @@
-import { formatShape, type Shape, ShapeError } from "brooklet";
+import type { Shape } from "brooklet";
 import { isFloat } from "../../shared/dtypes.js";
 import { type Contents, textOfNumber } from "../arrays.js";
-import { encodeLines } from "../text.js";
+import { encodeLines, matrixShapeOf } from "../text.js";
 
 function headOf(format: string, field: string, comment: string, sizes: readonly number[]): string {
   const comments = comment.split(/\r\n?|\n/).map((line) => `%${line}\n`);
   return `%%MatrixMarket matrix ${format} ${field} general\n${comments.join("")}${sizes.join(" ")}\n`;
-}
-
-/** The rows and columns of an array that is to be written. A vector is one column. */
-export function matrixShapeOf(name: string, shape: Shape, isComplex = false): [number, number] {
-  const sizes = isComplex ? shape.slice(0, -1) : shape;
-  if (sizes.length >= 1 && sizes.length <= 2 && (!isComplex || shape.at(-1) === 2)) return [sizes[0], sizes[1] ?? 1];
-  const axis = isComplex ? ", and a last axis of 2" : "";
-  throw new ShapeError(`${name}: it takes [rows] or [rows, columns]${axis}, not ${formatShape(shape)}`);
 }
 
 export function encodeDense(

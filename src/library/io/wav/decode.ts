@@ -1,6 +1,7 @@
 // A WAV file is a list of chunks. "fmt " says how samples are stored, and "data" holds them, one frame after another.
 
 import type { DType } from "brooklet";
+import { isFloat } from "../../shared/dtypes.js";
 import { FormatError } from "../../shared/errors.js";
 import { type Contents, fromBigInts } from "../arrays.js";
 import { latin1, numbersAt } from "../binary.js";
@@ -96,4 +97,14 @@ export function decodeWav(name: string, bytes: Uint8Array, wanted?: DType): WavC
     at += length + (length % 2) + 8;
   }
   throw new FormatError(`${name}: it is cut short before its samples`);
+}
+
+const FULL_SCALES: Readonly<Record<string, number>> = { uint8: 128, int16: 2 ** 15, int32: 2 ** 31, int64: 2 ** 63 };
+
+/** The samples on a scale from -1 to 1. */
+export function normalized(contents: Contents): Contents {
+  const { values, shape, dtype } = contents;
+  if (isFloat(dtype)) return contents;
+  const [silence, scale] = [dtype === "uint8" ? 128 : 0, FULL_SCALES[dtype]];
+  return { values: new Float64Array(values).map((sample) => (sample - silence) / scale), shape, dtype: "float64" };
 }

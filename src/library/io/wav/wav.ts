@@ -1,7 +1,7 @@
 import type { Device, Stream } from "brooklet";
 import { checkArity, checkOptions, demand, demandWhole } from "../../shared/checks.js";
 import { isFloat } from "../../shared/dtypes.js";
-import { type Contents, contentsOf, type Saveable, upload } from "../arrays.js";
+import { contentsOf, type Saveable, upload } from "../arrays.js";
 import {
   deliver,
   open,
@@ -12,7 +12,7 @@ import {
   targetOf,
   type WriteOptions,
 } from "../files.js";
-import { decodeWav } from "./decode.js";
+import { decodeWav, normalized } from "./decode.js";
 import { encodeWav } from "./encode.js";
 
 export interface Recording {
@@ -30,16 +30,6 @@ export interface ReadWavOptions extends ReadOptions {
 export interface WriteWavOptions extends WriteOptions {
   /** With 24, int32 samples are rounded to their three high bytes. By default the dtype gives the bits. */
   readonly bits?: number;
-}
-
-const FULL_SCALES: Readonly<Record<string, number>> = { uint8: 128, int16: 2 ** 15, int32: 2 ** 31, int64: 2 ** 63 };
-
-/** The samples on a scale from -1 to 1. */
-export function normalized(contents: Contents): Contents {
-  const { values, shape, dtype } = contents;
-  if (isFloat(dtype)) return contents;
-  const [silence, scale] = [dtype === "uint8" ? 128 : 0, FULL_SCALES[dtype]];
-  return { values: new Float64Array(values).map((sample) => (sample - silence) / scale), shape, dtype: "float64" };
 }
 
 /** Reads a WAV file in SciPy's dtypes: uint8, int16, int32 (for 24 bits too, in its high bytes), float32 or float64. */
