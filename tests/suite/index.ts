@@ -61,4 +61,5 @@ import "./fuzz.ts";
 import "./linalg/index.ts";
 import "./signal/index.ts";
 import "./graph/index.ts";
+import "./io.ts";
 import "./cv/index.ts";

@@ -12,7 +12,6 @@ import {
 } from "brooklet";
 import { demand } from "../shared/checks.js";
 import { isFloat } from "../shared/dtypes.js";
-import { fitsFloat32 } from "../shared/float32.js";
 
 /** What can be written: a stream, a host array or a number. Plain numbers are float64, as in NumPy. */
 export type Saveable = Stream | HostArray | number;
@@ -88,33 +87,3 @@ export function fromBigInts(name: string, big: BigInt64Array | BigUint64Array, w
   }
   return values;
 }
-
-/** The shortest text that reads back as this number of this dtype. A whole number keeps all its digits. */
-export function textOfNumber(value: number, dtype: DType): string {
-  if (!Number.isFinite(value)) return String(value).replace("Infinity", "inf").replace("NaN", "nan");
-  if (Object.is(value, -0)) return "-0";
-  if (dtype === "float64" || Number.isSafeInteger(value) || !isFloat(dtype)) return String(value);
-  // Six digits always survive float32, so fewer need not be tried.
-  for (let digits = 6; digits < 9; digits++) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return exponential(short);
-  }
-  return exponential(Number(value.toPrecision(9)));
-}
-
-/** Written out in full, a large rounded number would pass for an exact one. */
-const exponential = (value: number): string => (Math.abs(value) < 2 ** 53 ? String(value) : value.toExponential());
-
-/** Whether float32 keeps every digit of a number that was read from text. */
-function survivesFloat32(value: number): boolean {
-  const rounded = Math.fround(value);
-  if (rounded === value || Number.isNaN(value)) return true;
-  if (Number.isSafeInteger(value) || !fitsFloat32(value)) return false;
-  // Most fractions in a table are short, and this saves printing them.
-  for (let scale = 10; scale <= 1e12 && Math.abs(value) * scale < 1e6; scale *= 10)
-    if (Math.round(value * scale) / scale === value) return true;
-  return [6, 7, 8, 9].some((digits) => Number(rounded.toPrecision(digits)) === value);
-}
-
-/** The dtype for numbers that were read from text: float32, unless that would change a digit of one. */
-export const dtypeForText = (values: Float64Array): DType => (values.every(survivesFloat32) ? "float32" : "float64");

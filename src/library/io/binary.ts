@@ -11,3 +11,13 @@ export function numbersAt<T>(Stored: Numbers<T>, bytes: Uint8Array, count: numbe
   if (isBigEndian) for (let i = 0; i < copy.length; i++) copy[i] = bytes[i ^ (size - 1)];
   return new Stored(copy.buffer);
 }
+
+export function concatenate(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}

@@ -4,7 +4,7 @@ import { ArgumentError, type Device, type DType, TYPED_ARRAYS } from "brooklet";
 import { pathOf, readBytes, writeBytes } from "#data-files";
 import { checkDevice, demand, demandOneOf, demandWhole } from "../shared/checks.js";
 import { FormatError } from "../shared/errors.js";
-import { DEFAULT_MAX_BYTES, gunzip, gzip, isGzip } from "./gzip.js";
+import { gunzip, gzip, isGzip } from "./gzip.js";
 
 /** A file to read: its bytes, or in Node its path or `file:` URL. It may be gzipped. */
 export type Source = string | URL | Blob | ArrayBuffer | ArrayBufferView;
@@ -15,7 +15,10 @@ export type Target = string | URL | null;
 export interface ReadOptions {
   /** The dtype of the result, in place of the file's own. A float dtype may round. */
   readonly dtype?: DType;
-  /** The most bytes that a gzipped file or an archive may unpack to. The default is 2³⁰, or the device's if that is less. */
+  /**
+   * The most bytes that the file may unpack to. The default is 256 MB, or 20 times the file's size if that is more, but
+   * never more than the device's `maxBytes`.
+   */
   readonly maxBytes?: number;
 }
 
@@ -46,15 +49,18 @@ function checkedPath(name: string, file: string | URL): string {
   }
 }
 
-async function bytesOf(name: string, file: Exclude<Source, string | URL>): Promise<Uint8Array> {
+async function bytesOf(name: string, file: Source): Promise<Uint8Array> {
   if (file instanceof Blob) return new Uint8Array(await file.arrayBuffer());
   if (ArrayBuffer.isView(file)) return new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
   demand(file instanceof ArrayBuffer, name, "file", "a path, a file URL, a Blob or bytes", file);
   return new Uint8Array(file);
 }
 
+/** Little real data packs tighter than this, and a file that does is refused in a time that follows its own size. */
+const usualLimit = (packed: Uint8Array): number => Math.max(2 ** 28, 20 * packed.length);
+
 /** A file's contents. It is unpacked if its first bytes say that it is gzipped, whatever its name. */
-export async function unpacked(name: string, packed: Uint8Array, maxBytes = DEFAULT_MAX_BYTES): Promise<Opened> {
+export async function unpacked(name: string, packed: Uint8Array, maxBytes = usualLimit(packed)): Promise<Opened> {
   const bytes = isGzip(packed) ? await gunzip(name, packed, maxBytes) : packed;
   if (bytes.length === 0) throw new FormatError(`${name}: the file is empty`);
   return { name, bytes, maxBytes };
@@ -62,12 +68,13 @@ export async function unpacked(name: string, packed: Uint8Array, maxBytes = DEFA
 
 export async function open(name: string, gpu: Device, file: Source, options: ReadOptions): Promise<Opened> {
   checkDevice(name, gpu);
-  const { dtype, maxBytes = Math.min(DEFAULT_MAX_BYTES, gpu.info.maxBytes) } = options;
+  const { dtype, maxBytes } = options;
   if (dtype !== undefined) demandOneOf(name, "dtype", dtype, Object.keys(TYPED_ARRAYS));
-  if (maxBytes !== Infinity) demandWhole(name, "maxBytes", maxBytes);
-  if (!isPath(file)) return unpacked(name, await bytesOf(name, file), maxBytes);
-  const path = checkedPath(name, file);
-  return unpacked(`${name}: ${path}`, await readBytes(path), maxBytes);
+  if (maxBytes !== undefined && maxBytes !== Infinity) demandWhole(name, "maxBytes", maxBytes);
+  const path = isPath(file) ? checkedPath(name, file) : undefined;
+  const packed = await (path === undefined ? bytesOf(name, file) : readBytes(path));
+  const limit = maxBytes ?? Math.min(usualLimit(packed), gpu.info.maxBytes);
+  return unpacked(path === undefined ? name : `${name}: ${path}`, packed, limit);
 }
 
 export const isGzipName = (path: string): boolean => /\.gz$/i.test(path);

@@ -1,8 +1,7 @@
 import { LimitError } from "brooklet";
 import { FormatError } from "../shared/errors.js";
+import { concatenate } from "./binary.js";
 
-/** What a compressed file may unpack to, unless `maxBytes` says otherwise. */
-export const DEFAULT_MAX_BYTES = 2 ** 30;
 /** A browser unpacks all that it is handed at once, and a piece can grow a thousandfold. */
 const PIECE = 2 ** 14;
 
@@ -20,16 +19,6 @@ function piecesOf(bytes: Uint8Array): ReadableStream<BufferSource> {
       at += PIECE;
     },
   });
-}
-
-export function concatenate(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
 }
 
 /** The bytes are counted as they come, since the size that a file declares may be false. */

@@ -1,8 +1,7 @@
 // What the text formats share.
 
 import { formatShape, LimitError, type Shape, ShapeError } from "brooklet";
-import { type Fault, quote } from "../shared/lines.js";
-import { concatenate } from "./gzip.js";
+import { concatenate } from "./binary.js";
 
 /** JavaScript's strings are no longer in V8. */
 const MAX_TEXT = 2 ** 29 - 24;
@@ -11,20 +10,6 @@ const LINES_AT_ONCE = 4096;
 export function checkTextLength(name: string, bytes: Uint8Array): void {
   if (bytes.length > MAX_TEXT)
     throw new LimitError(`${name}: a text file may have ${MAX_TEXT} bytes; split it, or save it as a .npy file`);
-}
-
-/** The value of `nan`, `inf` or `-Infinity`, in either case. */
-export function specialOf(word: string): number | undefined {
-  if (/^[+-]?nan$/i.test(word)) return Number.NaN;
-  return /^[+-]?inf(inity)?$/i.test(word) ? (word.startsWith("-") ? -Infinity : Infinity) : undefined;
-}
-
-/** Gives back the `value` of a word, unless it is out of range, or is a whole number that has lost digits. */
-export function checkDigits(word: string, value: number, fault: Fault, mayRound: boolean): number {
-  if (Math.abs(value) < 2 ** 53 && (value !== 0 || !/^[^ed]*[1-9]/i.test(word))) return value;
-  if (value === 0 || !Number.isFinite(value)) throw fault(`${quote(word)} is outside the range of float64`);
-  if (mayRound || !/^[+-]?\d+$/.test(word) || BigInt(word) === BigInt(value)) return value;
-  throw fault(`${quote(word)} has more digits than float64 holds; { dtype: "float64" } rounds it`);
 }
 
 /** The rows and columns of an array that is to be written. A vector is one column. */

@@ -1,7 +1,7 @@
 // The numbers in a table's cells, as people of different countries write them.
 
 import { type Fault, quote } from "../../shared/lines.js";
-import { checkDigits, specialOf } from "../text.js";
+import { checkDigits, specialOf } from "../digits.js";
 
 export type Mark = "." | ",";
 
@@ -13,8 +13,10 @@ export interface CellOptions {
 }
 
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-/** Digits in groups of three, or in India's groups of two and three, and perhaps a fraction. */
-const GROUPED = /^[+-]?[1-9]\d{0,2}([.,'’\s])(?:\d{3}\1|\d{2},)*\d{3}(?:(?!\1)([.,])\d*)?$/;
+/** Digits in groups of three, and perhaps a fraction. */
+const GROUPED = /^[+-]?[1-9]\d{0,2}([.,'’\s])(?:\d{3}\1)*\d{3}(?:(?!\1)([.,])\d*)?$/;
+/** In India all groups but the last have two digits. */
+const LAKHS = /^[+-]?[1-9]\d?(,)(?:\d{2},)+\d{3}(?:(\.)\d*)?$/;
 /** 1,234 and 1.234 are each a thousand in one country, and little more than one in another. */
 const EITHER = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 const MISSING = /^(|#?n\/?a|<na>|null|none)$/i;
@@ -28,7 +30,7 @@ function spell(word: string): readonly [plain: string, shown?: Mark] | undefined
   if (EITHER.test(signed)) return [signed.replace(",", ".")];
   if (PLAIN.test(signed)) return [signed, signed.includes(".") ? "." : undefined];
   if (PLAIN.test(signed.replace(",", "."))) return [signed.replace(",", "."), ","];
-  const [, group, mark] = GROUPED.exec(signed) ?? [];
+  const [, group, mark] = GROUPED.exec(signed) ?? LAKHS.exec(signed) ?? [];
   if (!group) return undefined;
   const shown = (mark as Mark | undefined) ?? (".,".includes(group) ? other(group) : undefined);
   return [signed.replaceAll(group, "").replace(",", "."), shown];

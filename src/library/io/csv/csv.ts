@@ -1,5 +1,5 @@
 import { ArgumentError, type Device, type Stream } from "brooklet";
-import { checkArity, checkOptions, demand, demandOneOf } from "../../shared/checks.js";
+import { checkArity, checkOptions, demand, demandOneOf, demandWhole } from "../../shared/checks.js";
 import { checkDelimiter } from "../../shared/csv.js";
 import { textOf } from "../../shared/lines.js";
 import { contentsOf, type Saveable, upload } from "../arrays.js";
@@ -46,14 +46,22 @@ const isString = (item: unknown): boolean => typeof item === "string";
 const isCount = (item: unknown): boolean => Number.isInteger(item) && (item as number) >= 0;
 
 function check(options: ReadCsvOptions): void {
-  const { usecols, skiprows, naValues, delimiter, decimal } = checkOptions(NAME, options, {
+  const {
+    usecols,
+    skiprows,
+    skipfooter = 0,
+    naValues,
+    delimiter,
+    decimal,
+  } = checkOptions(NAME, options, {
     ...READ_KINDS,
-    ...({ usecols: "any", header: "boolean", skiprows: "any", comments: "boolean" } as const),
+    ...({ usecols: "any", header: "boolean", skiprows: "any", skipfooter: "number", comments: "boolean" } as const),
     ...({ delimiter: "string", decimal: "string", naValues: "any", encoding: "string" } as const),
   });
   const areColumns = isListOf(usecols, (item) => isString(item) || Number.isInteger(item));
   demand(areColumns, NAME, "usecols", "a list of the columns' names or places", usecols);
   demand(isCount(skiprows) || isListOf(skiprows, isCount), NAME, "skiprows", "a count or a list of lines", skiprows);
+  demandWhole(NAME, "skipfooter", skipfooter, 0);
   const areWords = isListOf(naValues, (item) => isString(item) || typeof item === "number");
   demand(areWords, NAME, "naValues", "a list of words or numbers", naValues);
   checkDelimiter(NAME, delimiter);

@@ -1,5 +1,6 @@
 import { formatShape, ShapeError } from "brooklet";
-import { type Contents, textOfNumber } from "../arrays.js";
+import type { Contents } from "../arrays.js";
+import { textOfNumber } from "../digits.js";
 import { encodeLines, matrixShapeOf } from "../text.js";
 import { guardName } from "./names.js";
 
@@ -23,10 +24,13 @@ export function encodeCsv(
   const [height, width] = matrixShapeOf(name, shape);
   if (columns && columns.length !== width)
     throw new ShapeError(`${name}: there are ${columns.length} names for the columns of ${formatShape(shape)}`);
+  // Between semicolons, 1.125 could be read as over a thousand, and 1.1250 cannot.
+  const textOf = (cell: number): string =>
+    delimiter === ";" ? textOfNumber(cell, dtype).replace(/\.\d{3}$/, "$&0") : textOfNumber(cell, dtype);
   return encodeLines(columns ? headOf(columns, delimiter) : "", height, (row) => {
     const cells = Array.from(values.subarray(row * width, (row + 1) * width));
-    // Readers pass over a row of empty cells, and blanks cannot part them. A column with no name needs a first cell.
+    // NaN is spelt out where an empty cell could be lost: between spaces, in an empty row, or atop an unnamed column.
     const isSpelt = delimiter === " " || cells.every(Number.isNaN) || (!columns && row === 0);
-    return cells.map((cell) => (Number.isNaN(cell) && !isSpelt ? "" : textOfNumber(cell, dtype))).join(delimiter);
+    return cells.map((cell) => (Number.isNaN(cell) && !isSpelt ? "" : textOf(cell))).join(delimiter);
   });
 }

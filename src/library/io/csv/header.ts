@@ -4,10 +4,11 @@ import { type Row, widthOf } from "../../shared/csv.js";
 import { FormatError } from "../../shared/errors.js";
 import { faultAt, quote } from "../../shared/lines.js";
 import { type CellOptions, isNumeral, missingTest } from "./cells.js";
+import { isCalled } from "./names.js";
 import type { Rows } from "./rows.js";
 
 export interface HeaderOptions {
-  /** Whether the first row names the columns. By default that is judged from the file, and a title is passed over. */
+  /** Whether a row names the columns. By default that is judged from the file. A title above it is passed over. */
   readonly header?: boolean;
   /** The columns to read, in this order, by name or by place from 0. By default all are read. */
   readonly usecols?: readonly (string | number)[];
@@ -23,86 +24,85 @@ export interface Header {
 const filled = ({ fields }: Row): number => fields.filter(Boolean).length;
 const isYear = (field: string): boolean => /^(1[89]|20)\d\d$/.test(field);
 
-/** Whether a row of numbers could name the columns: by years, or as pandas does, from 0 up. */
-function mayBeNames({ fields }: Row, next?: Row): boolean {
+/** Whether the numbers in a row look like names: they are years, or count from 0 as pandas's do. */
+function hasNumbersAsNames({ fields }: Row, next?: Row): boolean {
   const numerals = fields.filter(isNumeral);
-  if (!next || numerals.length < 2) return false;
-  if (numerals.every(isYear)) return !next.fields.filter(isNumeral).every(isYear);
+  if (!next || numerals.length === 0) return false;
+  if (numerals.every(isYear)) return fields.some((field, i) => isYear(field) && !isYear(next.fields[i]));
   return numerals.every((field, i) => field === String(i)) && next.fields[0] !== String(numerals.length);
+}
+
+/** Tells kinds of rows apart, by what the rows further down show: how wide the table is, and where its numbers are. */
+function judgeOf({ head, delimiter }: Rows, options: CellOptions) {
+  const isMissing = missingTest(options);
+  const isText = (field = ""): boolean => !isNumeral(field) && !isMissing(field);
+  const lower = head.slice(head.length >> 1);
+  const width = lower.map(({ fields }) => widthOf(fields)).sort((a, b) => a - b)[lower.length >> 1];
+  const numeric = Array.from({ length: width }, (_, column) => column).filter((column) => {
+    const cells = lower.map(({ fields }) => fields[column] ?? "");
+    return cells.filter(isNumeral).length >= Math.max(cells.filter(isText).length, 1);
+  });
+  const hasWords = ({ fields }: Row): boolean =>
+    numeric.length > 0 ? numeric.some((column) => isText(fields[column])) : fields.some(isText);
+  const hasNumbers = ({ fields }: Row): boolean => numeric.some((column) => isNumeral(fields[column] ?? ""));
+  const fits = ({ fields }: Row): boolean => (delimiter === " " ? fields.length === width : fields.length >= width);
+  const most = Math.max(...lower.map(filled));
+  return {
+    ...{ isText, hasWords, hasNumbers, width },
+    /** A note such as "Year:,2024" has a number too, but starts with a word and is less full than the table. */
+    isData: (row: Row): boolean =>
+      hasNumbers(row) && !hasWords(row) && (filled(row) >= most || !isText(row.fields.find(Boolean))),
+    mayBeHeader: (row: Row): boolean => fits(row) && hasWords(row) && (filled(row) > 1 || widthOf(row.fields) >= width),
+  };
 }
 
 export function headerOf(name: string, rows: Rows, options: HeaderOptions & CellOptions): Header {
   const { head, caption, delimiter } = rows;
   if (head.length === 0) throw new FormatError(`${name}: the file has no rows`);
   if (options.header === false) return { body: head };
-  const isMissing = missingTest(options);
-  const isText = (field = ""): boolean => !isNumeral(field) && !isMissing(field);
-  const at = (index: number): Header => ({ names: head[index].fields, body: head.slice(index + 1) });
-  const unclear = ({ line }: Row, what: string, cure: string): FormatError =>
-    faultAt(name, line)(`this row could be ${what}; ${cure}`);
+  const { isText, hasWords, hasNumbers, width, isData, mayBeHeader } = judgeOf(rows, options);
+  const after = (row: Row): Row[] => head.slice(head.indexOf(row) + 1);
+  const under = (row: Row): Header => ({ names: row.fields, body: after(row) });
+  const unclear = ({ line, fields }: Row, what = "a header or data", cure = "{ header: true } or { header: false }") =>
+    faultAt(name, line)(`${quote(fields.join(delimiter))} could be ${what}; give ${cure}`);
+  const top = head.slice(0, head.some(isData) ? head.findIndex(isData) : head.length);
 
-  // The rows further down show how wide the table is, and which columns hold numbers.
-  const lower = head.slice(head.length >> 1);
-  const width = lower.map(({ fields }) => widthOf(fields)).sort((a, b) => a - b)[lower.length >> 1];
-  const holdsNumbers = (column: number): boolean => {
-    const cells = lower.map(({ fields }) => fields[column] ?? "");
-    const numerals = cells.filter(isNumeral).length;
-    return numerals > 0 && numerals >= cells.filter(isText).length;
-  };
-  const numeric = Array.from({ length: width }, (_, column) => column).filter(holdsNumbers);
-  const isWordy = ({ fields }: Row): boolean => numeric.some((column) => isText(fields[column]));
-  const hasNumber = ({ fields }: Row): boolean => numeric.some((column) => isNumeral(fields[column] ?? ""));
-  const isData = (row: Row): boolean => hasNumber(row) && !isWordy(row);
+  const keys = options.usecols?.filter((column) => typeof column === "string") ?? [];
+  const hasKeys = ({ fields }: Row): boolean => keys.every((key) => fields.some((field) => isCalled(field, key)));
+  const named =
+    keys.length > 0 && head.slice(0, top.length + 1).find((row) => hasKeys(row) && row.fields.length >= width);
+  if (named) return under(named);
 
-  const wanted = options.usecols?.filter((column) => typeof column === "string") ?? [];
-  const named = wanted.length > 0 ? head.findIndex(({ fields }) => wanted.every((key) => fields.includes(key))) : -1;
-  if (named >= 0 && !head.slice(0, named).some((row) => isData(row) && widthOf(row.fields) >= width)) return at(named);
-
-  // Titles and notes may stand above the header, which is the fullest of the rows before the first full row of data.
-  const most = Math.max(...lower.map(filled));
-  const end = head.findIndex((row) => isData(row) && (filled(row) >= most || !isText(row.fields.find(Boolean))));
-  const top = head.slice(0, end < 0 ? head.length : end);
-  const fits = (row: Row): boolean => (delimiter === " " ? row.fields.length === width : row.fields.length >= width);
-  const candidates = top.filter(
-    (row) =>
-      fits(row) && !isData(row) && (isWordy(row) || end < 0) && (filled(row) > 1 || widthOf(row.fields) >= width),
-  );
-  const fullest = Math.max(...candidates.map(filled));
-  // In one column, a title is as full as the header.
-  const header = candidates[most === 1 && end > 0 ? "findLast" : "find"]((row) => filled(row) === fullest);
+  // Titles and notes may stand above the header, which is the fullest row of words before the data.
+  const fullest = Math.max(...top.filter(mayBeHeader).map(filled));
+  const [first, second] = top.filter((row) => mayBeHeader(row) && filled(row) === fullest);
+  // Of two such rows, the second holds units or faulty data, unless a blank line sets the first apart as a title.
+  const isTitled = second && second.line > first.line + 1 && after(second)[0]?.line === second.line + 1;
+  const header = isTitled && top.length < head.length && !hasNumbers(second) ? second : first;
   if (header) {
-    const lost = top.slice(0, head.indexOf(header)).find((row) => isData(row) && hasNumber(header));
-    if (lost) throw unclear(lost, "a note or data", "give { skiprows } or { header: false }");
-    return at(head.indexOf(header));
+    if (options.header || !hasNumbers(header) || hasNumbersAsNames(header, after(header)[0])) return under(header);
+    throw unclear(header);
   }
 
-  const start = Math.max(
-    head.findIndex((row) => isData(row) || (fits(row) && !row.fields.some(isText))),
-    0,
-  );
-  const [title, first, next] = [head[start - 1], head[start], head[start + 1]];
-  if (options.header) return at(start);
-  if (title && !mayBeNames(first, next)) {
-    const hasFractions = head.slice(start).some(({ fields }) => fields.some((field) => field.includes(".")));
-    const mayBeOneColumn = ", ".includes(delimiter) && filled(title) === 1 && !hasFractions;
-    if (mayBeOneColumn)
-      throw unclear(title, "a title, or the name of one column", 'give { skiprows }, or { delimiter: ";" }');
-    if (filled(title) > 1 && (delimiter !== " " || filled(title) === width - 1))
-      throw unclear(title, "a title, or a header that lacks a name", "name every column, or give { skiprows }");
-  }
-  if (!title && caption.length === first.fields.length && caption.some(isText)) return { names: caption, body: head };
+  const start = head.find((row) => !hasWords(row) && (hasNumbers(row) || row.fields.length >= width)) ?? head[0];
+  if (options.header) return under(start);
+  const [title, below] = [head[head.indexOf(start) - 1], after(start)];
+  const body = [start, ...below];
+  if (!title && caption.length === start.fields.length && caption.some(isText)) return { names: caption, body };
   // A label that comes again below it, or is a date, does not name a column.
-  const labels = first.fields.filter(
-    (field, column) =>
-      isText(field) && !/^\d/.test(field) && !head.slice(start + 1).some((row) => row.fields[column] === field),
+  const hasLabel = start.fields.some(
+    (field, i) => isText(field) && !/^\d/.test(field) && !below.some(({ fields }) => fields[i] === field),
   );
-  const looksNamed = mayBeNames(first, next);
-  // pandas leaves its index without a name.
-  const hasIndex = first.fields[0] === "" && next?.fields[0] && first.fields.slice(1).every((f, i) => f === String(i));
-  if (hasIndex || (looksNamed && labels.length > 0 && first.fields.some(isYear))) return at(start);
-  if (looksNamed || (next && labels.length > 0 && !first.fields.some((field) => /\.\d/.test(field)))) {
-    const sample = quote(first.fields.join(delimiter));
-    throw unclear(first, `a header or data: ${sample}`, "give { header: true } or { header: false }");
+  const hasFraction = ({ fields }: Row): boolean => fields.some((field) => /\.\d/.test(field));
+  if (hasNumbersAsNames(start, below[0]) && start.fields.length > 1) {
+    // pandas leaves its index without a name.
+    if (start.fields[0] === "" ? below[0].fields[0] : hasLabel && start.fields.some(isYear)) return under(start);
+    if (start.fields.filter(isNumeral).length > 1) throw unclear(start);
   }
-  return { body: head.slice(start) };
+  if (hasLabel && below.length > 0 && !hasFraction(start)) throw unclear(start);
+  if (title && filled(title) === 1 && ", ".includes(delimiter) && !body.some(hasFraction))
+    throw unclear(title, "a title, or the name of one column", '{ skiprows }, or { delimiter: ";" }');
+  if (title && filled(title) > 1 && (delimiter !== " " || filled(title) === width - 1))
+    throw unclear(title, "a title, or a header that lacks a name", "every column a name, or { skiprows }");
+  return { body };
 }

@@ -1,6 +1,7 @@
 // The names of a table's columns.
 
 import { ArgumentError } from "brooklet";
+import { FormatError } from "../../shared/errors.js";
 import { quote } from "../../shared/lines.js";
 
 /** A spreadsheet would take a name that starts so for a formula or a number. An apostrophe before it keeps it text. */
@@ -26,10 +27,27 @@ export function namesOf(fields: readonly string[] | undefined, width: number): s
 export const listOf = (names: readonly string[]): string =>
   names.slice(0, 20).map(quote).join(", ") + (names.length > 20 ? ", …" : "");
 
+/** Bytes that are not UTF-8 have become U+FFFD. That does no harm in a name that is neither asked for nor given back. */
+export function checkEncoding(name: string, names: readonly string[], usecols?: readonly (string | number)[]): void {
+  const garbled = names.find((column) => column.includes("\uFFFD"));
+  if (garbled === undefined || usecols?.every((key) => typeof key === "string" && names.includes(key))) return;
+  const cure = 'save the file so, or give its encoding, such as { encoding: "windows-1252" }';
+  throw new FormatError(`${name}: the name ${quote(garbled)} is not UTF-8; ${cure}`);
+}
+
+export const isCalled = (field: string, key: string): boolean =>
+  unguarded(field).normalize().toUpperCase() === key.normalize().toUpperCase();
+
+/** Letter case counts only where two names differ in nothing else. */
+function placeByName(key: string, names: readonly string[]): number {
+  if (names.includes(key)) return names.indexOf(key);
+  const alike = names.filter((column) => isCalled(column, key));
+  return alike.length === 1 ? names.indexOf(alike[0]) : -1;
+}
+
 /** The place of a column that is given by its name, or by a place that may count back from the end. */
 export function placeOf(name: string, column: string | number, names: readonly string[]): number {
-  const place =
-    typeof column === "string" ? names.indexOf(column.normalize()) : column + (column < 0 ? names.length : 0);
+  const place = typeof column === "string" ? placeByName(column, names) : column + (column < 0 ? names.length : 0);
   if (Number.isInteger(place) && place >= 0 && place < names.length) return place;
   const what = typeof column === "string" ? quote(column) : column;
   throw new ArgumentError(`${name}: there is no column ${what}; the ${names.length} columns are ${listOf(names)}`);

@@ -8,6 +8,8 @@ export interface RowOptions {
   readonly delimiter?: string;
   /** How many lines to skip at the top, or a list of the lines to skip, counted from 0. */
   readonly skiprows?: number | readonly number[];
+  /** How many lines to skip at the bottom, not counting blank ones after them. */
+  readonly skipfooter?: number;
   /** Whether a line that starts with `#` and a space is a comment. By default it is. */
   readonly comments?: boolean;
 }
@@ -53,11 +55,19 @@ function withoutLines(text: string, skiprows: RowOptions["skiprows"]): string {
   });
 }
 
+function withoutFooter(text: string, skipfooter = 0): string {
+  if (skipfooter === 0) return text;
+  let end = text.trimEnd().length;
+  for (let line = 0; line < skipfooter && end > 0; line++) end = text.lastIndexOf("\n", end - 1);
+  return text.slice(0, end + 1);
+}
+
 /** Each step leaves every line at its number, for messages. */
 export function rowsOf(name: string, file: string, options: RowOptions): Rows {
   const { text, hinted } = plainLines(file);
   // DOS marks the end of a file with this character.
-  const lines = withoutLines(text.endsWith("\x1a") ? text.slice(0, -1) : text, options.skiprows);
+  const whole = text.endsWith("\x1a") ? text.slice(0, -1) : text;
+  const lines = withoutLines(withoutFooter(whole, options.skipfooter), options.skiprows);
   const hasComments = options.comments !== false && lines.includes("#");
   let csv = hasComments ? lines.replace(COMMENT, "") : lines;
   const delimiter = options.delimiter ?? hinted ?? delimiterOf(sampleOf(csv));

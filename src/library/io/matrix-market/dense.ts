@@ -3,8 +3,8 @@
 import { type DType, LimitError } from "brooklet";
 import { isFloat } from "../../shared/dtypes.js";
 import { type Fault, quote } from "../../shared/lines.js";
-import { type Contents, dtypeForText } from "../arrays.js";
-import { checkDigits, specialOf } from "../text.js";
+import type { Contents } from "../arrays.js";
+import { checkDigits, dtypeForText, specialOf } from "../digits.js";
 import { cellsOf, type Entries, plainNumber } from "./decode.js";
 
 /** A few entries can stand for a matrix of any size, so one is held to the limit of a compressed file. */

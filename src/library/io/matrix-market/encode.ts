@@ -1,6 +1,7 @@
 import type { Shape } from "brooklet";
 import { isFloat } from "../../shared/dtypes.js";
-import { type Contents, textOfNumber } from "../arrays.js";
+import type { Contents } from "../arrays.js";
+import { textOfNumber } from "../digits.js";
 import { encodeLines, matrixShapeOf } from "../text.js";
 
 function headOf(format: string, field: string, comment: string, sizes: readonly number[]): string {

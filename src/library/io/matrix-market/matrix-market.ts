@@ -3,6 +3,7 @@ import { type SparseMatrix, sparseMatrix } from "brooklet/linalg";
 import { checkArity, checkOptions, demand } from "../../shared/checks.js";
 import { float32Of } from "../../shared/lines.js";
 import { contentsOf, type Saveable, upload } from "../arrays.js";
+import { specialOf } from "../digits.js";
 import {
   deliver,
   open,
@@ -13,7 +14,7 @@ import {
   targetOf,
   type WriteOptions,
 } from "../files.js";
-import { checkTextLength, specialOf } from "../text.js";
+import { checkTextLength } from "../text.js";
 import { decodeMatrixMarket } from "./decode.js";
 import { cellOf, denseOf, requireBytes } from "./dense.js";
 import { encodeDense, encodeSparse } from "./encode.js";
@@ -51,7 +52,7 @@ export async function mmread(gpu: Device, file: Source, options: MmreadOptions =
       const isStream = dense ?? isDense;
       if (!isStream && (field === "complex" || (dtype ?? "float32") !== "float32"))
         throw new ArgumentError(`${name}: a sparse matrix holds real float32 numbers; { dense: true } gives a stream`);
-      requireBytes(name, 4 * height * (isStream ? width : 1), Math.max(maxBytes, 8 * bytes.length));
+      requireBytes(name, 4 * height * (isStream ? width : 1), maxBytes);
     },
     numberOf: (word, fault, { isDense, field }) =>
       (dense ?? isDense) ? cellOf(word, fault, field, dtype) : (specialOf(word) ?? float32Of(word, fault, flushToZero)),

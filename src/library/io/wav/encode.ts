@@ -2,7 +2,7 @@ import { ArgumentError, formatShape, LimitError, type Shape, ShapeError } from "
 import { demand } from "../../shared/checks.js";
 import { isFloat } from "../../shared/dtypes.js";
 import type { Contents } from "../arrays.js";
-import { concatenate } from "../gzip.js";
+import { concatenate } from "../binary.js";
 import { FLOAT, PCM } from "./decode.js";
 
 /** More than any recording has. An array with more has its axes the wrong way round. */
