@@ -12,13 +12,22 @@ const folderWith = scratchFolders();
 
 test("the table of diamonds is printed, and saved with the numbers that NumPy reads from it", async () => {
   const cwd = folderWith();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/data.js"), "webgl2"], { cwd });
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/data.js"), "webgl2"], {
+    cwd,
+  });
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
   expect(stdout).toMatch(/0\.23.*61\.5.*55.*326/);
   expect(stdout).toContain(`costs $${diamonds.mean.toFixed(0)} `);
 
   using gpu = await createDevice({ backend: "cpu" });
   const { data, perCarat } = await load(gpu, join(cwd, "diamonds.npz"));
-  expect([data.shape, createHash("sha256").update(data.readSync()).digest("hex")]).toEqual([diamonds.shape, diamonds.sha256]);
-  close(perCarat.readSync().filter((_, i) => i % 5000 === 0), diamonds.perCarat, 2 ** -23);
+  expect([data.shape, createHash("sha256").update(data.readSync()).digest("hex")]).toEqual([
+    diamonds.shape,
+    diamonds.sha256,
+  ]);
+  close(
+    perCarat.readSync().filter((_, i) => i % 5000 === 0),
+    diamonds.perCarat,
+    2 ** -23,
+  );
 });

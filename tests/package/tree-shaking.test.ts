@@ -67,7 +67,9 @@ test("a WebGL2 page's first load is within its limit", async () => {
 });
 
 test("a bundle holds the libraries of only the file formats that it imports, and nothing of Node", async () => {
-  const bundles = await Promise.all(["save", "load", "readCsv", "readWav", "mmwrite"].map((name) => bundleOf(name, "io")));
+  const bundles = await Promise.all(
+    ["save", "load", "readCsv", "readWav", "mmwrite"].map((name) => bundleOf(name, "io")),
+  );
   const marks = ["node_modules/npyjs", "node_modules/@zip.js", "node_modules/papaparse", "node:fs"];
   expect(bundles.map((text) => marks.filter((mark) => text.includes(mark)))).toEqual([
     [marks[0]],

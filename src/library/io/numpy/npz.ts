@@ -32,8 +32,7 @@ export async function unzipArrays(
     throw new ArgumentError(`${name}: it has no array '${key}'; it has ${[...entries.keys()].slice(0, 20).join(", ")}`);
   });
   // The library stops an entry that grows past the size that it declares, so these sizes can be trusted.
-  if (chosen.reduce((sum, [, entry]) => sum + entry.uncompressedSize, 0) > maxBytes)
-    throw tooLarge(name, maxBytes);
+  if (chosen.reduce((sum, [, entry]) => sum + entry.uncompressedSize, 0) > maxBytes) throw tooLarge(name, maxBytes);
   const found: [string, Uint8Array][] = [];
   for (const [key, entry] of chosen) found.push([key, await entry.getData(new Uint8ArrayWriter()).catch(damaged)]);
   return found;
