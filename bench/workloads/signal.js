@@ -1,3 +1,4 @@
+import { createDevice } from "brooklet";
 import { butter, fft, fft2, sosfilt } from "brooklet/signal";
 import FFT from "fft.js";
 import { brooklet, javascript, tensorflow } from "../contenders.js";
@@ -85,10 +86,21 @@ const recursiveFilter =
     });
   };
 
+const onCpuBackEnd = (job) => ({
+  isCpuOnly: true,
+  targets: {},
+  async run() {
+    const gpu = await createDevice({ backend: "cpu" });
+    return job({ gpu }).finally(() => gpu.dispose());
+  },
+});
+
 export const SIGNAL = {
   "fft, 4096": { run: transform([4096], true), targets: { "TensorFlow.js": 1 / 50 } },
   "fft, 2²⁰": { run: transform([2 ** 20]), targets: { "fft.js": 1 / 1.25 } },
   "fft2, 1024²": { run: transform([1024, 1024]), targets: { "fft.js": 1 / 1.25 } },
-  "sosfilt, order 8, 4M": { run: recursiveFilter(1, 2 ** 22) },
-  "sosfilt, order 8, 16,384 × 256": { run: recursiveFilter(2 ** 14, 256) },
+  "sosfilt, order 8, 4M": { run: recursiveFilter(1, 2 ** 22), targets: {} },
+  "sosfilt, order 8, 16,384 × 256": { run: recursiveFilter(2 ** 14, 256), targets: {} },
+  "sosfilt, order 8, 4M, on the CPU": onCpuBackEnd(recursiveFilter(1, 2 ** 22)),
+  "sosfilt, order 8, 16,384 × 256, on the CPU": onCpuBackEnd(recursiveFilter(2 ** 14, 256)),
 };
