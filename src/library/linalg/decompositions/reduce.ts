@@ -5,7 +5,7 @@ import type { Stream } from "brooklet";
 import { cloneHandle } from "../../shared/state.js";
 import { applyBlock, type Block, blockOf, findReflection, reflectorKernels, startWeights } from "./reflectors.js";
 
-/** At most the `RUN` of reflectors.ts. */
+/** Wider panels make fewer and larger products, but each step then passes over more finished columns. */
 const PANEL = 32;
 
 /** Calls `reducePanel` with what is left of `a`. That returns the next rest, and then the streams to keep. */
@@ -78,7 +78,7 @@ export function tridiagonalize(a: Stream, hasVectors: boolean): Band {
     for (let k = 0; k < count; k++) {
       findReflection(kernels, rest, w, k, k + 1);
       a.device.scope(() => {
-        const [u, q] = symmetricVectors(rest, w, overlaps(rest, w, k), k);
+        const [u, q] = symmetricVectors(rest, w, overlaps(rest, w, k, Math.min(n, PANEL)), k);
         kernels.updateSymmetric(rest, u, q, rest);
       });
     }

@@ -10,7 +10,7 @@ const RUN = 32;
 
 export function reflectorKernels({ device, dtype }: Stream): Kernels {
   const T = BROOK_TYPES[dtype];
-  return kernelsOf(device, source, { T, T2: `${T}2`, RUN, NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
+  return kernelsOf(device, source, { T, T2: `${T}2`, NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
 }
 
 /** Several reflections as one matrix, I − v t vᵀ, which acts on the rows from `start` on. */
@@ -28,7 +28,7 @@ export function findReflection(kernels: Kernels, a: Stream, w: Stream, column: n
   const [batch, rows, columns] = a.shape;
   const count = Math.ceil(rows / RUN);
   a.device.scope(() => {
-    const parts = kernels.dots.over([batch, count, columns])(a, column, top);
+    const parts = kernels.dots.over([batch, count, columns])(a, column, top, Math.min(rows, RUN));
     kernels.weights(w, a, count > RUN ? parts.sum(1, { keepdims: true }) : parts, column, top, w);
   });
 }
