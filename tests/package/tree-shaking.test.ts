@@ -47,6 +47,12 @@ test("a bundle holds the kernels for batches and for float64 only if it solves o
   expect(bundles.map(partsIn)).toEqual(["11", "01", "00", "00"]);
 });
 
+test("a bundle holds only the parts of the decompositions that it needs", async () => {
+  const bundles = await Promise.all(["matmul", "qr", "eigh", "lstsq"].map((name) => bundleOf(name, "linalg")));
+  const partsIn = (text) => ["void dots(", "solveSecular", "void productParts("].filter((k) => text.includes(k)).length;
+  expect(bundles.map(partsIn)).toEqual([0, 1, 2, 3]);
+});
+
 test("only a bundle that reads files holds the libraries for text", async () => {
   const imports = {
     pageRank: "graph",

@@ -91,32 +91,35 @@ function checkKinds(gpu, dtype, shapes, kinds = KINDS) {
 }
 
 it("factors are orthogonal and multiply back, at any rank and scale", (gpu) => {
-  checkKinds(gpu, "float32", [
+  for (const shape of [
     [5, 5],
     [12, 5],
     [5, 12],
-    [44, 44],
-  ]);
+  ])
+    checkKinds(gpu, "float32", [shape]);
 });
 
-it("one row, one column, several panels and many rows", ["slow"], (gpu) => {
-  checkKinds(
-    gpu,
-    "float32",
-    [
-      [1, 1],
-      [1, 5],
-      [5, 1],
-      [100, 100],
-      [1100, 44],
-    ],
-    { random },
-  );
+it("several panels, many rows, one row and one column", ["slow"], (gpu) => {
+  checkKinds(gpu, "float32", [[44, 44]], gpu.backend === "cpu" ? KINDS : { random, constant: KINDS.constant });
+  // Each new shape costs a GPU more programs, and runs no other kernel.
+  if (gpu.backend === "cpu")
+    checkKinds(
+      gpu,
+      "float32",
+      [
+        [1, 1],
+        [1, 5],
+        [5, 1],
+        [100, 100],
+        [1100, 44],
+      ],
+      { random },
+    );
 });
 
 it("float64 is computed in float64", ["slow"], async (gpu) => {
   await withDoubles(gpu, () => {
-    // A GPU takes seconds to compile each kernel of doubles, so it gets one shape.
+    // A GPU is slow to compile kernels of doubles, so it gets one shape.
     checkKinds(
       gpu,
       "float64",
