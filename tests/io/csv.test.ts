@@ -90,6 +90,11 @@ test.each([
   await failure(() => read(file, options), FormatError, message);
 });
 
+test("short rows under a wide header cannot fill the memory", async () => {
+  const file = `${range(2000, (i) => `c${i}`)}\n${"1\n".repeat(2000)}`;
+  await failure(() => read(file, { delimiter: "," }), FormatError, /too many rows end this early/);
+});
+
 test("a table is float32, unless that would change a digit", async () => {
   const dtypeOf = async (cell) => (await read(`x\n${cell}`)).data.dtype;
   for (const cell of ["0.1", "16777216", "3.1415927", "1.5e30", "2.50000000000", "nan"])

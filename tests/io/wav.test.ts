@@ -40,6 +40,16 @@ test("a header that is open-ended is read, and one that is wrong is refused", as
   await failure(() => changed(0, 73), FormatError, /not a WAV file/);
 });
 
+test("an RF64 file has the length of its samples in a chunk of its own", async () => {
+  const plain = Buffer.from(bytesOf(reference.wav.int16.file));
+  plain.writeInt32LE(-1, 40);
+  const sizes = Buffer.from(BigUint64Array.of(96n, 12n, 3n, 0n).buffer).subarray(0, 28);
+  const [start, end] = ["RF64\xff\xff\xff\xffWAVEds64\x1c\0\0\0", "JUNK\x04\0\0\0more"].map((text) =>
+    Buffer.from(text, "latin1"),
+  );
+  expectArray((await readWav(gpu, Buffer.concat([start, sizes, plain.subarray(12), end]))).data, reference.wav.int16);
+});
+
 test("what a WAV file cannot hold is refused", async () => {
   await failure(() => writeWav(null, 8000, gpu.zeros([2, 8000])), ShapeError, /\[frames, channels\]/);
   await failure(() => writeWav(null, 8000, new Uint16Array(2)), ArgumentError, /not uint16/);

@@ -16,6 +16,8 @@ export interface CsvContents extends Contents {
   readonly columns: string[];
 }
 
+/** The most cells that a table may have for each character of its file. */
+const MAX_GROWTH = 16;
 /** What starts a line under a table that is no part of its data. */
 const FOOTER = /^(((grand |sub-?)?totals?|sum):?$|(sources?|notes?):)/i;
 
@@ -76,6 +78,9 @@ export function decodeCsv(name: string, text: string, options: CsvOptions, wante
         row,
         `the file is cut short, or this is a note to leave out with { skiprows: [${row.line - 1}] }`,
       );
+    // Filling in such rows must not make a small file take all the memory.
+    if (isShort(row) && height * places.length > MAX_GROWTH * text.length)
+      throw widthError(row, "too many rows end this early; give each all its fields");
     const fault = faultAt(name, row.line);
     for (const place of places) if (!cells.add(row.fields[place] ?? "", fault)) throw textError(row, place);
     height++;
