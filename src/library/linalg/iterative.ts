@@ -2,17 +2,15 @@
 // After a solver ends, a mask makes its steps 0.
 
 import type { Stream } from "brooklet";
-import { checkArity } from "../shared/checks.js";
+import { checkArity, checkOptions } from "../shared/checks.js";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
+import type { Data } from "../shared/operands.js";
 import { store } from "../shared/state.js";
-import { type Method, type State, squaredSize } from "./krylov.js";
-import { probeFor } from "./linear-system.js";
-import { type IterativeOptions, type IterativeResult, refine } from "./refine.js";
+import { type Method, type Operators, runMethod, type Solver, type State, squaredSize } from "./krylov.js";
+import { probeFor, withSystem } from "./linear-system.js";
+import { ITERATIVE_KINDS, type IterativeOptions, type IterativeResult, refine } from "./refine.js";
 import type { SparseMatrix } from "./sparse.js";
 import { norm } from "./vectors.js";
-
-/** The Jacobi preconditioner. */
-const precondition = ({ diagonal }: State, v: Stream): Stream => v.div(diagonal);
 
 /** The operands are computed first, so that every inner product uses the same compiled program. */
 const innerProduct = (a: Stream, b: Stream): Stream => a.compute().mul(b.compute()).sum();
@@ -23,6 +21,13 @@ function whileRunning({ isRunning }: State, value: Stream, isSound: Stream): Str
   return isRunning.where(value, 0).compute();
 }
 
+/** The preconditioned residual, which the next step needs too. */
+function renewZ({ r, z }: State, { precondition, hasFactors }: Operators): Stream {
+  if (!hasFactors) return precondition(r);
+  store(z, precondition(r));
+  return z;
+}
+
 /** Here `p` is only the part of the next direction that comes from earlier ones, so a run can go on from the last. */
 const CG: Method = {
   name: "cg",
@@ -30,19 +35,20 @@ const CG: Method = {
   needsSymmetry: true,
   // ρ starts at 2⁴⁰, since it has much further to fall than to rise.
   unitOf: ({ r, diagonal }) => norm(r.mul(diagonal.abs().rsqrt())).mul(2 ** -20),
-  start(state) {
-    store(state.rho, innerProduct(state.r, precondition(state, state.r)));
+  start(state, operators) {
+    store(state.rho, innerProduct(state.r, renewZ(state, operators)));
   },
-  step(state, times, goal) {
-    const { x, r, p, rho, steps, isRunning } = state;
-    const direction = precondition(state, r).add(p).compute();
+  step(state, operators, goal) {
+    const { x, r, z, p, rho, steps, isRunning } = state;
+    const { times, precondition, hasFactors } = operators;
+    const direction = (hasFactors ? z : precondition(r)).add(p).compute();
     const q = times(direction);
     const curvature = innerProduct(direction, q);
     const alpha = whileRunning(state, rho.div(curvature), curvature.gt(0).and(rho.gt(0)));
     store(steps, steps.add(isRunning));
     store(x, x.add(direction.mul(alpha)));
     store(r, r.sub(q.mul(alpha)));
-    const next = r.mul(precondition(state, r)).sum();
+    const next = r.mul(renewZ(state, operators)).sum();
     store(p, isRunning.where(direction.mul(next.div(rho)), p));
     store(isRunning, isRunning.and(squaredSize(state, r).gt(goal)));
     store(rho, next);
@@ -76,14 +82,14 @@ const BICGSTAB: Method = {
     store(p, r);
     store(rho, innerProduct(shadow, r));
   },
-  step(state, times, goal) {
+  step(state, { times, precondition }, goal) {
     const { x, r, p, rho, shadow, weights, steps, isRunning } = state;
-    const y = precondition(state, p).compute();
+    const y = precondition(p).compute();
     const v = times(y);
     const alpha = whileRunning(state, rho.div(innerProduct(shadow, v)), rho.ne(0));
     store(steps, steps.add(isRunning));
     const s = r.sub(v.mul(alpha)).compute();
-    const z = precondition(state, s).compute();
+    const z = precondition(s).compute();
     const t = times(z);
     const overlap = t.mul(weights).mul(s.mul(weights)).sum();
     const [tSize, sSize] = [t, s].map((vector) => squaredSize(state, vector).compute());
@@ -100,26 +106,34 @@ const BICGSTAB: Method = {
   },
   breakdown: (iterations) =>
     new ConvergenceError(
-      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix; solve() suits more matrices, as dense ones`,
+      `bicgstab did not converge: it broke down after ${iterations} iterations, as on a singular or ill-conditioned matrix; gmres suits more matrices`,
     ),
 };
 
+function solveBy(method: Method, a: SparseMatrix | Data, b: Data, given: IterativeOptions): Promise<IterativeResult> {
+  const options = checkOptions(method.name, given, ITERATIVE_KINDS);
+  const solver: Solver = { ...method, run: (operators, state, run) => runMethod(method, operators, state, run) };
+  return withSystem(method.name, a, b, options.initial, (matrix, side, initial) =>
+    refine(solver, matrix, side, { ...options, initial }),
+  );
+}
+
 /** Conjugate gradients, for a symmetric and positive definite matrix. */
 export async function cg(
-  a: SparseMatrix | Stream,
-  b: Stream,
+  a: SparseMatrix | Data,
+  b: Data,
   options: IterativeOptions = {},
 ): Promise<IterativeResult> {
   checkArity("cg", arguments, 3);
-  return refine(CG, a, b, options);
+  return solveBy(CG, a, b, options);
 }
 
 /** Stabilised biconjugate gradients, for any square matrix. */
 export async function bicgstab(
-  a: SparseMatrix | Stream,
-  b: Stream,
+  a: SparseMatrix | Data,
+  b: Data,
   options: IterativeOptions = {},
 ): Promise<IterativeResult> {
   checkArity("bicgstab", arguments, 3);
-  return refine(BICGSTAB, a, b, options);
+  return solveBy(BICGSTAB, a, b, options);
 }

@@ -2,30 +2,44 @@
 
 import type { Stream } from "brooklet";
 import { readScalars, store } from "../shared/state.js";
-import { type Matrix, times } from "./linear-system.js";
 import { norm } from "./vectors.js";
 
 /**
  * A run solves for `x` from 0. `r` is its residual, whose size is the length of `r × weights`. `p` is the search
- * direction, `rho` the method's ρ, and `shadow` BiCGSTAB's. Once `isRunning` is false, steps change nothing.
+ * direction, `rho` the method's ρ, `z` CG's preconditioned residual, and `shadow` BiCGSTAB's shadow residual.
+ * Once `isRunning` is false, steps change nothing.
  */
-export type State = Record<"x" | "r" | "p" | "rho" | "shadow" | "isRunning" | "steps" | "diagonal" | "weights", Stream>;
+export type State = Record<"x" | "r" | "z" | "p" | "rho" | "shadow" | "isRunning" | "steps" | "diagonal" | "weights", Stream>;
 
 export const squaredSize = ({ weights }: State, r: Stream): Stream => r.mul(weights).square().sum();
 
-export interface Method {
+/** The matrix, and an approximation of its inverse. */
+export interface Operators {
+  times(v: Stream): Stream;
+  precondition(v: Stream): Stream;
+  /** Whether `precondition` takes draws of its own. A division fuses into other draws, so its result is not worth storing. */
+  readonly hasFactors: boolean;
+}
+
+/** What refinement needs of an iterative method. */
+export interface Solver {
   readonly name: string;
-  /** What to divide `r` by, so that the method's inner products neither overflow nor underflow. */
-  unitOf(state: State): Stream;
-  /** Prepares for the first step from `r`. */
-  start(state: State): void;
-  /** `goal` is the square of the residual's size at which to stop. */
-  step(state: State, times: (x: Stream) => Stream, goal: number): void;
+  run(operators: Operators, state: State, run: Run): Promise<Outcome>;
   /** The error for a run that stopped by itself, short of the goal. */
   breakdown(iterations: number): Error;
   /** Whether a restart may get past a breakdown. */
   readonly mayRestart: boolean;
   readonly needsSymmetry: boolean;
+}
+
+/** A method whose steps are all alike. */
+export interface Method extends Omit<Solver, "run"> {
+  /** What to divide `r` by, so that the method's inner products neither overflow nor underflow. */
+  unitOf(state: State): Stream;
+  /** Prepares for the first step from `r`. */
+  start(state: State, operators: Operators): void;
+  /** `goal` is the square of the residual's size at which to stop. */
+  step(state: State, operators: Operators, goal: number): void;
 }
 
 export interface Run {
@@ -40,27 +54,36 @@ export interface Run {
   watch(left: number, iterations: number): Promise<void>;
 }
 
+export interface Outcome {
+  /** The share of the residual's size that is left. */
+  readonly left: number;
+  /** With those of earlier runs. */
+  readonly iterations: number;
+}
+
 /** The iterations between two read-backs of the residual. The first batches are short, for a run that is soon over. */
 const [FIRST_BATCH, MAX_BATCH] = [6, 16];
 /** A residual that has grown this much has drowned the solution in its rounding errors. */
 const MAX_GROWTH = 1e7;
 /** A run no longer gains if it has had no new low for this many iterations more than all that came before its last. */
 const PATIENCE = 64;
+/** Factors make short work of a system that has a solution, so with them a run is also given up far from its goal. */
+const FACTORS_PATIENCE = 512;
 
 /**
  * Solves `a x = r`, until the method's own residual, which drifts from the true one, meets the goal; or until the method
- * breaks down, is given up or runs out of iterations. It gives the share of the residual that is `left`.
+ * breaks down, is given up or runs out of iterations.
  */
 export async function runMethod(
   method: Method,
-  a: Matrix,
+  operators: Operators,
   state: State,
   { goal, fair, iterations: earlier, maxIterations, watch }: Run,
-): Promise<{ left: number; iterations: number }> {
+): Promise<Outcome> {
   const { x, r, p, weights, isRunning, steps } = state;
   const gpu = x.device;
   const start = (): void => {
-    method.start(state);
+    method.start(state, operators);
     store(isRunning, gpu.ones([], "bool"));
   };
   using unit = gpu.scope(() => {
@@ -74,13 +97,14 @@ export async function runMethod(
   let lowest = { left: 1, iterations: earlier };
   for (let [iterations, started, batch] = [earlier, earlier, FIRST_BATCH]; ; ) {
     for (let i = Math.min(batch, maxIterations - iterations); i > 0; i--)
-      gpu.scope(() => method.step(state, (v) => times(a, v), (0.99 * goal) ** 2));
+      gpu.scope(() => method.step(state, operators, (0.99 * goal) ** 2));
     const [squared, goesOn, done] = await readScalars(gpu, () => [squaredSize(state, r), isRunning, steps]);
     const left = Math.sqrt(squared);
     iterations = done;
     await watch(left, iterations);
     if (left < lowest.left) lowest = { left, iterations };
-    const isFutile = lowest.left <= fair && iterations > 2 * lowest.iterations + PATIENCE;
+    const patience = lowest.left <= fair ? PATIENCE : operators.hasFactors ? FACTORS_PATIENCE : Infinity;
+    const isFutile = iterations > 2 * lowest.iterations + patience;
     const mayRestart = method.mayRestart && left > goal && left < MAX_GROWTH && iterations > started + 2;
     if (iterations >= maxIterations || isFutile || !(goesOn || mayRestart)) {
       gpu.scope(() => void [x, p].map((vector) => store(vector, vector.mul(unit))));

@@ -1,23 +1,24 @@
 // A system that an iterative solver is given: its checks, and the streams that the solver keeps.
 
 import { ArgumentError, formatShape, ShapeError, type Stream, sameShape } from "brooklet";
-import { asFloat32, checkStreams } from "../shared/checks.js";
+import { asFloat32 } from "../shared/checks.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { SUM, segmentedReduce, segmentIdsOf } from "../shared/segments.js";
 import { cloneHandle, readScalars, store } from "../shared/state.js";
 import { diagonalOf } from "./blocks.js";
 import { matmul } from "./matmul.js";
+import { type PreconditionerChoice, rowSizesOf } from "./preconditioner.js";
 import { isSparse, type SparseMatrix, spmv } from "./sparse.js";
 import { norm } from "./vectors.js";
 
 export type Matrix = SparseMatrix | Stream;
 
-/** `side` is b, and `solution` is in pairs of floats. A 0 on the matrix's diagonal is 1 in `diagonal`. */
+/** `side` is b, and `solution` is in pairs of floats. `diagonal` is the matrix's with 1 for 0, or the preconditioner's row sizes. */
 export type SystemStreams = Record<"entries" | "diagonal" | "side" | "solution", Stream>;
 
 export const times = (a: Matrix, v: Stream): Stream => (isSparse(a) ? spmv(a, v) : matmul(a, v));
 
-export function checkSystem(name: string, a: Matrix, b: Stream, initial?: Stream): void {
-  checkStreams(name, { a: isSparse(a) ? a.values : a, b, ...(initial !== undefined && { initial }) });
+function checkShapes(name: string, a: Matrix, b: Stream, initial?: Stream): void {
   const n = b.size;
   if (!sameShape(a.shape, [n, n]) || b.shape.length !== 1)
     throw new ShapeError(
@@ -27,14 +28,32 @@ export function checkSystem(name: string, a: Matrix, b: Stream, initial?: Stream
     throw new ShapeError(`${name}: 'initial' has the shape ${formatShape(initial.shape)}, but 'b' has [${n}]`);
 }
 
+/** Checks a system, and calls `solve` with streams in place of any host arrays. */
+export function withSystem<T>(
+  name: string,
+  a: SparseMatrix | Data,
+  b: Data,
+  initial: Data | undefined,
+  solve: (a: Matrix, b: Stream, initial?: Stream) => Promise<T>,
+): Promise<T> {
+  const given: Record<string, Data> = { a: isSparse(a) ? a.values : a, b, ...(initial !== undefined && { initial }) };
+  const run = (streams: Record<string, Stream>): Promise<T> => {
+    const matrix = isSparse(a) ? a : streams.a;
+    checkShapes(name, matrix, streams.b, streams.initial);
+    return solve(matrix, streams.b, streams.initial);
+  };
+  return withStreams(name, given, run, { a: "float32", b: "float32", initial: "float32" });
+}
+
 function sparseDiagonal(a: SparseMatrix): Stream {
   const rows = segmentIdsOf(a.starts, a.values.size);
   return segmentedReduce(rows.eq(a.columns).where(a.values, 0), a, SUM);
 }
 
-export function streamsOf(name: string, a: Matrix, b: Stream, initial?: Stream): SystemStreams {
+export function streamsOf(name: string, a: Matrix, b: Stream, initial: Stream | undefined, preconditioner: PreconditionerChoice): SystemStreams {
   const [side, entries] = [asFloat32(name, "b", b), asFloat32(name, "a", isSparse(a) ? a.values : a)];
-  const diagonal = isSparse(a) ? sparseDiagonal(a) : diagonalOf(entries);
+  const sizes = rowSizesOf(preconditioner, b.size, entries);
+  const diagonal = sizes ?? (isSparse(a) ? sparseDiagonal(a) : diagonalOf(entries));
   const zeros = b.device.zeros(b.shape);
   const solution = (initial ? asFloat32(name, "initial", initial) : zeros).stack(zeros, 1);
   return { side, entries, diagonal: diagonal.eq(0).where(1, diagonal).compute(), solution };

@@ -2,9 +2,10 @@
 // pairs of floats. So the solution can get as near to the true one as float32 can hold it.
 
 import type { Stream } from "brooklet";
-import { checkOptions, demandPositive, demandWhole } from "../shared/checks.js";
+import { demandPositive, demandWhole } from "../shared/checks.js";
 import { ConvergenceError, NotPositiveDefiniteError } from "../shared/errors.js";
-import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
+import type { Data } from "../shared/operands.js";
+import { convergenceFraction, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { readScalars, store, withState } from "../shared/state.js";
 import {
   finalError,
@@ -17,9 +18,8 @@ import {
   NEGLIGIBLE,
   nextGoal,
 } from "./accuracy.js";
-import { type Method, runMethod, type State } from "./krylov.js";
+import type { Operators, Solver, State } from "./krylov.js";
 import {
-  checkSystem,
   type Matrix,
   normalise,
   rescale,
@@ -28,6 +28,7 @@ import {
   streamsOf,
   times,
 } from "./linear-system.js";
+import { checkPreconditioner, type PreconditionerChoice, preconditioned } from "./preconditioner.js";
 import { addToPairs, preciseResidual } from "./residual.js";
 import { isSparse } from "./sparse.js";
 import { norm } from "./vectors.js";
@@ -38,8 +39,21 @@ export interface IterativeOptions extends ProgressOptions {
   /** By default 30 times the number of unknowns, and at least 300. */
   readonly maxIterations?: number;
   /** The first guess. */
-  readonly initial?: Stream;
+  readonly initial?: Data;
+  /** What `spilu` or `ichol` gives, "diagonal" or "none". By default `gmres` chooses, and the others use the diagonal. */
+  readonly preconditioner?: PreconditionerChoice;
 }
+
+export type RefineOptions = IterativeOptions & { readonly initial?: Stream };
+
+export const ITERATIVE_KINDS = {
+  tolerance: "number",
+  maxIterations: "number",
+  initial: "any",
+  preconditioner: "any",
+  onProgress: "any",
+  signal: "any",
+} as const;
 
 export interface IterativeResult {
   readonly x: Stream<"float32">;
@@ -81,26 +95,28 @@ async function measure(
   return { ...shares, size, side: b, noise, correction, solution, rounding };
 }
 
+/** Solves a system that `withSystem` has checked. `spent` counts the iterations of an earlier attempt. */
 export async function refine(
-  method: Method,
+  method: Solver,
   matrix: Matrix,
   b: Stream,
-  options: IterativeOptions,
+  options: RefineOptions,
+  spent = 0,
 ): Promise<IterativeResult> {
   const { name } = method;
-  const kinds = { tolerance: "number", maxIterations: "number", initial: "any", ...PROGRESS_KINDS } as const;
-  const { tolerance, initial, ...rest } = checkOptions(name, options, kinds);
-  checkSystem(name, matrix, b, initial);
+  const { tolerance, initial, preconditioner = "diagonal", ...rest } = options;
+  checkPreconditioner(name, preconditioner, b, method.needsSymmetry);
   const { device: gpu, size: n } = b;
   const { maxIterations = Math.max(300, 30 * n) } = rest;
   if (tolerance !== undefined) demandPositive(name, "tolerance", tolerance);
   demandWhole(name, "maxIterations", maxIterations);
   const report = progressReporter(name, options);
   const make = (): State & SystemStreams & { kept: Stream } => ({
-    ...streamsOf(name, matrix, b, initial),
+    ...streamsOf(name, matrix, b, initial, preconditioner),
     kept: gpu.zeros([n, 2]),
     x: gpu.zeros([n]),
     r: gpu.zeros([n]),
+    z: gpu.zeros([n]),
     p: gpu.zeros([n]),
     shadow: gpu.zeros([n]),
     weights: gpu.zeros([n]),
@@ -129,11 +145,16 @@ export async function refine(
     let isUntested = method.needsSymmetry;
     async function requireSymmetry(): Promise<void> {
       if (isUntested && !(await seemsSymmetric(a, diagonal)))
-        throw new NotPositiveDefiniteError(`${name}: the matrix is not symmetric; use bicgstab`);
+        throw new NotPositiveDefiniteError(`${name}: the matrix is not symmetric; use bicgstab or gmres`);
       isUntested = false;
     }
 
-    let iterations = 0;
+    const operators: Operators = {
+      times: (v) => times(a, v),
+      precondition: (v) => preconditioned(preconditioner, diagonal, v),
+      hasFactors: typeof preconditioner !== "string",
+    };
+    let iterations = spent;
     /** Corrects the solution by a run, and gives the share of the residual that it left. */
     async function improve({ unrounded, size, side }: Measures, goal: number, isAfresh: boolean): Promise<number> {
       if (isAfresh) gpu.scope(() => store(p, gpu.zeros([n])));
@@ -143,7 +164,7 @@ export async function refine(
         if (share > 1 && done >= SUSPECT_ITERATIONS) await requireSymmetry();
       };
       const fair = tolerance === undefined ? (INCONSISTENCY * side) / size : 0;
-      const run = await runMethod(method, a, state, { goal, fair, iterations, maxIterations, watch });
+      const run = await method.run(operators, state, { goal, fair, iterations, maxIterations, watch });
       gpu.scope(() => store(solution, addToPairs(solution, x)));
       iterations = run.iterations;
       return run.left;

@@ -1,8 +1,9 @@
 import { ArgumentError, type Device, formatShape, LimitError, ShapeError, Stream } from "brooklet";
-import { asFloat32, checkArity, checkDevice, checkStreams, demand } from "../shared/checks.js";
-import { CLIP } from "../shared/dtypes.js";
+import { asFloat32, checkArity, checkDevice, demand } from "../shared/checks.js";
 import { checkFloat32Range, FLOAT32_RANGE, requireExactIndex } from "../shared/float32.js";
-import { type Ranges, SUM, segmentedReduce } from "../shared/segments.js";
+import { type Data, withStreams } from "../shared/operands.js";
+import type { Ranges } from "../shared/segments.js";
+import { sparseMatmul, vectorProduct } from "./sparse-product.js";
 
 /** A matrix in compressed sparse rows. Row `i` has the entries from `starts[i]` up to `starts[i + 1]`. */
 export interface SparseMatrix extends Ranges {
@@ -10,6 +11,8 @@ export interface SparseMatrix extends Ranges {
   readonly columns: Stream<"int32">;
   readonly values: Stream<"float32">;
   dispose(): void;
+  /** @internal `matmul` calls this, so that a program without sparse matrices bundles no code for them. */
+  times(b: Data, options: object): Stream<"float32">;
 }
 
 /** A matrix's entries: with `rows` in any order (COO), or with `starts` in row order (CSR). Duplicates are summed. */
@@ -101,18 +104,19 @@ export function sparseMatrix(gpu: Device, entries: SparseEntries): SparseMatrix 
     ...streams,
     longest: lengths.reduce((most, length) => Math.max(most, length), 0),
     dispose: () => void Object.values(streams).map((stream) => stream.dispose()),
+    times(b, options) {
+      return sparseMatmul(this, b, options);
+    },
   };
 }
 
 /** The product of a sparse matrix and a vector. */
-export function spmv(a: SparseMatrix, x: Stream): Stream<"float32"> {
+export function spmv(a: SparseMatrix, x: Data): Stream<"float32"> {
   checkArity("spmv", arguments, 2);
   checkSparse("spmv", a);
-  checkStreams("spmv", { a: a.values, x });
-  if (x.shape.length !== 1 || x.size !== a.shape[1])
-    throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(x.shape)}`);
-  return x.device.scope(() => {
-    const factors = asFloat32("spmv", "x", x).compute();
-    return segmentedReduce(a.values.size > 0 ? a.values.mul(factors.take(a.columns, 0, CLIP)) : a.values, a, SUM);
+  return withStreams("spmv", { a: a.values, x }, ({ x: vector }) => {
+    if (vector.shape.length !== 1 || vector.size !== a.shape[1])
+      throw new ShapeError(`spmv cannot multiply ${formatShape(a.shape)} by ${formatShape(vector.shape)}`);
+    return vector.device.scope(() => vectorProduct(a, asFloat32("spmv", "x", vector)));
   });
 }
