@@ -7,3 +7,4 @@ import "./sparse.ts";
 import "./iterative.ts";
 import "./equations.ts";
 import "./decompositions.ts";
+import "./unsymmetric.ts";
