@@ -3,13 +3,13 @@ import {
   asFloat32,
   checkArity,
   checkOptions,
-  checkStreams,
   demand,
   demandOneOf,
   demandPositive,
   demandWhole,
 } from "../shared/checks.js";
 import { ConvergenceError } from "../shared/errors.js";
+import { type Data, withStreams } from "../shared/operands.js";
 import { convergenceFraction, PROGRESS_KINDS, type ProgressOptions, progressReporter } from "../shared/progress.js";
 import { cloneHandle, readScalars, store, withState } from "../shared/state.js";
 import { type Grid, residualOf, vCycle } from "./multigrid.js";
@@ -22,10 +22,10 @@ export interface PoissonGrid {
   readonly spacing?: number | readonly [number, number];
   /** "dirichlet", the default, fixes `u` one step outside the grid. With "neumann", nothing flows through the walls. */
   readonly boundary?: "dirichlet" | "neumann";
-  /** For "dirichlet": a `[height + 2, width + 2]` stream whose outer ring holds the fixed values. By default they are 0. */
-  readonly border?: Stream;
+  /** For "dirichlet": a `[height + 2, width + 2]` array whose outer ring holds the fixed values. By default they are 0. */
+  readonly border?: Data;
   /** The first guess. */
-  readonly initial?: Stream;
+  readonly initial?: Data;
 }
 
 export interface PoissonOptions extends PoissonGrid, ProgressOptions {
@@ -42,8 +42,16 @@ const MAX_MEAN = 1e-2;
 /** Until a cycle changes `u` by less than this share, it still has the rounding errors of a first guess. */
 const ROUGH_CHANGE = 1e-3;
 
-function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid): Grid {
-  checkStreams(name, { f, ...(border !== undefined && { border }), ...(initial !== undefined && { initial }) });
+type Fields = Partial<Record<"border" | "initial", Stream>>;
+
+/** Calls `run` with streams in place of any host arrays. */
+function withFields<T>(name: string, f: Data, { border, initial }: PoissonGrid, run: (f: Stream, fields: Fields) => T): T {
+  const given = { f, ...(border !== undefined && { border }), ...(initial !== undefined && { initial }) };
+  const dtypes = { f: "float32", border: "float32", initial: "float32" } as const;
+  return withStreams<Record<string, Data>, T>(name, given, ({ f: side, ...fields }) => run(side, fields), dtypes);
+}
+
+function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid & Fields): Grid {
   if (f.shape.length !== 2 || f.size === 0)
     throw new ShapeError(`${name}: 'f' must be a grid, [height, width], but its shape is ${formatShape(f.shape)}`);
   const steps = typeof spacing === "number" ? [spacing, spacing] : spacing;
@@ -77,7 +85,7 @@ async function requireBalance(f: Stream): Promise<void> {
 }
 
 /** The first guess, and its residual. */
-function start(name: string, f: Stream, grid: Grid, { border, initial }: PoissonGrid): Record<"u" | "r", Floats> {
+function start(name: string, f: Stream, grid: Grid, { border, initial }: Fields): Record<"u" | "r", Floats> {
   const u = initial ? asFloat32(name, "initial", initial) : f.device.zeros(f.shape);
   const side = asFloat32(name, "f", f);
   if (!border) return { u, r: initial ? residualOf(u, side, grid) : side };
@@ -91,18 +99,21 @@ function start(name: string, f: Stream, grid: Grid, { border, initial }: Poisson
  * One cycle of `poisson`, which cuts the error of `initial` about tenfold.
  * It never waits for the GPU, so it suits an animation. With "neumann" it solves for `f` less its mean.
  */
-export function poissonCycle(f: Stream, options: PoissonGrid = {}): Floats {
+export function poissonCycle(f: Data, options: PoissonGrid = {}): Floats {
   checkArity("poissonCycle", arguments, 2);
-  const grid = gridOf("poissonCycle", f, checkOptions("poissonCycle", options, GRID_KINDS));
-  return f.device.scope(() => {
-    const { u, r } = start("poissonCycle", f, grid, options);
-    return centred(u.add(vCycle(centred(r, grid), grid)), grid);
+  const { spacing, boundary } = checkOptions("poissonCycle", options, GRID_KINDS);
+  return withFields("poissonCycle", f, options, (side, fields) => {
+    const grid = gridOf("poissonCycle", side, { spacing, boundary, ...fields });
+    return side.device.scope(() => {
+      const { u, r } = start("poissonCycle", side, grid, fields);
+      return centred(u.add(vCycle(centred(r, grid), grid)), grid);
+    });
   });
 }
 
 /** Solves ∇²u = f on a grid of any size, by multigrid. `change` is the last cycle's, as the tolerance measures it. */
 export async function poisson(
-  f: Stream,
+  f: Data,
   options: PoissonOptions = {},
 ): Promise<{ u: Floats; cycles: number; change: number }> {
   checkArity("poisson", arguments, 2);
@@ -113,7 +124,12 @@ export async function poisson(
     dropMean: "boolean",
     ...PROGRESS_KINDS,
   } as const;
-  const { tolerance = 1e-6, maxCycles = 30, dropMean } = checkOptions("poisson", options, kinds);
+  const { border, initial, ...rest } = checkOptions("poisson", options, kinds);
+  return withFields("poisson", f, { border, initial }, (side, fields) => cycleUntilDone(side, { ...rest, ...fields }));
+}
+
+function cycleUntilDone(f: Stream, options: PoissonOptions & Fields): ReturnType<typeof poisson> {
+  const { tolerance = 1e-6, maxCycles = 30, dropMean } = options;
   const grid = gridOf("poisson", f, options);
   demandReachable("poisson", "tolerance", tolerance);
   demandWhole("poisson", "maxCycles", maxCycles);
