@@ -53,6 +53,15 @@ test("a bundle holds only the parts of the decompositions that it needs", async 
   expect(bundles.map(partsIn)).toEqual([0, 1, 2, 3]);
 });
 
+test("only a bundle that asks for them holds gmres, the incomplete factors and the sparse products", async () => {
+  const bundles = await Promise.all(["matmul", "cg", "ichol", "gmres"].map((name) => bundleOf(name, "linalg")));
+  const partsIn = (text) =>
+    ["void matrixProduct(", "function choosePivots(", "void addRows("]
+      .map((part) => Number(text.includes(part)))
+      .join("");
+  expect(bundles.map(partsIn)).toEqual(["000", "000", "110", "111"]);
+});
+
 test("only a bundle that reads files holds the libraries for text", async () => {
   const imports = {
     pageRank: "graph",

@@ -119,11 +119,7 @@ function solveBy(method: Method, a: SparseMatrix | Data, b: Data, given: Iterati
 }
 
 /** Conjugate gradients, for a symmetric and positive definite matrix. */
-export async function cg(
-  a: SparseMatrix | Data,
-  b: Data,
-  options: IterativeOptions = {},
-): Promise<IterativeResult> {
+export async function cg(a: SparseMatrix | Data, b: Data, options: IterativeOptions = {}): Promise<IterativeResult> {
   checkArity("cg", arguments, 3);
   return solveBy(CG, a, b, options);
 }

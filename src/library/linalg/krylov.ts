@@ -9,7 +9,10 @@ import { norm } from "./vectors.js";
  * direction, `rho` the method's ρ, `z` CG's preconditioned residual, and `shadow` BiCGSTAB's shadow residual.
  * Once `isRunning` is false, steps change nothing.
  */
-export type State = Record<"x" | "r" | "z" | "p" | "rho" | "shadow" | "isRunning" | "steps" | "diagonal" | "weights", Stream>;
+export type State = Record<
+  "x" | "r" | "z" | "p" | "rho" | "shadow" | "isRunning" | "steps" | "diagonal" | "weights",
+  Stream
+>;
 
 export const squaredSize = ({ weights }: State, r: Stream): Stream => r.mul(weights).square().sum();
 

@@ -50,7 +50,13 @@ function sparseDiagonal(a: SparseMatrix): Stream {
   return segmentedReduce(rows.eq(a.columns).where(a.values, 0), a, SUM);
 }
 
-export function streamsOf(name: string, a: Matrix, b: Stream, initial: Stream | undefined, preconditioner: PreconditionerChoice): SystemStreams {
+export function streamsOf(
+  name: string,
+  a: Matrix,
+  b: Stream,
+  initial: Stream | undefined,
+  preconditioner: PreconditionerChoice,
+): SystemStreams {
   const [side, entries] = [asFloat32(name, "b", b), asFloat32(name, "a", isSparse(a) ? a.values : a)];
   const sizes = rowSizesOf(preconditioner, b.size, entries);
   const diagonal = sizes ?? (isSparse(a) ? sparseDiagonal(a) : diagonalOf(entries));

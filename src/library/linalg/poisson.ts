@@ -45,13 +45,22 @@ const ROUGH_CHANGE = 1e-3;
 type Fields = Partial<Record<"border" | "initial", Stream>>;
 
 /** Calls `run` with streams in place of any host arrays. */
-function withFields<T>(name: string, f: Data, { border, initial }: PoissonGrid, run: (f: Stream, fields: Fields) => T): T {
+function withFields<T>(
+  name: string,
+  f: Data,
+  { border, initial }: PoissonGrid,
+  run: (f: Stream, fields: Fields) => T,
+): T {
   const given = { f, ...(border !== undefined && { border }), ...(initial !== undefined && { initial }) };
   const dtypes = { f: "float32", border: "float32", initial: "float32" } as const;
   return withStreams<Record<string, Data>, T>(name, given, ({ f: side, ...fields }) => run(side, fields), dtypes);
 }
 
-function gridOf(name: string, f: Stream, { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid & Fields): Grid {
+function gridOf(
+  name: string,
+  f: Stream,
+  { spacing = 1, boundary = "dirichlet", border, initial }: PoissonGrid & Fields,
+): Grid {
   if (f.shape.length !== 2 || f.size === 0)
     throw new ShapeError(`${name}: 'f' must be a grid, [height, width], but its shape is ${formatShape(f.shape)}`);
   const steps = typeof spacing === "number" ? [spacing, spacing] : spacing;

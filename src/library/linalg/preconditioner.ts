@@ -24,13 +24,20 @@ export interface Preconditioner {
 
 export type PreconditionerChoice = Preconditioner | "diagonal" | "none";
 
-export function checkPreconditioner(name: string, choice: PreconditionerChoice, b: Stream, mustBeDefinite: boolean): void {
+export function checkPreconditioner(
+  name: string,
+  choice: PreconditionerChoice,
+  b: Stream,
+  mustBeDefinite: boolean,
+): void {
   if (choice === "diagonal" || choice === "none") return;
   const wanted = `"diagonal", "none", or what await ${mustBeDefinite ? "ichol" : "spilu"}(a) gives`;
   demand(choice?.rowSizes instanceof Stream, name, "preconditioner", wanted, choice);
   checkStreams(name, { b, preconditioner: choice.rowSizes });
   if (!sameShape(choice.shape, [b.size, b.size]))
-    throw new ShapeError(`${name}: 'preconditioner' has the shape ${formatShape(choice.shape)}, but 'b' has [${b.size}]`);
+    throw new ShapeError(
+      `${name}: 'preconditioner' has the shape ${formatShape(choice.shape)}, but 'b' has [${b.size}]`,
+    );
   if (mustBeDefinite && !choice.isDefinite)
     throw new ArgumentError(`${name} needs a symmetric preconditioner; use ichol in place of spilu`);
 }

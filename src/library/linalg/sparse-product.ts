@@ -37,7 +37,10 @@ function longRowProduct({ starts, columns, values, longest }: CompressedRows, x:
   const [height, groups, count] = [starts.size - 1, x.shape[1], values.size];
   const terms = x.transpose([1, 0, 2]).take(columns, 1, CLIP).mul(values.expandDims(1)).reshape([-1, 4]);
   const offsets = gpu.arange(groups).mul(count).expandDims(1);
-  const allStarts = offsets.add(starts.slice(0, height)).flatten().pad([0, 1], "constant", groups * count);
+  const allStarts = offsets
+    .add(starts.slice(0, height))
+    .flatten()
+    .pad([0, 1], "constant", groups * count);
   const sums = segmentedReduce(terms, { starts: allStarts as Stream<"int32">, longest }, { ...SUM, T: "float4" });
   return sums.reshape([groups, height, 4]).transpose([1, 0, 2]).compute();
 }
@@ -47,7 +50,13 @@ function matrixProduct(a: CompressedRows, b: Stream): Stream {
   const [height, [inner, width]] = [a.starts.size - 1, b.shape];
   if (a.values.size === 0 || width === 0) return gpu.zeros([height, width]);
   const groups = Math.ceil(width / 4);
-  const x = b.pad([[0, 0], [0, 4 * groups - width]]).reshape([inner, groups, 4]).compute();
+  const x = b
+    .pad([
+      [0, 0],
+      [0, 4 * groups - width],
+    ])
+    .reshape([inner, groups, 4])
+    .compute();
   const unpadded = (sums: Stream): Stream => sums.reshape([height, -1]).slice(null, [null, width]);
   if (a.longest <= SHORT_ROW)
     return unpadded(kernelsFor(b).matrixProduct.over([height, groups])(a.starts, a.columns, a.values, x));

@@ -29,7 +29,7 @@ export function checkStreams(name: string, streams: Record<string, unknown>): vo
   const [first] = Object.values(streams) as Stream[];
   for (const [what, stream] of Object.entries(streams)) {
     const maker = (stream as { starts?: unknown })?.starts
-      ? "readMatrixMarket(gpu, file, { dense: true })"
+      ? "toDense(a) or readMatrixMarket(gpu, file, { dense: true })"
       : "gpu.stream(data)";
     demand(stream instanceof Stream, name, what, `a stream, such as ${maker} makes`, stream);
     if (stream.device !== first.device) throw new ArgumentError(`${name}: '${what}' belongs to another device`);

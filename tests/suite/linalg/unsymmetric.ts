@@ -90,7 +90,12 @@ async function checked(solver, a, triples, b, options) {
 }
 
 it("toDense adds up the entries at one place", (gpu) => {
-  const triples = [[2, 1, 1], [0, 1, 2], [2, 1, 3], [0, 0, -Infinity]];
+  const triples = [
+    [2, 1, 1],
+    [0, 1, 2],
+    [2, 1, 3],
+    [0, 0, -Infinity],
+  ];
   const dense = toDense(upload(gpu, triples, 3, 2));
   same(dense, [-Infinity, 2, 0, 0, 0, 4]);
   assert.deepEqual(dense.shape, [3, 2]);
@@ -101,7 +106,11 @@ it("toDense adds up the entries at one place", (gpu) => {
 
 it("matmul multiplies a sparse matrix exactly, whatever the lengths of its rows", async (gpu) => {
   const next = seeded(4);
-  for (const lengths of [[3, 0, 128, 1, 17], [129, 0, 2, 700, 0], [0, 0, 0, 0, 0]]) {
+  for (const lengths of [
+    [3, 0, 128, 1, 17],
+    [129, 0, 2, 700, 0],
+    [0, 0, 0, 0, 0],
+  ]) {
     const triples = lengths.flatMap((count, row) => range(count, () => [row, next.int(0, 8), next.int(-9, 9)]));
     const [a, dense] = [upload(gpu, triples, 5, 9), denseOf(triples, 5, 9)];
     const b = range(9 * 6, () => next.int(-9, 9));
@@ -130,13 +139,22 @@ it("gmres solves a stiff flow and a plant with no diagonal, by default", ["smoke
 it("gmres solves random plants, at any scale", ["slow"], async (gpu) => {
   for (const [seed, scale] of [1, 1e-30, 1e30, 1].entries()) {
     const triples = plant(seed + 2).map(([i, j, value]) => [i, j, scale * value]);
-    await checked(gmres, upload(gpu, triples, N), triples, uniform([N], seed).map((value) => scale * value));
+    await checked(
+      gmres,
+      upload(gpu, triples, N),
+      triples,
+      uniform([N], seed).map((value) => scale * value),
+    );
   }
 });
 
 it("factors take a tenth of the diagonal's iterations, in each solver", ["slow"], async (gpu) => {
   const b = uniform([N], 2);
-  for (const [solver, factor, triples] of [[gmres, spilu, whirl(0.8)], [bicgstab, spilu, whirl(0.8)], [cg, ichol, whirl(0)]]) {
+  for (const [solver, factor, triples] of [
+    [gmres, spilu, whirl(0.8)],
+    [bicgstab, spilu, whirl(0.8)],
+    [cg, ichol, whirl(0)],
+  ]) {
     const a = upload(gpu, triples, N);
     const preconditioner = await factor(a);
     const plain = await checked(solver, a, triples, b, { preconditioner: solver === gmres ? "diagonal" : "none" });
@@ -147,7 +165,12 @@ it("factors take a tenth of the diagonal's iterations, in each solver", ["slow"]
 it("factors that drop nothing are exact, and dense rows do not fill them", ["slow"], async (gpu) => {
   const next = seeded(6);
   const bordered = (n) =>
-    range(n - 1).flatMap((i) => [[i, i, 3], [i, (i + 1) % (n - 1), -1], [i, n - 1, next()], [n - 1, i, next()]]);
+    range(n - 1).flatMap((i) => [
+      [i, i, 3],
+      [i, (i + 1) % (n - 1), -1],
+      [i, n - 1, next()],
+      [n - 1, i, next()],
+    ]);
   const [triples, b] = [bordered(N), uniform([N], 3)];
   const exact = await spilu(upload(gpu, triples, N), { dropTol: 0 });
   assert.isAtMost(distance(exact.solve(b).readSync(), eliminate(denseOf(triples, N), b, N).x), 1e-5);
@@ -174,7 +197,11 @@ it("a restart that is given is kept, and the default one grows", ["slow"], async
 });
 
 it("gmres solves a singular system only if it is consistent", ["slow"], async (gpu) => {
-  const ring = range(N).flatMap((i) => [[i, i, 3], [i, (i + 1) % N, -2], [(i + 1) % N, i, -1]]);
+  const ring = range(N).flatMap((i) => [
+    [i, i, 3],
+    [i, (i + 1) % N, -2],
+    [(i + 1) % N, i, -1],
+  ]);
   const [a, b] = [upload(gpu, ring, N), range(N, (i) => (i === 0) - (i === 7))];
   assert.isAtMost(distance(product(denseOf(ring, N), (await gmres(a, b)).x.readSync(), N, N, 1), b), 1e-6);
   await failure(() => gmres(a, b.with(0, 2)), ConvergenceError, /singular/);
@@ -237,7 +264,10 @@ it("gmres and the factors name what is wrong, and free their streams", ["slow"],
 
 it("poisson takes its border and first guess as host arrays", ["slow"], async (gpu) => {
   const border = range(4, (y) => range(4, (x) => x + 2 * y));
-  const exact = [[3, 4], [5, 6]];
+  const exact = [
+    [3, 4],
+    [5, 6],
+  ];
   close((await poisson(gpu.zeros([2, 2]), { border })).u, exact.flat(), 1e-6);
   close(poissonCycle(gpu.zeros([2, 2]), { border, initial: exact }), exact.flat(), 1e-6);
 });

@@ -40,7 +40,13 @@ export function arnoldiStep(space: Space, j: number, { times, precondition }: Op
   let next = times(direction).mul(weights).compute();
   // Classical Gram-Schmidt takes all the inner products at once. A second round makes it as exact as one by one.
   const overlaps = [0, 1].map(() => {
-    const overlap = gpu.scope(() => basis.slice(0, j + 1).mul(next).sum(1).compute());
+    const overlap = gpu.scope(() =>
+      basis
+        .slice(0, j + 1)
+        .mul(next)
+        .sum(1)
+        .compute(),
+    );
     next = kernels.addRows(next, basis, overlap, -1, j + 1);
     return overlap;
   });

@@ -80,7 +80,14 @@ export async function runCycles(cycles: Cycles, operators: Operators, state: Sta
     const problem = await takeSteps(space, step, { ...run, left, iterations }, pace);
     if (problem.steps === 0) return problem;
     gpu.scope(() => {
-      store(x, addRows(x, space.directions, problem.weights().map((weight) => weight * left)));
+      store(
+        x,
+        addRows(
+          x,
+          space.directions,
+          problem.weights().map((weight) => weight * left),
+        ),
+      );
       store(r, addRows(gpu.zeros(r.shape), space.basis, problem.residual()));
     });
     return problem;

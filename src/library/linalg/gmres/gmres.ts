@@ -45,7 +45,12 @@ const patienceFor = ({ values }: SparseMatrix): number =>
   values.device.info.tuning.hasSlowReads ? 50 : Math.min(50 + values.size / 2000, 1000);
 
 /** Starts with the diagonal, which costs nothing to set up, and factors the matrix if that proves slow. */
-async function solveSparse(a: SparseMatrix, b: Stream, given: RefineOptions, restart?: number): Promise<IterativeResult> {
+async function solveSparse(
+  a: SparseMatrix,
+  b: Stream,
+  given: RefineOptions,
+  restart?: number,
+): Promise<IterativeResult> {
   const report = progressReporter("gmres", given);
   let spent = 0;
   const options: typeof given = {
@@ -56,7 +61,8 @@ async function solveSparse(a: SparseMatrix, b: Stream, given: RefineOptions, res
     },
   };
   const trial = solverFor(b, restart, (steps) => {
-    if (steps > patienceFor(a) && spent !== given.maxIterations) throw new ConvergenceError("gmres is slow with the diagonal");
+    if (steps > patienceFor(a) && spent !== given.maxIterations)
+      throw new ConvergenceError("gmres is slow with the diagonal");
   });
   try {
     return await refine(trial, a, b, options);

@@ -8,8 +8,8 @@
 
 import { firstIndefiniteRow, type HostMatrix, indices, RowWriter, transposed } from "./host-matrix.js";
 import { invert } from "./last-level.js";
-import { type Dropping, droppedProduct } from "./product.js";
 import { choosePivots, type Pivots } from "./pivots.js";
+import { type Dropping, droppedProduct } from "./product.js";
 
 /** For a right-hand side v, the solution is `up` × (the next level's solution for `down` × v) + `factors` × v[`sources`]. */
 export interface Level {

@@ -88,4 +88,3 @@ export const indices = (count: number): Int32Array => new Int32Array(count).map(
 export function identity(n: number): HostMatrix {
   return { height: n, width: n, starts: indices(n + 1), columns: indices(n), values: new Float64Array(n).fill(1) };
 }
-

@@ -44,7 +44,15 @@ export function balance(a: HostMatrix): Scaling {
     if (sweep === SWEEPS) break;
     for (let column = 0; column < n; column++) after[column] = 1 / bounded(columnSums[column]);
   }
-  return { scaled: scaledBy(a, rowSizes.map((size) => 1 / size), after), rowSizes, after };
+  return {
+    scaled: scaledBy(
+      a,
+      rowSizes.map((size) => 1 / size),
+      after,
+    ),
+    rowSizes,
+    after,
+  };
 }
 
 /** Scales rows and columns alike, to a diagonal of ones. */

@@ -4,9 +4,9 @@ import { NotPositiveDefiniteError } from "../../shared/errors.js";
 import { seemsSymmetric } from "../linear-system.js";
 import type { Preconditioner } from "../preconditioner.js";
 import { checkSparse, type SparseMatrix } from "../sparse.js";
+import { eliminate, type HostFactors } from "./elimination.js";
 import { uploadFactors } from "./factors.js";
 import { type HostMatrix, identity, indices } from "./host-matrix.js";
-import { eliminate, type HostFactors } from "./elimination.js";
 import { type Dropping, droppedProduct } from "./product.js";
 import { balance, balanceDefinite } from "./scaling.js";
 
