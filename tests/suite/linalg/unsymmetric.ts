@@ -210,7 +210,7 @@ it("gmres solves a singular system only if it is consistent", ["slow"], async (g
   assert.deepEqual(x.shape, [0]);
 });
 
-it("gmres reads back once for many steps, and takes the solvers' options", async (gpu, open) => {
+it("gmres reads back once for many steps, and takes the solvers' options", ["slow"], async (gpu, open) => {
   using card = gpu.backend === "cpu" ? await open() : await open({ profile: "desktop" });
   const [triples, b] = [whirl(0.8), uniform([N], 5)];
   const a = upload(card, triples, N);
