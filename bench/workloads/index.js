@@ -22,6 +22,7 @@ import { nBody } from "./n-body.js";
 import { saxpy } from "./saxpy.js";
 import { largeSaxpy, largeSum } from "./scale.js";
 import { SIGNAL } from "./signal.js";
+import { SPARSE } from "./sparse.js";
 import { stencil } from "./stencil.js";
 import { sum } from "./sum.js";
 import { THROUGHPUT } from "./throughput.js";
@@ -74,6 +75,7 @@ export const WORKLOADS = {
   ...ARRAYS,
   ...LINALG,
   ...DECOMPOSITIONS,
+  ...SPARSE,
   ...SIGNAL,
   "N-body, 8,192": { run: nBody, targets: { "gpu.js": 1 / 1.5 } },
   "Mandelbrot, 1024²": { run: mandelbrot(1024), targets: { "gpu.js": 1 } },

@@ -11,14 +11,25 @@ function whirl() {
   for (let i = 0; i < N; i++) {
     const [x, y] = [i % SIDE, Math.floor(i / SIDE)];
     const [u, v] = [y / SIDE - 0.5, 0.5 - x / SIDE];
-    const links = [[true, i, 4], [x > 0, i - 1, -1 - u], [x < SIDE - 1, i + 1, u - 1], [y > 0, i - SIDE, -1 - v], [y < SIDE - 1, i + SIDE, v - 1]];
+    const links = [
+      [true, i, 4],
+      [x > 0, i - 1, -1 - u],
+      [x < SIDE - 1, i + 1, u - 1],
+      [y > 0, i - SIDE, -1 - v],
+      [y < SIDE - 1, i + SIDE, v - 1],
+    ];
     for (const [, column, value] of links.filter(([exists]) => exists)) {
       columns.push(column);
       values.push(value);
     }
     starts.push(columns.length);
   }
-  return { shape: [N, N], starts: Int32Array.from(starts), columns: Int32Array.from(columns), values: Float32Array.from(values) };
+  return {
+    shape: [N, N],
+    starts: Int32Array.from(starts),
+    columns: Int32Array.from(columns),
+    values: Float32Array.from(values),
+  };
 }
 
 function product({ starts, columns, values }, b, width) {
@@ -33,7 +44,11 @@ function sparseByDense({ gpu }) {
   const [entries, b] = [whirl(), noise(N * 32, 1)];
   const inputs = [sparseMatrix(gpu, entries), gpu.stream(b, [N, 32])];
   const loop = () => product(entries, b, 32);
-  return race([brooklet(() => matmul(...inputs), inputs), javascript(loop)], { expected: loop(), tolerance: 1e-5, rounds: 7 });
+  return race([brooklet(() => matmul(...inputs), inputs), javascript(loop)], {
+    expected: loop(),
+    tolerance: 1e-5,
+    rounds: 7,
+  });
 }
 
 /** The time of gmres includes that of its factors. Whole numbers make b exact, so both must give x to float32's accuracy. */
@@ -45,7 +60,11 @@ async function unsymmetric({ gpu }) {
     return x.readSync();
   }
   const contender = (name, solver) => ({ name, start: () => solver(a, b), ends: { sync } });
-  const table = await race([contender("Brooklet", gmres), contender("bicgstab, with the diagonal", bicgstab)], { expected, tolerance: 1e-5, rounds: 1 });
+  const table = await race([contender("Brooklet", gmres), contender("bicgstab, with the diagonal", bicgstab)], {
+    expected,
+    tolerance: 1e-5,
+    rounds: 1,
+  });
   for (const input of [a, b]) input.dispose();
   return table;
 }

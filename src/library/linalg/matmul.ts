@@ -17,6 +17,7 @@ import { type Data, withStreams } from "../shared/operands.js";
 import source from "./matmul.br";
 import { isNear, overflowOf } from "./overflow.js";
 import { pack, runsOf, unpack } from "./pack.js";
+import { isSparse, type SparseMatrix } from "./sparse.js";
 
 export interface MatmulOptions {
   /** Swaps the last two axes of `a` first. */
@@ -112,10 +113,12 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
  * those are an error when they are read.
  */
 export function matmul(a: Stream<"float32">, b: Stream<"float32">, options?: MatmulOptions): Stream<"float32">;
+export function matmul(a: SparseMatrix, b: Data, options?: MatmulOptions): Stream<"float32">;
 export function matmul(a: Data, b: Data, options?: MatmulOptions): Stream;
-export function matmul(a: Data, b: Data, options: MatmulOptions = {}): Stream {
+export function matmul(a: Data | SparseMatrix, b: Data, options: MatmulOptions = {}): Stream {
   checkArity("matmul", arguments, 3);
-  return withStreams("matmul", { a, b }, ({ a, b }) => productOf(a, b, options));
+  if (isSparse(a) && a.times) return a.times(b, options);
+  return withStreams("matmul", { a: a as Data, b }, ({ a, b }) => productOf(a, b, options));
 }
 
 function productOf(a: Stream, b: Stream, options: MatmulOptions): Stream {

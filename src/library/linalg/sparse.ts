@@ -12,7 +12,7 @@ export interface SparseMatrix extends Ranges {
   readonly values: Stream<"float32">;
   dispose(): void;
   /** @internal `matmul` calls this, so that a program without sparse matrices bundles no code for them. */
-  times(b: Data, options: object): Stream<"float32">;
+  times?(b: Data, options: object): Stream<"float32">;
 }
 
 /** A matrix's entries: with `rows` in any order (COO), or with `starts` in row order (CSR). Duplicates are summed. */
