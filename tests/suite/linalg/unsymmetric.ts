@@ -136,6 +136,17 @@ it("gmres solves a stiff flow and a plant with no diagonal, by default", ["smoke
   }
 });
 
+it("gmres solves for the b that it was given, though that is then overwritten", ["slow"], async (gpu) => {
+  const [triples, b] = [olmstead(), uniform([N], 7)];
+  function solver(a) {
+    using side = gpu.stream(b);
+    const solving = gmres(a, side);
+    side.write(gpu.ones([N]));
+    return solving;
+  }
+  await checked(solver, upload(gpu, triples, N), triples, b);
+});
+
 it("gmres solves random plants, at any scale", ["slow"], async (gpu) => {
   for (const [seed, scale] of [1, 1e-30, 1e30, 1].entries()) {
     const triples = plant(seed + 2).map(([i, j, value]) => [i, j, scale * value]);

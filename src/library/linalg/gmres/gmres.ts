@@ -3,6 +3,7 @@ import { checkArity, checkOptions, demand } from "../../shared/checks.js";
 import { ConvergenceError } from "../../shared/errors.js";
 import type { Data } from "../../shared/operands.js";
 import { progressReporter } from "../../shared/progress.js";
+import { cloneHandle } from "../../shared/state.js";
 import { spilu } from "../ilu/spilu.js";
 import type { Solver } from "../krylov.js";
 import { withSystem } from "../linear-system.js";
@@ -52,9 +53,13 @@ async function solveSparse(
   restart?: number,
 ): Promise<IterativeResult> {
   const report = progressReporter("gmres", given);
+  // The caller may write to these, or free them, before the second attempt.
+  using side = cloneHandle(b);
+  using initial = given.initial && cloneHandle(given.initial);
   let spent = 0;
   const options: typeof given = {
     ...given,
+    initial,
     onProgress(progress) {
       spent = progress.iterations;
       report(progress);
@@ -65,13 +70,13 @@ async function solveSparse(
       throw new ConvergenceError("gmres is slow with the diagonal");
   });
   try {
-    return await refine(trial, a, b, options);
+    return await refine(trial, a, side, options);
   } catch (error) {
     if (!(error instanceof ConvergenceError) || spent === given.maxIterations) throw error;
   }
   const preconditioner = await spilu(a);
   try {
-    return await refine(solverFor(b, restart), a, b, { ...options, preconditioner }, spent);
+    return await refine(solverFor(side, restart), a, side, { ...options, preconditioner }, spent);
   } finally {
     preconditioner.dispose();
   }
