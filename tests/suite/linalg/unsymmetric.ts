@@ -159,7 +159,7 @@ it("gmres solves random plants, at any scale", ["slow"], async (gpu) => {
   }
 });
 
-it("factors take a tenth of the diagonal's iterations, in each solver", ["slow"], async (gpu) => {
+it("factors let each solver finish in a few iterations, where the diagonal does not", ["slow"], async (gpu) => {
   const b = uniform([N], 2);
   for (const [solver, factor, triples] of [
     [gmres, spilu, whirl(0.8)],
@@ -168,8 +168,8 @@ it("factors take a tenth of the diagonal's iterations, in each solver", ["slow"]
   ]) {
     const a = upload(gpu, triples, N);
     const preconditioner = await factor(a);
-    const plain = await checked(solver, a, triples, b, { preconditioner: solver === gmres ? "diagonal" : "none" });
-    assert.isAtMost(await checked(solver, a, triples, b, { preconditioner }), plain / 10);
+    assert.isAtMost(await checked(solver, a, triples, b, { preconditioner }), 4);
+    await failure(() => solver(a, b, { preconditioner: "diagonal", maxIterations: 12 }), ConvergenceError, /after 12/);
   }
 });
 
@@ -223,7 +223,7 @@ it("gmres solves a singular system only if it is consistent", ["slow"], async (g
 
 it("gmres reads back once for many steps, and takes the solvers' options", ["slow"], async (gpu, open) => {
   using card = gpu.backend === "cpu" ? await open() : await open({ profile: "desktop" });
-  const [triples, b] = [whirl(0.8), uniform([N], 5)];
+  const [triples, b] = [whirl(0.8).concat(range(N, (i) => [i, i, 0.3])), uniform([N], 5)];
   const a = upload(card, triples, N);
   const { read, readSync } = Stream.prototype;
   let reads = 0;
