@@ -56,8 +56,10 @@ async function unsymmetric({ gpu }) {
   const [entries, expected] = [whirl(), noise(N, 2).map((u) => Math.round(100 * u))];
   const [a, b] = [sparseMatrix(gpu, entries), gpu.stream(product(entries, expected, 1))];
   async function sync(solving) {
-    using x = (await solving).x;
-    return x.readSync();
+    const { x } = await solving;
+    const numbers = x.readSync();
+    x.dispose();
+    return numbers;
   }
   const contender = (name, solver) => ({ name, start: () => solver(a, b), ends: { sync } });
   const table = await race([contender("Brooklet", gmres), contender("bicgstab, with the diagonal", bicgstab)], {
