@@ -7,7 +7,17 @@ import { expect, test } from "vitest";
 
 const SURPLUS = /takes (at most|no|one|two|\d)|needs \d to 3/;
 /** These have a type that spells out their parameters. */
-const DECLARED_APART = { erode: 6, dilate: 6, morphologyEx: 7, warpAffine: 6, warpPerspective: 6 };
+const DECLARED_APART = {
+  erode: 6,
+  dilate: 6,
+  morphologyEx: 7,
+  warpAffine: 6,
+  warpPerspective: 6,
+  ORB: 9,
+  ORB_create: 9,
+  BFMatcher: 2,
+};
+const CLASSES = ["ORB", "BFMatcher"];
 /** Exports that are marked internal, and so are in no reference. */
 const FOR_THE_BENCHMARK = ["blurShader", "handWrittenSum", "compare", "pullOn", "rawGl"];
 
@@ -27,7 +37,8 @@ test.each(["algorithms", "linalg", "signal", "graph", "cv", "io", "benchmark", "
       if (typeof value !== "function" || name.endsWith("Error") || FOR_THE_BENCHMARK.includes(name)) continue;
       // It takes any number of operands, and checks their count against its subscripts.
       if (name === "einsum") continue;
-      const call = async () => value(...Array(arities[name] + 1).fill(1));
+      const args = Array(arities[name] + 1).fill(1);
+      const call = async () => (CLASSES.includes(name) ? new value(...args) : value(...args));
       await expect(call, name).rejects.toThrow(`${name}() takes at most ${arities[name]} argument`);
     }
   },

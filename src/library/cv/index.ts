@@ -1,4 +1,5 @@
 export * from "./constants.js";
+export * from "./features/index.js";
 export { imread, imwrite } from "./files.js";
 export * from "./filters/index.js";
 export * from "./geometry/index.js";

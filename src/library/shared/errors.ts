@@ -15,6 +15,11 @@ export class ConvergenceError extends BrookletError {
   override name = "ConvergenceError";
 }
 
+/** Points that fix no transform: there are too few, or too many lie on one line. */
+export class DegeneratePointsError extends BrookletError {
+  override name = "DegeneratePointsError";
+}
+
 /** A graph in which some paths have no least length. */
 export class NegativeCycleError extends BrookletError {
   override name = "NegativeCycleError";
