@@ -94,3 +94,11 @@ test("a bundle holds the libraries of only the file formats that it imports, and
     [],
   ]);
 });
+
+test("ORB, the matcher and homographies each bring only their own kernels and packages", async () => {
+  const names = ["ORB", "BFMatcher", "findHomography", "getPerspectiveTransform", "warpPerspective"];
+  const bundles = await Promise.all(names.map((name) => bundleOf(name, "cv")));
+  const partsIn = (text) =>
+    ["void peaks(", "void distances(", "ml-matrix"].map((part) => Number(text.includes(part))).join("");
+  expect(bundles.map(partsIn)).toEqual(["100", "010", "001", "000", "000"]);
+});

@@ -11,3 +11,4 @@ import "./shapes.ts";
 import "./local-contrast.ts";
 import "./dense-flow.ts";
 import "./host-images.ts";
+import "./features.ts";

@@ -21,6 +21,8 @@ interface Search {
   readonly queries: number;
 }
 
+type Pairs = { readonly distance: Stream; readonly index: Stream };
+
 /** Past every distance. */
 const FAR = 2 ** 31 - 128;
 /** The most loop iterations of a fragment in one pass, which is within every driver's limit. */
@@ -28,6 +30,8 @@ const PASS_ITERATIONS = 40_000;
 /** A shorter slice of the train descriptors would cost more to merge than to search. */
 const MIN_SLICE = 32;
 const MAX_SLICES = 1024;
+/** Each search finds two more neighbours. For more than this many, one sort is quicker. */
+const MAX_SEARCHED = 32;
 /** The most distances that are sorted at once. */
 const BLOCK = 2 ** 21;
 
@@ -45,7 +49,7 @@ function byteDistances(norm: number): Uint8Array {
 const padded = (x: Stream, units: number[]): Stream =>
   x.pad(x.shape.map((size, axis): [number, number] => [0, (units[axis] - (size % units[axis])) % units[axis]]));
 
-function prepare(query: Stream, train: Stream, norm: number, mask?: Stream): Search {
+function prepare(query: Stream, train: Stream, norm: number, k: number, mask?: Stream): Search {
   const gpu = query.device;
   const COUNTS_BITS = isHamming(norm) && gpu.info.nativeIntegers;
   const LOOKS_UP = isHamming(norm) && !COUNTS_BITS;
@@ -61,6 +65,7 @@ function prepare(query: Stream, train: Stream, norm: number, mask?: Stream): Sea
     PAIRS: COUNTS_BITS && norm === NORM_HAMMING2,
     SQUARES: norm !== NORM_L1,
     HAS_MASK: mask !== undefined,
+    RESUMES: k > 2,
     FAR,
   });
   const inFours = (x: Stream): Stream => x.reshape([x.shape[0], -1, 4]);
@@ -76,8 +81,11 @@ function prepare(query: Stream, train: Stream, norm: number, mask?: Stream): Sea
   };
 }
 
-/** Each fragment keeps the nearest two of a slice of the train descriptors. There are enough slices to fill the device. */
-function nearestTwo({ kernels, inputs, sumType }: Search): Neighbours {
+/**
+ * The nearest two after those that are `known`. Each fragment searches a slice of the train descriptors, and there are
+ * enough slices to fill the device.
+ */
+function nextTwo({ kernels, inputs, sumType }: Search, known: Pairs): Pairs {
   const [{ device: gpu, shape }, train] = inputs;
   const [queries, [count, groups]] = [shape[1], train.shape];
   // A fragment has four queries.
@@ -87,9 +95,23 @@ function nearestTwo({ kernels, inputs, sumType }: Search): Neighbours {
   const best = { distance: gpu.full(states, FAR, sumType).compute(), index: gpu.full(states, -1, "int32").compute() };
   const most = Math.max(Math.floor(PASS_ITERATIONS / (groups + 2) / 4), 1);
   for (let start = 0; start < length; start += 4 * most)
-    kernels.search(...inputs, length, start, Math.min(most, (length - start) / 4), best, best);
-  const merged = kernels.merge.over([queries])(best.distance, best.index) as unknown as typeof best;
-  return { stride: 2, indices: merged.index.readSync(), distances: merged.distance.readSync() };
+    kernels.search(...inputs, length, start, Math.min(most, (length - start) / 4), known, best, best);
+  return kernels.merge.over([1, queries])(best.distance, best.index) as unknown as Pairs;
+}
+
+function nearestFew(search: Search, k: number): Neighbours {
+  const gpu = search.inputs[0].device;
+  const found: Pairs[] = [];
+  const none = { distance: gpu.full([1, 1, 2], -1, search.sumType), index: gpu.full([1, 1, 2], -1, "int32") };
+  while (2 * found.length < k) found.push(gpu.scope(() => nextTwo(search, found.at(-1) ?? none)));
+  const read = (field: keyof Pairs): ArrayLike<number> =>
+    gpu
+      .concatenate(
+        found.map((pairs) => pairs[field]),
+        2,
+      )
+      .readSync();
+  return { stride: 2 * found.length, indices: read("index"), distances: read("distance") };
 }
 
 /** Sorts the distances of a block of queries at a time. The sort is stable, so ties stay in the order of their indices. */
@@ -111,7 +133,7 @@ function nearestMany({ kernels, inputs, queries }: Search, k: number): Neighbour
 /** The `k` or more nearest rows of `train` for each row of `query`. Neither is empty, and floats are at most 1 in size. */
 export function nearest(query: Stream, train: Stream, norm: number, k: number, mask?: Stream): Neighbours {
   return query.device.scope(() => {
-    const search = prepare(query, train, norm, mask);
-    return k <= 2 ? nearestTwo(search) : nearestMany(search, k);
+    const search = prepare(query, train, norm, k, mask);
+    return k <= MAX_SEARCHED ? nearestFew(search, Math.min(k, train.shape[0])) : nearestMany(search, k);
   });
 }

@@ -12,8 +12,8 @@ export interface Trials {
   readonly confidence: number;
 }
 
-/** Samples that cannot be views of a plane cost little, and are not counted as trials until there are this many for one. */
-const DRAWS_PER_TRIAL = 100;
+/** A sample that cannot be two views of a plane is no trial. After so many in a row, the search gives up. */
+const MAX_MISSES = 10_000;
 /** Four inliers that lie close together fit the rest badly, so one good sample is not enough. */
 const MIN_TRIALS = 200;
 const REFITS = 8;
@@ -67,12 +67,12 @@ export function ransac(
   const random = seededRandom(1);
   let best: Matrix3 | undefined;
   let [least, needed] = [Infinity, maxIters];
-  for (let trials = 0, draws = 0; trials < needed && draws < DRAWS_PER_TRIAL * needed; draws++) {
+  for (let trials = 0, misses = 0; trials < needed && misses < MAX_MISSES; misses++) {
     // A pair that is drawn twice makes a flat triangle.
     const sample = [0, 1, 2, 3].map(() => Math.floor(random() * from.length));
     const [corners, images] = [pick(from, sample), pick(to, sample)];
     if (!isPlausible(corners, images)) continue;
-    trials++;
+    [trials, misses] = [trials + 1, 0];
     const h = throughFour(corners, images);
     const cost = costOf(h, from, to, threshold);
     if (!(cost < least)) continue;
