@@ -1,6 +1,7 @@
 // A demo is a module with
 //   kernels               from kernelsAt, for its source
-//   controls              by setting: a `label` and a `value`; `range`, `options` or a file's `read`; whether it `restarts`
+//   controls              by setting: a `label` and a `value`; `range`, `options` or a file's `read`; whether it `restarts`.
+//                         With `multiple`, `read` gets a list: of files in a page, and of paths in Node.
 //   start(gpu, settings)  gives a simulation: its `state` of streams, `frame()` for the next picture, and maybe
 //                         `drag(x, y, dx, dy)` and `figures()`
 //   hint, frames          a line for the visitor, and how many frames make a good picture
@@ -30,6 +31,11 @@ export const DEMOS = {
     title: "Vision",
     about: "Edges, corners and tracking on a photograph, a video or your camera.",
     load: () => import("../vision/demo.js"),
+  },
+  panorama: {
+    title: "Panorama",
+    about: "Two photographs, matched by their corners and joined into one.",
+    load: () => import("../panorama/demo.js"),
   },
   signals: {
     title: "Signals",

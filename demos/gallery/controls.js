@@ -1,6 +1,6 @@
 import { element } from "./dom.js";
 
-function fileControl(key, { label, accept, read, live }, { change, report }) {
+function fileControl(key, { label, accept, read, live, multiple = false }, { change, report }) {
   async function take(what, open) {
     try {
       change(await open());
@@ -8,17 +8,24 @@ function fileControl(key, { label, accept, read, live }, { change, report }) {
       report(`${what}: ${error.message}`);
     }
   }
-  const load = (file) => file && take(`Cannot read ${file.name}`, () => read(file));
+  function load(chosen) {
+    const files = [...chosen].slice(0, multiple ? undefined : 1);
+    const names = files.map(({ name }) => name).join(" and ");
+    if (files.length > 0) take(`Cannot read ${names}`, () => read(multiple ? files : files[0]));
+  }
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
-    load(event.dataTransfer.files[0]);
+    load(event.dataTransfer.files);
   });
-  const input = element("input", { type: "file", name: key, accept, onchange: () => load(input.files[0]) });
+  const input = element("input", { type: "file", name: key, accept, multiple, onchange: () => load(input.files) });
   const button =
     live &&
     element("button", { id: "live", onclick: () => take(`Cannot ${live.label.toLowerCase()}`, live.open) }, live.label);
-  return [element("label", {}, `${label}, or drop one here`, input), ...(live ? [button] : [])];
+  return [
+    element("label", {}, `${label}, or drop ${multiple ? "them" : "one"} here`, input),
+    ...(live ? [button] : []),
+  ];
 }
 
 /** The elements for one of a demo's controls. `change` gets each new value, and `report` what went wrong. */

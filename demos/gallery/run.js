@@ -6,9 +6,9 @@ import { Presets, SingleBar } from "cli-progress";
 import { Argument, Option, program } from "commander";
 import { BACKENDS, begin, DEMOS, settingsOf } from "./catalogue.js";
 
-async function settingOf({ value, options, range, read, live }, text) {
+async function settingOf({ value, options, range, read, live, multiple }, text) {
   if (live) throw new Error("it needs a browser");
-  if (read) return read(new Blob([readFileSync(text)]));
+  if (read) return read(multiple ? text.split(",") : new Blob([readFileSync(text)]));
   const [isRight, wanted] = range
     ? [text !== "" && +text >= range[0] && +text <= range[1], `a number from ${range[0]} to ${range[1]}`]
     : [(options ?? ["true", "false"]).includes(text), `one of ${(options ?? ["true", "false"]).join(", ")}`];

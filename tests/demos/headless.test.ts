@@ -12,6 +12,7 @@ const OTHERS = [
   ["signals", { view: "radar" }],
   ["signals", { view: "MRI" }],
   ["vision", { view: "edges" }],
+  ["panorama", { view: "matches" }],
 ];
 
 test.each([...Object.keys(DEMOS).map((name) => [name, {}]), ...OTHERS])(

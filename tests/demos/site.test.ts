@@ -37,7 +37,7 @@ test("the gallery has a thumbnail and a link for each demo", async () => {
 
 test.each(Object.keys(DEMOS))("%s runs, and answers its controls", async (name) => {
   // These take long to compile for a GPU, on which other tests run their kernels.
-  const backend = ["vision", "graph", "collisions"].includes(name) ? "cpu" : "webgl2";
+  const backend = ["vision", "panorama", "graph", "collisions"].includes(name) ? "cpu" : "webgl2";
   const { page, problems, shows } = await site.open(`demo.html?name=${name}&backend=${backend}`);
   await shows("#figures", backend);
   await shows("#source", "kernel void");
@@ -88,6 +88,20 @@ test("a bad file and a refused camera get a message, and a good file is used", a
     expect(problems).toEqual([]);
     await page.close();
   }
+});
+
+test("the panorama joins the visitor's two photographs, and says when they do not overlap", async () => {
+  const { page, problems, shows } = await site.open("demo.html?name=panorama&backend=cpu");
+  const choose = async (...files) => (await page.$("[type=file]")).uploadFile(...files.map((file) => join(ROOT, file)));
+  const [left, right] = ["left", "right"].map((side) => `demos/jobs/data/raccoon-${side}.jpg`);
+  await shows("#figures", "Error");
+  await choose(left);
+  await shows("#message", "choose two photographs at once");
+  await choose(left, "tests/reference/photos/camera.jpg");
+  await shows("#message", "do not seem to overlap");
+  await seeChange(page, () => choose(left, right));
+  expect([...problems, await page.$eval("#message", (message) => message.textContent)]).toEqual([""]);
+  await page.close();
 });
 
 test("the playground shows errors and GLSL as one types, and a link runs nothing but its kernel", async () => {

@@ -1,9 +1,12 @@
 // @module-tag slow
 import { readFileSync } from "node:fs";
 import { createDevice } from "brooklet";
+import { imread } from "brooklet/cv";
 import { afterAll, expect, test } from "vitest";
 import * as collisions from "../../demos/collisions/demo.js";
 import { flow } from "../../demos/fluid/demo.js";
+import * as panorama from "../../demos/panorama/demo.js";
+import { register } from "../../demos/panorama/register.js";
 import { replicasOf, sample } from "../../demos/protein/demo.js";
 import { modelOf, readResidues } from "../../demos/protein/model.js";
 import * as raytracer from "../../demos/raytracer/demo.js";
@@ -11,7 +14,9 @@ import { readObj, tablesOf, teapot } from "../../demos/raytracer/mesh.js";
 import * as signals from "../../demos/signals/demo.js";
 import { ELLIPSES, mri } from "../../demos/signals/mri.js";
 import * as vision from "../../demos/vision/demo.js";
+import known from "../reference/panorama.json";
 import { close, range, same, seeded } from "../support/check.ts";
+import { cornerError } from "../support/homography.ts";
 import { photo, upload } from "../support/oracle.ts";
 
 const [gpu, cpu] = await Promise.all(["webgl2", "cpu"].map((backend) => createDevice({ backend })));
@@ -199,6 +204,20 @@ test("vision: a known shift is recovered", async () => {
     0,
     0.1,
   );
+});
+
+test("panorama: a known homography is recovered within a pixel, and photographs that do not overlap are refused", async () => {
+  const paths = [
+    "demos/jobs/data/raccoon-left.jpg",
+    "demos/jobs/data/raccoon-right.jpg",
+    "tests/reference/photos/camera.jpg",
+  ];
+  const [left, right, other] = await Promise.all(paths.map((path) => imread(cpu, path)));
+  expect(cornerError(register(left, right).homography, known.homography, known.overlap)).toBeLessThan(1);
+  expect(() => register(left, other)).toThrow(/do not seem to overlap/);
+  expect(() => register(left, cpu.zeros([99, 99, 3], "uint8"))).toThrow(/do not seem to overlap: only 0/);
+  const sample = await panorama.start(cpu, { turn: 30, zoom: 1.5 });
+  expect(sample.figures()["Error, pixels"]).toBeLessThan(1);
 });
 
 test("signals: the echo's delay, and the phantom, are recovered", async () => {
