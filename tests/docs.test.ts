@@ -46,7 +46,7 @@ const commandsOf = (code) =>
     .filter((line) => COMMAND.test(line));
 
 async function runModule({ code, language, line }, cwd, page) {
-  const given = /algorithms|linalg|sparse|signal|graph|cv|io\.md|trace|coming-from/.test(page)
+  const given = /algorithms|linalg|sparse|signal|graph|cv|features|io\.md|trace|coming-from/.test(page)
     ? GIVEN.replace("webgl2", "cpu")
     : GIVEN;
   const text = /createDevice|gpu\.js"/.test(code) ? code : given + code;

@@ -15,6 +15,7 @@ import { CPU_WRITES } from "./cpu-writes.js";
 import { CV } from "./cv.js";
 import { DECOMPOSITIONS } from "./decompositions.js";
 import { onDevices, onUnsignedGpuJs, onWebGl1TensorFlow } from "./devices.js";
+import { FEATURES } from "./features.js";
 import { GPU_JS, GPU_JS_SMALL } from "./gpu-js.js";
 import { LINALG } from "./linalg.js";
 import { mandelbrot } from "./mandelbrot.js";
@@ -85,6 +86,7 @@ export const WORKLOADS = {
   ...GPU_JS_SMALL,
   ...THROUGHPUT,
   ...CV,
+  ...FEATURES,
   ...CPU,
   ...CPU_WRITES,
 };
