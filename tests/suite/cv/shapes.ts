@@ -53,6 +53,8 @@ it("the measures of a contour and approxPolyDP are OpenCV's", async (gpu) => {
   for (const curve of some(gpu, [...contours, ...scribbles, [...scribbles[9], scribbles[9][0]]], 9)) {
     const [mat, dst] = [cv.matFromArray(curve.length, 1, cv.CV_32FC2, curve.flat()), new cv.Mat()];
     assert.deepEqual(ours.boundingRect(curve), cv.boundingRect(mat));
+    const [found, expected] = [ours.moments(curve), cv.moments(mat)];
+    for (const key of Object.keys(expected)) close([found[key]], [expected[key]], 1e-7, 1e-6, `${key} of ${curve}: `);
     for (const flag of [true, false]) {
       assert.equal(ours.contourArea(curve, flag), cv.contourArea(mat, flag));
       close([ours.arcLength(curve, flag)], [cv.arcLength(mat, flag)], 1e-6);

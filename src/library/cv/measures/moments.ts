@@ -1,6 +1,7 @@
 import { checkArity } from "../../shared/checks.js";
 import { checkImage, type Image } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
+import { type Contour, checkCurve, contourArea } from "../shapes/polygons.js";
 
 /**
  * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner.
@@ -51,9 +52,10 @@ function partsOf(image: Image): Image[] {
   return parts.map((part, k) => (k < count - 1 ? part.and(255) : part));
 }
 
-/** The moments of an image up to the third order. With `binaryImage`, any pixel but 0 counts as 1. It waits for the GPU. */
-export function moments(src: Image, binaryImage = false): Moments {
-  checkArity("moments", arguments, 2);
+/** The sum of x^p y^q times the pixel, for any p and q. */
+type Totals = (p: number, q: number) => number;
+
+function imageTotals(src: Image, binaryImage: boolean): Totals {
   const { width, height } = checkImage("moments", "src", src, { channels: [1] });
   const [rows, columns] = [height, width].map((size) => Math.ceil(size / 32));
   const sums = src.device.scope(() => {
@@ -65,7 +67,7 @@ export function moments(src: Image, binaryImage = false): Moments {
         .map((stream) => stream.readSync()),
     );
   });
-  const total = (p: number, q: number): number => {
+  return (p, q) => {
     let sum = 0;
     for (let block = 0; block < rows * columns; block++) {
       const own = (i: number, j: number): number => {
@@ -78,6 +80,33 @@ export function moments(src: Image, binaryImage = false): Moments {
     }
     return sum;
   };
+}
+
+/** The integrals over a polygon, as a sum over the triangles that each side makes with the origin. */
+function polygonTotals(points: Contour): Totals {
+  const orientation = Math.sign(contourArea(points, true));
+  return (p, q) => {
+    const sum = points.reduce((total, [x, y], side) => {
+      const [fromX, fromY] = points.at(side - 1) as number[];
+      let terms = 0;
+      for (let i = 0; i <= p; i++)
+        for (let j = 0; j <= q; j++) {
+          const ways = BINOMIALS[i + j][j] * BINOMIALS[p + q - i - j][q - j];
+          terms += ways * x ** i * y ** j * fromX ** (p - i) * fromY ** (q - j);
+        }
+      return total + (fromX * y - x * fromY) * terms;
+    }, 0);
+    return orientation && (orientation * sum) / ((p + q + 2) * (p + q + 1) * BINOMIALS[p + q][p]);
+  };
+}
+
+/**
+ * The moments up to the third order, of an image or of the inside of a contour on the host. With `binaryImage`, any pixel
+ * but 0 counts as 1. For an image it waits for the GPU.
+ */
+export function moments(src: Image | Contour, binaryImage = false): Moments {
+  checkArity("moments", arguments, 2);
+  const total = Array.isArray(src) ? polygonTotals(checkCurve("moments", "src", src)) : imageTotals(src, binaryImage);
   const result: Record<string, number> = Object.fromEntries(ORDERS.map(([name, p, q]) => [`m${name}`, total(p, q)]));
   const inverse = Math.abs(result.m00) > Number.EPSILON ? 1 / result.m00 : 0;
   for (const [name, p, q] of ORDERS.slice(3)) {
