@@ -102,3 +102,10 @@ test("ORB, the matcher and homographies each bring only their own kernels and pa
     ["void peaks(", "void distances(", "ml-matrix"].map((part) => Number(text.includes(part))).join("");
   expect(bundles.map(partsIn)).toEqual(["100", "010", "001", "000", "000"]);
 });
+
+test("each operator on shapes and motion brings only its own kernels", async () => {
+  const names = ["findContours", "distanceTransform", "createCLAHE", "calcOpticalFlowFarneback", "GaussianBlur"];
+  const bundles = await Promise.all(names.map((name) => bundleOf(name, "cv")));
+  const kernelsIn = (text) => ["gapsOf", "tables", "fitRows"].filter((name) => text.includes(`void ${name}(`)).join();
+  expect(bundles.map(kernelsIn)).toEqual(["", "gapsOf", "tables", "fitRows", ""]);
+});
