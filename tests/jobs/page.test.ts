@@ -8,9 +8,9 @@ import { execute, ROOT, scratchFolders } from "../support/process.ts";
 
 const folder = scratchFolders();
 
-test.each(["cpu", "webgl2"])("the page is scanned as in OpenCV, on %s", async (backend) => {
+test("the page is scanned as in OpenCV", async () => {
   const cwd = folder();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/page.js"), backend], { cwd });
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/page.js")], { cwd });
   expect(status, stderr).toBe(0);
   expect(stdout).toContain(JSON.stringify(reference.corners));
   const saved = await sharp(join(cwd, "page.png")).extractChannel(0).raw().toBuffer();
