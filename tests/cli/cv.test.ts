@@ -41,6 +41,15 @@ test("steps take sizes, kernels and lists, and a repeated measure is numbered", 
   );
 });
 
+test("a border, a distance transform and a CLAHE are steps", async () => {
+  const files = { "a.png": await pngOf(Array(9).fill(9), 1) };
+  const line =
+    "cv cvtColor:COLOR_RGB2GRAY createCLAHE:0,1x1 minMaxLoc copyMakeBorder:1,1,1,1,BORDER_CONSTANT distanceTransform:DIST_L1,3 calcHist:[0],null,[2],[0,2]";
+  const { stdout } = await succeeds(`${line} -i a.png --backend cpu`, files);
+  expect(stdout).toContain('"minVal":255');
+  expect(stdout).toContain("calcHist=[24,9]");
+});
+
 test("a bare size in the place of a structuring element is a rectangle", async () => {
   const files = { "a.png": await pngOf([0, 0, 0, 0, 9, 0, 0, 0, 0], 1) };
   const line = "cv cvtColor:COLOR_RGB2GRAY dilate:5x1 countNonZero morphologyEx:MORPH_ERODE,3x1 countNonZero";

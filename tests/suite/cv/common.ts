@@ -18,6 +18,9 @@ const isThinned = (gpu) => import.meta.env?.MODE === "test" && gpu.backend !== "
 
 export const some = (gpu, list, count = 1) => (isThinned(gpu) ? list.slice(-count) : list);
 
+/** The same in every run, for lists whose earlier items add nothing that depends on the device. */
+export const few = (gpu, list, count = 1) => (gpu.backend === "cpu" ? list : list.slice(-count));
+
 function ofOneKind(gpu, pictures, label) {
   const kindOf = ({ data, shape }) => `${data.constructor.name} ${shape[2]}`;
   const kinds = [...new Set(pictures.map(kindOf))];

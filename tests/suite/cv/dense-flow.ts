@@ -4,7 +4,7 @@ import { assert } from "chai";
 import { close, failure, same } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { oracle, photo, upload } from "../../support/oracle.ts";
-import { some } from "./common.ts";
+import { few } from "./common.ts";
 
 const it = group("cv, dense flow", ["slow-on-gpu"]);
 
@@ -27,7 +27,7 @@ it("calcOpticalFlowFarneback gives OpenCV's field", async (gpu) => {
     [0.4, 5, 21, 2, 5, 1.1, ours.OPTFLOW_USE_INITIAL_FLOW | ours.OPTFLOW_FARNEBACK_GAUSSIAN],
     USUAL,
   ];
-  for (const args of some(gpu, settings, 2)) {
+  for (const args of few(gpu, settings, 2)) {
     const { data } = await oracle([...pictures, guess], (cv, prev, next, first, flow) => {
       first.copyTo(flow);
       cv.calcOpticalFlowFarneback(prev, next, flow, ...args);
@@ -71,4 +71,20 @@ it("calcOpticalFlowFarneback names what is wrong", async (gpu) => {
       type,
       message,
     );
+});
+
+it("the flow, the distance transform and CLAHE read nothing back, and leave only their results", async (gpu) => {
+  const [prev, next] = (await views(470, 290)).map((picture) => upload(gpu, picture));
+  for (const run of [
+    () => ours.calcOpticalFlowFarneback(prev, next, null, ...USUAL),
+    () => ours.distanceTransform(prev, ours.DIST_L1, 3),
+    () => ours.createCLAHE(2, [2, 1]).apply(prev),
+  ]) {
+    // A first call may probe the device.
+    run().dispose();
+    const before = gpu.stats();
+    run().dispose();
+    const { liveBytes, downloadedBytes } = gpu.stats();
+    same([liveBytes, downloadedBytes], [before.liveBytes, before.downloadedBytes], `${run}: `);
+  }
 });

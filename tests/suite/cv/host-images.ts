@@ -3,7 +3,7 @@ import * as ours from "brooklet/cv";
 import { assert } from "chai";
 import { failure, range, same, seeded } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
-import { some } from "./common.ts";
+import { few } from "./common.ts";
 
 const it = group("cv, images on the host", ["slow-on-gpu"]);
 
@@ -26,7 +26,7 @@ it("rows of numbers beside a stream give what a stream of them gives", (gpu) => 
     (as) => ours.addWeighted(a, 0.5, as(B), 0.25, 1),
     (as) => ours.subtract(as(A), b, as(MASK)),
   ];
-  for (const call of some(gpu, calls, 2)) {
+  for (const call of few(gpu, calls, 2)) {
     const expected = call((image, dtype = "uint8") => gpu.stream(image, null, dtype));
     const found = call((image) => image);
     assert.equal(found.dtype, expected.dtype, `${call}`);

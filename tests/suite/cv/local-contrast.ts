@@ -4,7 +4,7 @@ import { assert } from "chai";
 import { failure } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, photo, randomImage } from "../../support/oracle.ts";
-import { GREY, large, samples, size, some } from "./common.ts";
+import { few, GREY, large, samples, size } from "./common.ts";
 
 const it = group("cv, borders and local contrast", ["slow-on-gpu"]);
 
@@ -15,7 +15,7 @@ it("copyMakeBorder gives OpenCV's borders, also wider than the image", async (gp
     [1, "int16"],
     [3, "uint8"],
   ];
-  for (const picture of some(gpu, await samples(kinds)))
+  for (const picture of few(gpu, await samples(kinds)))
     for (const border of [0, 1, 2, 3, 4]) {
       const args = [3, 0, 20, 64, border, [-7.5, 300, 2.5, 4]];
       await agree(
@@ -47,8 +47,8 @@ const equalises = (gpu, picture, clipLimit, grid) =>
 
 it("createCLAHE gives OpenCV's levels, whether or not the tiles divide the image", async (gpu) => {
   const even = await photo({ channels: 1, box: [250, 100, 64, 48] });
-  for (const picture of some(gpu, [even, ...(await samples(GREY)), await large()], 2))
-    for (const [clipLimit, grid] of some(gpu, [
+  for (const picture of few(gpu, [even, ...(await samples(GREY)), await large()], 2))
+    for (const [clipLimit, grid] of few(gpu, [
       [40, size(8)],
       [0, size(1)],
       [0.1, size(4, 5)],
@@ -59,7 +59,7 @@ it("createCLAHE gives OpenCV's levels, whether or not the tiles divide the image
 
 it("createCLAHE takes 16 bits", async (gpu) => {
   const picture = randomImage(1, [47, 61], 1, "uint16", [0, 256]);
-  for (const clipLimit of some(gpu, [0, 300]))
+  for (const clipLimit of few(gpu, [0, 300]))
     await equalises(gpu, { ...picture, data: picture.data.map((x) => x * x) }, clipLimit, size(2, 1));
 });
 

@@ -4,7 +4,7 @@ import { assert } from "chai";
 import { close, failure, range, same, seeded } from "../../support/check.ts";
 import { group } from "../../support/harness.ts";
 import { agree, opencv, oracle, photo, randomImage, SIZES, upload } from "../../support/oracle.ts";
-import { point, some } from "./common.ts";
+import { few, point } from "./common.ts";
 
 const it = group("cv, shapes", ["slow-on-gpu"]);
 
@@ -35,7 +35,7 @@ it("findContours gives OpenCV's points, order and hierarchy", async (gpu) => {
   const ring = (i) => Math.max(Math.abs((i % 15) - 7), Math.abs(Math.floor(i / 15) - 7));
   const nested = { data: new Uint8Array(225).map((_, i) => ring(i) % 2), shape: [15, 15] };
   const noise = range(60, (seed) => speckles(seed, [...SIZES, [23, 19]][seed % 7], [0, 0.3, 0.5, 0.7, 1][seed % 5]));
-  for (const [i, picture] of some(gpu, [...noise, await blobs(), nested], 3).entries())
+  for (const [i, picture] of few(gpu, [...noise, await blobs(), nested], 3).entries())
     for (const mode of [ours.RETR_EXTERNAL, ours.RETR_LIST, ours.RETR_CCOMP, ours.RETR_TREE]) {
       const args = [mode, i % 2 ? ours.CHAIN_APPROX_NONE : ours.CHAIN_APPROX_SIMPLE, point(i % 3, -4)];
       const found = ours.findContours(upload(gpu, picture), ...args);
@@ -50,7 +50,7 @@ it("the measures of a contour and approxPolyDP are OpenCV's", async (gpu) => {
   const next = seeded(3);
   const { contours } = await theirContours(await blobs(), ours.RETR_LIST, ours.CHAIN_APPROX_NONE);
   const scribbles = range(60, (n) => range(1 + (n % 15), () => range(2, () => Math.floor(40 * next() - 20) / 4)));
-  for (const curve of some(gpu, [...contours, ...scribbles, [...scribbles[9], scribbles[9][0]]], 9)) {
+  for (const curve of few(gpu, [...contours, ...scribbles, [...scribbles[9], scribbles[9][0]]], 9)) {
     const [mat, dst] = [cv.matFromArray(curve.length, 1, cv.CV_32FC2, curve.flat()), new cv.Mat()];
     assert.deepEqual(ours.boundingRect(curve), cv.boundingRect(mat));
     const [found, expected] = [ours.moments(curve), cv.moments(mat)];
@@ -93,7 +93,7 @@ const METRICS = [
 it("distanceTransform gives OpenCV's distances, near and far", async (gpu) => {
   const sizes = [...SIZES, [70, 150], [67, 33]];
   const pictures = range(32, (seed) => speckles(seed, sizes[seed % 8], [0.5, 0.9, 0.99, 0.999][seed >> 3]));
-  for (const picture of some(gpu, [await blobs(), ...pictures], 2)) {
+  for (const picture of few(gpu, [await blobs(), ...pictures], 2)) {
     picture.data[7 % picture.data.length] = 0;
     for (const metric of METRICS) {
       const { data } = await oracle(picture, (cv, src, dst) => cv.distanceTransform(src, dst, ...metric));
