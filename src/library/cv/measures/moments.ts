@@ -1,7 +1,8 @@
 import { checkArity } from "../../shared/checks.js";
+import { checkPoints, type Pair } from "../features/points.js";
 import { checkImage, type Image } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
-import { type Contour, checkCurve, contourArea } from "../shapes/polygons.js";
+import { type Contour, contourArea } from "../shapes/polygons.js";
 
 /**
  * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner.
@@ -83,11 +84,11 @@ function imageTotals(src: Image, binaryImage: boolean): Totals {
 }
 
 /** The integrals over a polygon, as a sum over the triangles that each side makes with the origin. */
-function polygonTotals(points: Contour): Totals {
+function polygonTotals(points: Pair[]): Totals {
   const orientation = Math.sign(contourArea(points, true));
   return (p, q) => {
     const sum = points.reduce((total, [x, y], side) => {
-      const [fromX, fromY] = points.at(side - 1) as number[];
+      const [fromX, fromY] = points.at(side - 1) as Pair;
       let terms = 0;
       for (let i = 0; i <= p; i++)
         for (let j = 0; j <= q; j++) {
@@ -106,7 +107,7 @@ function polygonTotals(points: Contour): Totals {
  */
 export function moments(src: Image | Contour, binaryImage = false): Moments {
   checkArity("moments", arguments, 2);
-  const total = Array.isArray(src) ? polygonTotals(checkCurve("moments", "src", src)) : imageTotals(src, binaryImage);
+  const total = Array.isArray(src) ? polygonTotals(checkPoints("moments", "src", src)) : imageTotals(src, binaryImage);
   const result: Record<string, number> = Object.fromEntries(ORDERS.map(([name, p, q]) => [`m${name}`, total(p, q)]));
   const inverse = Math.abs(result.m00) > Number.EPSILON ? 1 / result.m00 : 0;
   for (const [name, p, q] of ORDERS.slice(3)) {

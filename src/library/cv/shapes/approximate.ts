@@ -1,7 +1,8 @@
 // Douglas and Peucker's simplification, with OpenCV's choice of starting points and of ties.
 
 import { checkArity, demand } from "../../shared/checks.js";
-import { type Contour, type Curve, checkCurve, checkFlag } from "./polygons.js";
+import { checkPoints, type Points } from "../features/points.js";
+import { type Contour, checkFlag } from "./polygons.js";
 
 type Vertex = Contour[number];
 
@@ -71,10 +72,10 @@ function straighten(points: Contour, closed: boolean, epsilon: number): Contour 
 }
 
 /** A polygon or a line of fewer points, which strays from the curve by about `epsilon` at most. */
-export function approxPolyDP(curve: Curve, epsilon: number, closed: boolean): Contour {
+export function approxPolyDP(curve: Points, epsilon: number, closed: boolean): Contour {
   checkArity("approxPolyDP", arguments, 3);
   const name = "approxPolyDP";
-  const points = checkCurve(name, "curve", curve);
+  const points = checkPoints(name, "curve", curve) as Contour;
   demand(Number.isFinite(epsilon) && epsilon >= 0, name, "epsilon", "a finite number from 0 up", epsilon);
   checkFlag(name, "closed", closed);
   const last = points.length - 1;
