@@ -1,4 +1,4 @@
-import { bicgstab, gmres, matmul, sparseMatrix } from "brooklet/linalg";
+import { gmres, matmul, sparseMatrix } from "brooklet/linalg";
 import { brooklet, javascript } from "../contenders.js";
 import { noise, race } from "../measure.js";
 
@@ -51,7 +51,7 @@ function sparseByDense({ gpu }) {
   });
 }
 
-/** The time of gmres includes that of its factors. Whole numbers make b exact, so both must give x to float32's accuracy. */
+/** The time of gmres includes that of its factors. Whole numbers make b exact, so it must give x to float32's accuracy. */
 async function unsymmetric({ gpu }) {
   const [entries, expected] = [whirl(), noise(N, 2).map((u) => Math.round(100 * u))];
   const [a, b] = [sparseMatrix(gpu, entries), gpu.stream(product(entries, expected, 1))];
@@ -61,12 +61,8 @@ async function unsymmetric({ gpu }) {
     x.dispose();
     return numbers;
   }
-  const contender = (name, solver) => ({ name, start: () => solver(a, b), ends: { sync } });
-  const table = await race([contender("Brooklet", gmres), contender("bicgstab, with the diagonal", bicgstab)], {
-    expected,
-    tolerance: 1e-5,
-    rounds: 1,
-  });
+  const contender = { name: "Brooklet", start: () => gmres(a, b), ends: { sync } };
+  const table = await race([contender], { expected, tolerance: 1e-5, rounds: 1 });
   for (const input of [a, b]) input.dispose();
   return table;
 }
