@@ -3,7 +3,18 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { ArgumentError, BrookletError, createDevice, LimitError, ShapeError } from "brooklet";
-import { FormatError, load, mmread, mmwrite, readCsv, readWav, save, savezCompressed, writeCsv } from "brooklet/io";
+import {
+  FormatError,
+  load,
+  mmread,
+  mmwrite,
+  readCsv,
+  readWav,
+  save,
+  savezCompressed,
+  writeCsv,
+  writeWav,
+} from "brooklet/io";
 import { expect, test } from "vitest";
 import reference from "../reference/formats.json";
 import { failure, seeded } from "../support/check.ts";
@@ -46,19 +57,37 @@ test("a gzipped file may unpack to maxBytes, whatever size it declares", async (
   const plain = await save(null, new Uint8Array(100_000));
   const file = gzipSync(plain);
   expect((await load(gpu, file, { maxBytes: plain.length })).size).toBe(100_000);
-  await failure(() => load(gpu, file, { maxBytes: plain.length - 1 }), LimitError, /unpack to more than.*maxBytes/);
+  await failure(() => load(gpu, file, { maxBytes: plain.length - 1 }), LimitError, /take more than.*maxBytes/);
   using small = await createDevice({ backend: "cpu", maxBytes: 50_000 });
   expect(small.info.maxBytes).toBe(50_000);
-  await failure(() => load(small, file), LimitError, /unpack to more than 50000 bytes/);
+  await failure(() => load(small, file), LimitError, /take more than 50000 bytes/);
   // These would unpack to 64 GB, and the last declares one byte.
   const endless = Buffer.concat(Array(16_384).fill(gzipSync(new Uint8Array(2 ** 22))));
   endless.writeUInt32LE(1, endless.length - 4);
-  await failure(() => readCsv(gpu, endless, { maxBytes: 1e6 }), LimitError, /unpack to more than/);
+  await failure(() => readCsv(gpu, endless, { maxBytes: 1e6 }), LimitError, /take more than/);
+});
+
+test("a gzipped file is judged by its header, before the rest is unpacked", async () => {
+  const head = async (shape) => {
+    const file = Buffer.from(await save(null, new Uint8Array(300_000)));
+    file.write(`${shape},), }`, file.indexOf("300000"));
+    return gzipSync(file);
+  };
+  // Only the start of each file is here. The first is within the default limit, however tightly it is packed.
+  await failure(async () => load(gpu, await head(4e8)), FormatError, /cut short/);
+  await failure(async () => load(gpu, await head(4e8), { maxBytes: 1e6 }), LimitError, /1000000 bytes.*maxBytes/);
+  await failure(async () => load(gpu, await head(1e11)), LimitError, /the most that can be read/);
+  const wav = await writeWav(null, 8000, new Uint8Array(300_000));
+  wav[7] = 16;
+  await failure(() => readWav(gpu, gzipSync(wav), { maxBytes: 1e6 }), LimitError, /maxBytes/);
+  const zeros = Buffer.concat(Array(1024).fill(gzipSync(new Uint8Array(2 ** 22))));
+  await failure(() => load(gpu, zeros), FormatError, /not a .npy file/);
+  await failure(async () => load(gpu, Buffer.concat([await head(300_000), zeros])), FormatError, /far more than/);
 });
 
 test("an archive is held to maxBytes in all, and to the sizes that it declares", async () => {
   const file = Buffer.from(await savezCompressed(null, { a: new Uint8Array(1e5), b: new Uint8Array(1e5) }));
-  await failure(() => load(gpu, file, { maxBytes: 1.5e5 }), LimitError, /unpack to more than/);
+  await failure(() => load(gpu, file, { maxBytes: 1.5e5 }), LimitError, /take more than/);
   expect((await load(gpu, file, { maxBytes: 1.5e5, names: ["b"] })).b.size).toBe(1e5);
   const size = Buffer.from(Uint32Array.of((await save(null, new Uint8Array(1e5))).length).buffer);
   while (file.includes(size)) file.writeUInt32LE(200, file.indexOf(size));

@@ -39,6 +39,11 @@ test("an array keeps its digits, and a sparse matrix is float32", async () => {
 });
 
 test("a size that would fill the memory is refused before any is taken", async () => {
-  await failure(() => read("coordinate real general\n2000000000 2 0"), LimitError, /maxBytes/);
-  await failure(() => read("coordinate real general\n40000 40000 0", { dense: true }), LimitError, /maxBytes/);
+  await failure(() => read("coordinate real general\n2000000000 2 0"), LimitError, /take more than/);
+  await failure(() => read("coordinate real general\n40000 40000 0", { dense: true }), LimitError, /take more than/);
+  await failure(
+    () => read("coordinate real general\n100 100 0", { dense: true, maxBytes: 1e4 }),
+    LimitError,
+    /maxBytes/,
+  );
 });

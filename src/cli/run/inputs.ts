@@ -22,12 +22,12 @@ function fromNumbers(numbers: readonly number[] | undefined, parameter: PlainPar
   return { values: convert(numbers, parameter), shape: withVectorAxis([numbers.length / width], parameter) };
 }
 
-async function fromFile(text: string, parameter: PlainParameter): Promise<Data> {
+async function fromFile(text: string, parameter: PlainParameter, maxBytes: number): Promise<Data> {
   const { path, part } = splitPart(text);
   const [bytes, format] = [await readFile(path), arrayFormatOf(path)];
   if (bytes.length === 0) throw new Error("the file is empty");
   if (!format) return decodeInput(bytes, parameter);
-  return (await import("./read-array.js")).readArray(format, bytes, parameter, part);
+  return (await import("./read-array.js")).readArray(format, bytes, parameter, maxBytes, part);
 }
 
 function checkAxes({ shape }: Data, parameter: PlainParameter): void {
@@ -40,12 +40,12 @@ function checkAxes({ shape }: Data, parameter: PlainParameter): void {
 }
 
 /** The values of a constant, an input stream or a gather. */
-export function loadInput(binding: Binding): Promise<Input> {
+export function loadInput(binding: Binding, maxBytes: number): Promise<Input> {
   const { parameter, text } = binding;
   return attempt(`cannot use ${text} for '${declaration(parameter)}'`, async () => {
     const numbers = parseNumbers(text);
     const isFile = !numbers && parameter.role !== "constant";
-    const data = isFile ? await fromFile(text, parameter) : fromNumbers(numbers, parameter);
+    const data = isFile ? await fromFile(text, parameter, maxBytes) : fromNumbers(numbers, parameter);
     checkAxes(data, parameter);
     return { ...binding, ...data, isFile };
   });

@@ -2,12 +2,12 @@
 
 import type { Contents } from "../../library/io/arrays.js";
 import { type Opened, unpacked } from "../../library/io/files.js";
+import { type Extent, TEXT_EXTENT } from "../../library/io/limits.js";
 import { decodeMatrixMarket } from "../../library/io/matrix-market/decode.js";
-import { cellOf, denseOf, requireBytes } from "../../library/io/matrix-market/dense.js";
+import { cellOf, checkCells, denseOf } from "../../library/io/matrix-market/dense.js";
 import { decodeNpy } from "../../library/io/numpy/npy.js";
-import { unzipArrays } from "../../library/io/numpy/npz.js";
-import { checkTextLength } from "../../library/io/text.js";
-import { decodeWav, normalized } from "../../library/io/wav/decode.js";
+import { NUMPY_EXTENT, unzipArrays } from "../../library/io/numpy/npz.js";
+import { decodeWav, normalized, WAV_EXTENT } from "../../library/io/wav/decode.js";
 import { textOf } from "../../library/shared/lines.js";
 import type { ArrayFormat } from "./array-files.js";
 import type { Data, PlainParameter } from "./data.js";
@@ -34,6 +34,14 @@ function fromTable({ values, shape }: Contents, parameter: PlainParameter): Data
   return { values: convert(values, parameter), shape: isList ? [shape[0]] : shape, depth: 32 };
 }
 
+const EXTENTS: Readonly<Record<ArrayFormat, Extent>> = {
+  npy: NUMPY_EXTENT,
+  npz: NUMPY_EXTENT,
+  csv: TEXT_EXTENT,
+  wav: WAV_EXTENT,
+  mtx: TEXT_EXTENT,
+};
+
 const READERS: Readonly<Record<ArrayFormat, Reader>> = {
   npy: ({ bytes }, parameter) => fromNpy(bytes, parameter),
   async npz(file, parameter, part) {
@@ -47,7 +55,6 @@ const READERS: Readonly<Record<ArrayFormat, Reader>> = {
     return fromNpy(npy, parameter);
   },
   async csv({ bytes }, parameter, part) {
-    checkTextLength(NAME, bytes);
     const usecols = part?.split(",").map((key) => (/^@\d+$/.test(key) ? Number(key.slice(1)) : key));
     const { decodeCsv } = await import("../../library/io/csv/decode.js");
     return fromTable(decodeCsv(NAME, textOf(NAME, bytes), { usecols }, WANTED), parameter);
@@ -59,10 +66,9 @@ const READERS: Readonly<Record<ArrayFormat, Reader>> = {
     return { values: convert(values, parameter), shape, depth: 32, sound: { rate: own.rate, dtype: own.dtype } };
   },
   mtx({ bytes, maxBytes }, parameter) {
-    checkTextLength(NAME, bytes);
     const entries = decodeMatrixMarket(NAME, bytes, {
       takesComplex: parameter.width === 2,
-      accept: (_, height, width) => requireBytes(NAME, 4 * height * width, maxBytes),
+      accept: (_, height, width) => checkCells(NAME, height * width, maxBytes),
       numberOf: (word, fault, { field }) => cellOf(word, fault, field, WANTED),
     });
     return fromTable(denseOf(entries), parameter);
@@ -81,10 +87,11 @@ export async function readArray(
   format: ArrayFormat,
   bytes: Uint8Array,
   parameter: PlainParameter,
+  maxBytes: number,
   part?: string,
 ): Promise<Data> {
   try {
-    return await READERS[format](await unpacked(NAME, bytes), parameter, part);
+    return await READERS[format](await unpacked(NAME, bytes, EXTENTS[format], maxBytes), parameter, part);
   } catch (cause) {
     throw new Error(forTheCommand((cause as Error).message), { cause });
   }

@@ -71,7 +71,8 @@ export async function run(file: string, words: readonly string[], options: RunOp
   const bindings = bind(kernel, words);
 
   const inputs: Input[] = [];
-  for (const binding of bindings) if (!isOutput(binding.parameter)) inputs.push(await loadInput(binding));
+  for (const binding of bindings)
+    if (!isOutput(binding.parameter)) inputs.push(await loadInput(binding, gpu.info.maxBytes));
   const shape = kernel.isReduce ? (givenShape ?? []) : outputShape(inputs, givenShape);
   const outputs = bindings.filter(({ parameter }) => isOutput(parameter));
   const sound = soundOf(inputs, options.rate);

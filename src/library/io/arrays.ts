@@ -9,6 +9,7 @@ import {
   type Shape,
   ShapeError,
   Stream,
+  TYPED_ARRAYS,
 } from "brooklet";
 import { demand } from "../shared/checks.js";
 import { isFloat } from "../shared/dtypes.js";
@@ -60,7 +61,7 @@ export async function contentsOf(name: string, what: string, x: Saveable): Promi
   if (x instanceof Stream) return { values: await x.read(), shape: x.shape, dtype: x.dtype };
   const dtype = dtypeOf(x);
   if (!dtype) return flatten(name, what, x);
-  const values = dtype === "int32" ? new Int32Array(x as Int32Array) : (x as ArrayOf).map((value) => value);
+  const values = new TYPED_ARRAYS[dtype](x as ArrayOf);
   return { values, shape: [values.length], dtype };
 }
 

@@ -5,6 +5,7 @@ import { pathOf, readBytes, writeBytes } from "#data-files";
 import { checkDevice, demand, demandOneOf, demandWhole } from "../shared/checks.js";
 import { FormatError } from "../shared/errors.js";
 import { gunzip, gzip, isGzip } from "./gzip.js";
+import { checkBytes, type Extent } from "./limits.js";
 
 /** A file to read: its bytes, or in Node its path or `file:` URL. It may be gzipped. */
 export type Source = string | URL | Blob | ArrayBuffer | ArrayBufferView;
@@ -15,10 +16,7 @@ export type Target = string | URL | null;
 export interface ReadOptions {
   /** The dtype of the result, in place of the file's own. A float dtype may round. */
   readonly dtype?: DType;
-  /**
-   * The most bytes that the file may unpack to. The default is 256 MB, or 20 times the file's size if that is more, but
-   * never more than the device's `maxBytes`.
-   */
+  /** The most bytes that the file may unpack to. The default is the device's `maxBytes`. */
   readonly maxBytes?: number;
 }
 
@@ -56,25 +54,28 @@ async function bytesOf(name: string, file: Source): Promise<Uint8Array> {
   return new Uint8Array(file);
 }
 
-/** Little real data packs tighter than this, and a file that does is refused in a time that follows its own size. */
-const usualLimit = (packed: Uint8Array): number => Math.max(2 ** 28, 20 * packed.length);
-
 /** A file's contents. It is unpacked if its first bytes say that it is gzipped, whatever its name. */
-export async function unpacked(name: string, packed: Uint8Array, maxBytes = usualLimit(packed)): Promise<Opened> {
-  const bytes = isGzip(packed) ? await gunzip(name, packed, maxBytes) : packed;
+export async function unpacked(name: string, packed: Uint8Array, extent: Extent, maxBytes: number): Promise<Opened> {
+  const bytes = isGzip(packed) ? await gunzip(name, packed, extent, maxBytes) : packed;
   if (bytes.length === 0) throw new FormatError(`${name}: the file is empty`);
+  checkBytes(name, bytes.length, Infinity, extent.most);
   return { name, bytes, maxBytes };
 }
 
-export async function open(name: string, gpu: Device, file: Source, options: ReadOptions): Promise<Opened> {
+export async function open(
+  name: string,
+  gpu: Device,
+  file: Source,
+  extent: Extent,
+  options: ReadOptions,
+): Promise<Opened> {
   checkDevice(name, gpu);
   const { dtype, maxBytes } = options;
   if (dtype !== undefined) demandOneOf(name, "dtype", dtype, Object.keys(TYPED_ARRAYS));
   if (maxBytes !== undefined && maxBytes !== Infinity) demandWhole(name, "maxBytes", maxBytes);
   const path = isPath(file) ? checkedPath(name, file) : undefined;
   const packed = await (path === undefined ? bytesOf(name, file) : readBytes(path));
-  const limit = maxBytes ?? Math.min(usualLimit(packed), gpu.info.maxBytes);
-  return unpacked(path === undefined ? name : `${name}: ${path}`, packed, limit);
+  return unpacked(path === undefined ? name : `${name}: ${path}`, packed, extent, maxBytes ?? gpu.info.maxBytes);
 }
 
 export const isGzipName = (path: string): boolean => /\.gz$/i.test(path);

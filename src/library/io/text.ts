@@ -1,16 +1,9 @@
 // What the text formats share.
 
-import { formatShape, LimitError, type Shape, ShapeError } from "brooklet";
+import { formatShape, type Shape, ShapeError } from "brooklet";
 import { concatenate } from "./binary.js";
 
-/** JavaScript's strings are no longer in V8. */
-const MAX_TEXT = 2 ** 29 - 24;
 const LINES_AT_ONCE = 4096;
-
-export function checkTextLength(name: string, bytes: Uint8Array): void {
-  if (bytes.length > MAX_TEXT)
-    throw new LimitError(`${name}: a text file may have ${MAX_TEXT} bytes; split it, or save it as a .npy file`);
-}
 
 /** The rows and columns of an array that is to be written. A vector is one column. */
 export function matrixShapeOf(name: string, shape: Shape, isComplex = false): [number, number] {

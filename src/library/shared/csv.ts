@@ -40,8 +40,14 @@ export function tidyBlanks(csv: string, delimiter: string): string {
   return csv.includes('"') ? csv.replace(/(^|[\t,;|]) +"/gm, '$1"') : csv;
 }
 
-/** Visits the rows that are not empty, until `visit` returns true. */
-export function forEachRow(name: string, csv: string, delimiter: string, visit: (row: Row) => unknown): void {
+/** Visits the rows until `visit` returns true. Those whose fields are all empty go to `visitEmpty`, as blank lines do. */
+export function forEachRow(
+  name: string,
+  csv: string,
+  delimiter: string,
+  visit: (row: Row) => unknown,
+  visitEmpty?: (row: Row) => void,
+): void {
   const hasQuotes = csv.includes('"');
   let next = 1;
   Papa.parse<string[]>(csv, {
@@ -54,8 +60,9 @@ export function forEachRow(name: string, csv: string, delimiter: string, visit: 
       if (errors.length > 0) throw faultAt(name, line)("a quote is not closed at the end of its field");
       if (hasQuotes) for (const field of data) if (field.includes("\n")) next += field.split("\n").length - 1;
       let fields = data.map((field) => field.trim());
+      if (!fields.some(Boolean)) return visitEmpty?.({ line, fields });
       if (delimiter === " " && fields.includes("")) fields = fields.filter(Boolean);
-      if (fields.some(Boolean) && visit({ line, fields }) === true) parser.abort();
+      if (visit({ line, fields }) === true) parser.abort();
     },
   });
 }

@@ -13,7 +13,7 @@ import {
   targetOf,
   type WriteOptions,
 } from "../files.js";
-import { checkTextLength } from "../text.js";
+import { TEXT_EXTENT } from "../limits.js";
 import { type CsvOptions, decodeCsv } from "./decode.js";
 import { delimiterFor, encodeCsv } from "./encode.js";
 import { placeOf } from "./names.js";
@@ -56,7 +56,13 @@ function check(options: ReadCsvOptions): void {
   } = checkOptions(NAME, options, {
     ...READ_KINDS,
     ...({ usecols: "any", header: "boolean", skiprows: "any", skipfooter: "number", comments: "boolean" } as const),
-    ...({ delimiter: "string", decimal: "string", naValues: "any", encoding: "string" } as const),
+    ...({
+      delimiter: "string",
+      decimal: "string",
+      naValues: "any",
+      encoding: "string",
+      skipBlankLines: "boolean",
+    } as const),
   });
   const areColumns = isListOf(usecols, (item) => isString(item) || Number.isInteger(item));
   demand(areColumns, NAME, "usecols", "a list of the columns' names or places", usecols);
@@ -68,7 +74,9 @@ function check(options: ReadCsvOptions): void {
   if (decimal !== undefined) demandOneOf(NAME, "decimal", decimal, [".", ","]);
 }
 
-function decoderOf(encoding: string): TextDecoder {
+/** Node 20's own `TextDecoder` takes windows-1252 for Latin-1, and so garbles "€". */
+async function decoderOf(encoding: string): Promise<TextDecoder> {
+  const { TextDecoder } = await import("@exodus/bytes/encoding.js");
   try {
     return new TextDecoder(encoding);
   } catch (cause) {
@@ -80,9 +88,8 @@ function decoderOf(encoding: string): TextDecoder {
 export async function readCsv(gpu: Device, file: Source, options: ReadCsvOptions = {}): Promise<CsvTable> {
   checkArity(NAME, arguments, 3);
   check(options);
-  const decoder = options.encoding === undefined ? undefined : decoderOf(options.encoding);
-  const { name, bytes } = await open(NAME, gpu, file, options);
-  checkTextLength(name, bytes);
+  const decoder = options.encoding === undefined ? undefined : await decoderOf(options.encoding);
+  const { name, bytes } = await open(NAME, gpu, file, TEXT_EXTENT, options);
   const contents = decodeCsv(name, textOf(name, decoder?.decode(bytes) ?? bytes), options, options.dtype);
   const { columns, dtype } = contents;
   const data = upload(name, gpu, { ...contents, dtype: "float64" }, dtype);

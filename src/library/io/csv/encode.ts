@@ -1,4 +1,5 @@
 import { formatShape, ShapeError } from "brooklet";
+import Papa from "papaparse";
 import type { Contents } from "../arrays.js";
 import { textOfNumber } from "../digits.js";
 import { encodeLines, matrixShapeOf } from "../text.js";
@@ -7,11 +8,9 @@ import { guardName } from "./names.js";
 export const delimiterFor = (path: string | null): string => (/\.tsv(\.gz)?$/i.test(path ?? "") ? "\t" : ",");
 
 function headOf(columns: readonly string[], delimiter: string): string {
-  const fields = columns.map(guardName).map((name) => {
-    const isBare = /^[\p{L}\d_]+$/u.test(name) && !name.includes(delimiter);
-    return isBare ? name : `"${name.replaceAll('"', '""')}"`;
-  });
-  const line = `${fields.join(delimiter)}\n`;
+  // In quotes, no part of a name can be taken for another delimiter or a comment.
+  const quotes = (name: string): boolean => !/^[\p{L}\d_]+$/u.test(name);
+  const line = `${Papa.unparse([columns.map(guardName)], { delimiter, quotes })}\n`;
   // Excel reads UTF-8 only after a byte-order mark.
   return /^\p{ASCII}*$/u.test(line) ? line : `\uFEFF${line}`;
 }

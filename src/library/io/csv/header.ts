@@ -19,6 +19,8 @@ export interface Header {
   readonly names?: readonly string[];
   /** The rows of the table's head that hold data. */
   readonly body: readonly Row[];
+  /** The first line that may hold data. */
+  readonly firstLine: number;
 }
 
 const filled = ({ fields }: Row): number => fields.filter(Boolean).length;
@@ -59,10 +61,10 @@ function judgeOf({ head, delimiter }: Rows, options: CellOptions) {
 export function headerOf(name: string, rows: Rows, options: HeaderOptions & CellOptions): Header {
   const { head, caption, delimiter } = rows;
   if (head.length === 0) throw new FormatError(`${name}: the file has no rows`);
-  if (options.header === false) return { body: head };
+  if (options.header === false) return { body: head, firstLine: 1 };
   const { isText, hasWords, hasNumbers, width, isData, mayBeHeader } = judgeOf(rows, options);
   const after = (row: Row): Row[] => head.slice(head.indexOf(row) + 1);
-  const under = (row: Row): Header => ({ names: row.fields, body: after(row) });
+  const under = (row: Row): Header => ({ names: row.fields, body: after(row), firstLine: row.line + 1 });
   const unclear = ({ line, fields }: Row, what = "a header or data", cure = "{ header: true } or { header: false }") =>
     faultAt(name, line)(`${quote(fields.join(delimiter))} could be ${what}; give ${cure}`);
   const top = head.slice(0, head.some(isData) ? head.findIndex(isData) : head.length);
@@ -88,7 +90,8 @@ export function headerOf(name: string, rows: Rows, options: HeaderOptions & Cell
   if (options.header) return under(start);
   const [title, below] = [head[head.indexOf(start) - 1], after(start)];
   const body = [start, ...below];
-  if (!title && caption.length === start.fields.length && caption.some(isText)) return { names: caption, body };
+  if (!title && caption.length === start.fields.length && caption.some(isText))
+    return { names: caption, body, firstLine: start.line };
   // A label that comes again below it, or is a date, does not name a column.
   const hasLabel = start.fields.some(
     (field, i) => isText(field) && !/^\d/.test(field) && !below.some(({ fields }) => fields[i] === field),
@@ -104,5 +107,5 @@ export function headerOf(name: string, rows: Rows, options: HeaderOptions & Cell
     throw unclear(title, "a title, or the name of one column", '{ skiprows }, or { delimiter: ";" }');
   if (title && filled(title) > 1 && (delimiter !== " " || filled(title) === width - 1))
     throw unclear(title, "a title, or a header that lacks a name", "every column a name, or { skiprows }");
-  return { body };
+  return { body, firstLine: title ? start.line : 1 };
 }

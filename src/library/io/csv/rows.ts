@@ -22,7 +22,10 @@ export interface Rows {
   readonly caption: readonly string[];
   /** Whether the last line lacks its line end, as it does in a file that is cut short. */
   readonly endsInLine: boolean;
-  forEach(visit: (row: Row) => void): void;
+  /** Rows without a filled cell go to `visitEmpty`. So do blank lines, comments and skipped lines, as one empty cell. */
+  forEach(visit: (row: Row) => void, visitEmpty?: (row: Row) => void): void;
+  /** Whether a line is blank in the file itself, and is not one to skip. */
+  isBlank(line: number): boolean;
 }
 
 /** In order of preference, since a field is more likely to hold a comma than a tab. */
@@ -44,15 +47,15 @@ function delimiterOf(lines: readonly string[]): string {
   return 2 * spaced.length >= lines.length ? " " : "\t";
 }
 
-function withoutLines(text: string, skiprows: RowOptions["skiprows"]): string {
-  if (!skiprows) return text;
-  const listed = new Set(typeof skiprows === "number" ? [] : skiprows);
-  let line = 0;
-  return text.replace(/[^\n]*(\n|$)/g, (all, end) => {
-    const isSkipped = typeof skiprows === "number" ? line < skiprows : listed.has(line);
-    line++;
-    return isSkipped ? end : all;
-  });
+function skipTest(skiprows: RowOptions["skiprows"] = 0): (index: number) => boolean {
+  if (typeof skiprows === "number") return (index) => index < skiprows;
+  const listed = new Set(skiprows);
+  return (index) => listed.has(index);
+}
+
+function withoutLines(text: string, isSkipped: (index: number) => boolean): string {
+  let index = 0;
+  return text.replace(/[^\n]*(\n|$)/g, (all, end) => (isSkipped(index++) ? end : all));
 }
 
 function withoutFooter(text: string, skipfooter = 0): string {
@@ -67,22 +70,29 @@ export function rowsOf(name: string, file: string, options: RowOptions): Rows {
   const { text, hinted } = plainLines(file);
   // DOS marks the end of a file with this character.
   const whole = text.endsWith("\x1a") ? text.slice(0, -1) : text;
-  const lines = withoutLines(withoutFooter(whole, options.skipfooter), options.skiprows);
+  const isSkipped = skipTest(options.skiprows);
+  const body = withoutFooter(whole, options.skipfooter);
+  const lines = options.skiprows ? withoutLines(body, isSkipped) : body;
   const hasComments = options.comments !== false && lines.includes("#");
   let csv = hasComments ? lines.replace(COMMENT, "") : lines;
   const delimiter = options.delimiter ?? hinted ?? delimiterOf(sampleOf(csv));
   csv = tidyBlanks(csv, delimiter);
   // pandas writes this for a missing number in a table of one column.
-  if (!csv.includes(delimiter)) csv = csv.replace(/^""$/gm, "NaN");
+  if (!csv.replace(/"[^"]*"/g, "").includes(delimiter)) csv = csv.replace(/^""$/gm, "NaN");
   const head: Row[] = [];
   forEachRow(name, csv, delimiter, (row) => head.push(row) === HEAD_ROWS);
   const above = hasComments && head.length > 0 ? (lines.split("\n", head[0].line - 1).at(-1) ?? "") : "";
   const words = above.replace(/^\s*#+|"/g, "").trim();
+  let ownLines: string[] | undefined;
   return {
     delimiter,
     head,
     caption: words ? words.split(delimiter === " " ? /\s+/ : delimiter).map((word) => word.trim()) : [],
     endsInLine: !/\n[ \t]*$/.test(csv.slice(-100)),
-    forEach: (visit) => forEachRow(name, csv, delimiter, visit),
+    forEach: (visit, visitEmpty) => forEachRow(name, csv, delimiter, visit, visitEmpty),
+    isBlank(line) {
+      ownLines ??= whole.split("\n");
+      return !isSkipped(line - 1) && ownLines[line - 1].trim() === "";
+    },
   };
 }

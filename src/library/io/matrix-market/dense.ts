@@ -1,17 +1,16 @@
 // A Matrix Market file as an array, with every digit that the file has.
 
-import { type DType, LimitError } from "brooklet";
+import type { DType } from "brooklet";
 import { isFloat } from "../../shared/dtypes.js";
 import { type Fault, quote } from "../../shared/lines.js";
 import type { Contents } from "../arrays.js";
 import { checkDigits, dtypeForText, specialOf } from "../digits.js";
+import { checkBytes } from "../limits.js";
 import { cellsOf, type Entries, plainNumber } from "./decode.js";
 
 /** A few entries can stand for a matrix of any size, so one is held to the limit of a compressed file. */
-export function requireBytes(name: string, bytes: number, maxBytes: number): void {
-  if (bytes > maxBytes)
-    throw new LimitError(`${name}: its size needs more than ${maxBytes} bytes; if you trust it, raise { maxBytes }`);
-}
+export const checkCells = (name: string, count: number, maxBytes: number): void =>
+  checkBytes(name, count * Float64Array.BYTES_PER_ELEMENT, maxBytes);
 
 export function cellOf(word: string, fault: Fault, field: string, wanted?: DType): number {
   const value = specialOf(word) ?? checkDigits(word, plainNumber(word, fault), fault, !!wanted && isFloat(wanted));

@@ -14,9 +14,9 @@ import {
   targetOf,
   type WriteOptions,
 } from "../files.js";
-import { checkTextLength } from "../text.js";
+import { TEXT_EXTENT } from "../limits.js";
 import { decodeMatrixMarket } from "./decode.js";
-import { cellOf, denseOf, requireBytes } from "./dense.js";
+import { cellOf, checkCells, denseOf } from "./dense.js";
 import { encodeDense, encodeSparse } from "./encode.js";
 
 export interface MmreadOptions extends ReadOptions {
@@ -44,15 +44,14 @@ export async function mmread(gpu: Device, file: Source, options: MmreadOptions =
   checkArity("mmread", arguments, 3);
   const kinds = { ...READ_KINDS, dense: "boolean", flushToZero: "boolean" } as const;
   const { dense, dtype, flushToZero } = checkOptions("mmread", options, kinds);
-  const { name, bytes, maxBytes } = await open("mmread", gpu, file, options);
-  checkTextLength(name, bytes);
+  const { name, bytes, maxBytes } = await open("mmread", gpu, file, TEXT_EXTENT, options);
   const entries = decodeMatrixMarket(name, bytes, {
     takesComplex: true,
     accept({ isDense, field }, height, width) {
       const isStream = dense ?? isDense;
       if (!isStream && (field === "complex" || (dtype ?? "float32") !== "float32"))
         throw new ArgumentError(`${name}: a sparse matrix holds real float32 numbers; { dense: true } gives a stream`);
-      requireBytes(name, 4 * height * (isStream ? width : 1), maxBytes);
+      checkCells(name, height * (isStream ? width : 1), maxBytes);
     },
     numberOf: (word, fault, { isDense, field }) =>
       (dense ?? isDense) ? cellOf(word, fault, field, dtype) : (specialOf(word) ?? float32Of(word, fault, flushToZero)),

@@ -31,7 +31,7 @@ const CODES = {
 
 type Code = keyof typeof CODES;
 
-export const isNpy = (bytes: Uint8Array): boolean => latin1(bytes, 0, 6) === "\x93NUMPY";
+const isNpy = (bytes: Uint8Array): boolean => latin1(bytes, 0, 6) === "\x93NUMPY";
 
 /** npyjs's own reader knows neither big-endian numbers nor Python 2's sizes, such as `2L`. */
 function headerOf(name: string, bytes: Uint8Array): { descr: string; isFortran: boolean; shape: Shape; end: number } {
@@ -47,6 +47,20 @@ function headerOf(name: string, bytes: Uint8Array): { descr: string; isFortran: 
   const sizes = /'shape'\s*:\s*\(([\d\sL,]*)\)/.exec(text)?.[1];
   if (!descr || !order || sizes === undefined) throw new FormatError(`${name}: its header is damaged`);
   return { descr, isFortran: order === "True", shape: (sizes.match(/\d+/g) ?? []).map(Number), end };
+}
+
+function codeOf(name: string, descr: string): Code {
+  const code = descr.replace(/^[<>|=]/, "");
+  if (Object.hasOwn(CODES, code)) return code as Code;
+  throw new FormatError(
+    `${name}: its dtype is ${code}; only numbers of up to 64 bits are read, so save it with astype("float32") or astype("int32")`,
+  );
+}
+
+/** The length of the file that begins with `start`. NumPy's codes end in the bytes that an element takes. */
+export function npyLength(name: string, start: Uint8Array): number {
+  const { descr, shape, end } = headerOf(name, start);
+  return end + sizeOf(shape) * Number(codeOf(name, descr).slice(1));
 }
 
 /** In Fortran's order the first axis varies fastest. `parts` numbers make up one element. */
@@ -76,11 +90,7 @@ function valuesOf(name: string, code: Code, stored: ArrayBufferView, wanted?: DT
 /** Complex numbers get a last axis of 2. `wanted` is the dtype that the caller will convert to, if any. */
 export function decodeNpy(name: string, bytes: Uint8Array, wanted?: DType): NpyContents {
   const { descr, isFortran, shape, end } = headerOf(name, bytes);
-  const code = descr.replace(/^[<>|=]/, "") as Code;
-  if (!Object.hasOwn(CODES, code))
-    throw new FormatError(
-      `${name}: its dtype is ${code}; only numbers of up to 64 bits are read, so save it with astype("float32") or astype("int32")`,
-    );
+  const code = codeOf(name, descr);
   const [[Stored, dtype], parts] = [CODES[code], code.startsWith("c") ? 2 : 1];
   const held = Math.floor((bytes.length - end) / (parts * Stored.BYTES_PER_ELEMENT));
   if (!(held >= sizeOf(shape)))

@@ -4,12 +4,19 @@ import { ArgumentError } from "brooklet";
 import { FormatError } from "../../shared/errors.js";
 import { latin1 } from "../binary.js";
 import type { Opened } from "../files.js";
-import { tooLarge } from "../gzip.js";
+import { checkBytes, type Extent, MAX_FILE } from "../limits.js";
+import { npyLength } from "./npy.js";
 
 /** A page fetches the zip library only when it meets an archive. */
 const zipLibrary = () => import("@zip.js/zip.js/lib/zip-core-custom.js");
 
 export const isZip = (bytes: Uint8Array): boolean => latin1(bytes, 0, 2) === "PK";
+
+/** For either of NumPy's formats. An archive gives its sizes only at its end. */
+export const NUMPY_EXTENT: Extent = {
+  most: MAX_FILE,
+  declared: (name, start) => (isZip(start) ? undefined : npyLength(name, start)),
+};
 
 /** The .npy file of each array that `choose` picks from the archive's names. */
 export async function unzipArrays(
@@ -32,7 +39,10 @@ export async function unzipArrays(
     throw new ArgumentError(`${name}: it has no array '${key}'; it has ${[...entries.keys()].slice(0, 20).join(", ")}`);
   });
   // The library stops an entry that grows past the size that it declares, so these sizes can be trusted.
-  if (chosen.reduce((sum, [, entry]) => sum + entry.uncompressedSize, 0) > maxBytes) throw tooLarge(name, maxBytes);
+  const sizes = chosen.map(([, entry]) => entry.uncompressedSize);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  for (const size of sizes) checkBytes(name, size, maxBytes);
+  checkBytes(name, total, maxBytes, Infinity);
   const found: [string, Uint8Array][] = [];
   for (const [key, entry] of chosen) found.push([key, await entry.getData(new Uint8ArrayWriter()).catch(damaged)]);
   return found;

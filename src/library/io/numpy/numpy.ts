@@ -12,7 +12,7 @@ import {
   type WriteOptions,
 } from "../files.js";
 import { decodeNpy, encodeNpy } from "./npy.js";
-import { isZip, unzipArrays, zipArrays } from "./npz.js";
+import { isZip, NUMPY_EXTENT, unzipArrays, zipArrays } from "./npz.js";
 
 /** The arrays of a .npz file, by name. */
 export type Archive = Record<string, Stream>;
@@ -45,7 +45,7 @@ export async function load(gpu: Device, file: Source, options: LoadOptions = {})
   checkArity("load", arguments, 3);
   const { dtype, names } = checkOptions("load", options, { ...READ_KINDS, names: "any" });
   demand(names === undefined || isNames(names), "load", "names", "a list of names", names);
-  const opened = await open("load", gpu, file, options);
+  const opened = await open("load", gpu, file, NUMPY_EXTENT, options);
   const streamOf = (name: string, npy: Uint8Array): Stream => upload(name, gpu, decodeNpy(name, npy, dtype), dtype);
   if (!isZip(opened.bytes)) {
     demand(names === undefined, "load", "names", "left out for a file that is no .npz archive", names);

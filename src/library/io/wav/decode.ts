@@ -1,10 +1,13 @@
 // A WAV file is a list of chunks. "fmt " says how samples are stored, and "data" holds them, one frame after another.
+// No library does this job rightly. wavefile 11 reads the floats of an extensible file as integers, and takes a file
+// that is cut short for a whole one. @echogarden/wave-codec 0.4 loses its place after a chunk of odd length.
 
 import type { DType } from "brooklet";
 import { isFloat } from "../../shared/dtypes.js";
 import { FormatError } from "../../shared/errors.js";
 import { type Contents, fromBigInts } from "../arrays.js";
 import { latin1, numbersAt } from "../binary.js";
+import { type Extent, MAX_FILE } from "../limits.js";
 
 export const PCM = 1;
 export const FLOAT = 3;
@@ -24,6 +27,21 @@ interface Format {
 export interface WavContents extends Contents {
   readonly rate: number;
 }
+
+/** RIFX is big-endian, and RF64 may be longer than 4 GB. */
+function kindOf(name: string, bytes: Uint8Array): string {
+  const kind = latin1(bytes, 0, 4);
+  if (["RIFF", "RIFX", "RF64"].includes(kind) && "WAVE".startsWith(latin1(bytes, 8, 12))) return kind;
+  throw new FormatError(`${name}: it is not a WAV file`);
+}
+
+export const WAV_EXTENT: Extent = {
+  most: MAX_FILE,
+  declared(name, start) {
+    const [length] = numbersAt(Uint32Array, start.subarray(4), 1, kindOf(name, start) === "RIFX");
+    return length === OPEN_SIZE || length === 0 ? undefined : 8 + length;
+  },
+};
 
 function formatOf(name: string, chunk: Uint8Array, isBigEndian: boolean): Format {
   const short = (at: number): number => numbersAt(Uint16Array, chunk.subarray(at), 1, isBigEndian)[0];
@@ -64,10 +82,7 @@ function samplesOf(name: string, data: Uint8Array, { tag, size }: Format, isBigE
 
 /** `wanted` is the dtype that the caller will convert to, if any. */
 export function decodeWav(name: string, bytes: Uint8Array, wanted?: DType): WavContents {
-  const kind = latin1(bytes, 0, 4);
-  if (!["RIFF", "RIFX", "RF64"].includes(kind) || !"WAVE".startsWith(latin1(bytes, 8, 12)))
-    throw new FormatError(`${name}: it is not a WAV file`);
-  const isBigEndian = kind === "RIFX";
+  const isBigEndian = kindOf(name, bytes) === "RIFX";
   let format: Format | undefined;
   let longSize: number | undefined;
   for (let at = 20; at <= bytes.length; ) {

@@ -12,7 +12,7 @@ import {
   targetOf,
   type WriteOptions,
 } from "../files.js";
-import { decodeWav, normalized } from "./decode.js";
+import { decodeWav, normalized, WAV_EXTENT } from "./decode.js";
 import { encodeWav } from "./encode.js";
 
 export interface Recording {
@@ -38,7 +38,7 @@ export async function readWav(gpu: Device, file: Source, options: ReadWavOptions
   const { normalize } = checkOptions("readWav", options, { ...READ_KINDS, normalize: "boolean" });
   const { dtype = normalize ? "float32" : undefined } = options;
   demand(!normalize || isFloat(dtype ?? "float32"), "readWav", "dtype", "a float dtype beside normalize", dtype);
-  const { name, bytes } = await open("readWav", gpu, file, options);
+  const { name, bytes } = await open("readWav", gpu, file, WAV_EXTENT, options);
   const contents = decodeWav(name, bytes, dtype);
   return { rate: contents.rate, data: upload(name, gpu, normalize ? normalized(contents) : contents, dtype) };
 }
