@@ -47,6 +47,8 @@ test.each([
   ["a\tb\n\t\n1.0\t2.0\n\t\n", {}, "a,b: NaN NaN 1 2 NaN NaN"],
   ["a b\n \n1.0 2.0\n", {}, "a,b: NaN NaN 1 2"],
   ['"a","b"\n"",""\n', {}, "a,b: NaN NaN"],
+  ['"a" "b" "c"\n1.0 "" 3.0\n"" 5.0 6.0\n', {}, "a,b,c: 1 NaN 3 NaN 5 6"],
+  ["0\n0.5\n1\n", {}, "0: 0 0.5 1"],
   [",\n1.0,2.0\n", {}, "0,1: NaN NaN 1 2"],
   ['"x, m"\n""\n1.0\n', { delimiter: "," }, "x, m: NaN 1"],
   ["x\n\n1\n\n# a note\n2\n\n", { skipBlankLines: false }, "x: NaN 1 NaN 2"],
@@ -82,6 +84,7 @@ test.each([
   ["1,oops,3\n4,5,6\n7,8,9", {}, /line 1: .*could be a header or data/],
   ["2019,2020\n5,6", {}, /could be a header or data/],
   ["0,1,2\n7,8,9", {}, /could be a header or data/],
+  ["0\n1.5\n2.0\n", {}, /could be a header or data/],
   ["Ann,30\nBob,40", { usecols: [1] }, /could be a header or data/],
   ["x\n1,5\n2,5", {}, /a title, or the name of one column/],
   ["a,b\n1,2,3\n4,5,6", {}, /a header that lacks a name/],
@@ -140,7 +143,7 @@ test("written names stay text in a spreadsheet, and read back as they were", asy
 
 test("any numbers survive a round trip, with any delimiter", async () => {
   const random = seeded(7);
-  const odd = [Number.NaN, Number.NaN, -0, -Infinity, 1.125, 2 ** 60, 1700000128];
+  const odd = [Number.NaN, Number.NaN, 0, 1, -0, -Infinity, 1.125, 2 ** 60, 1700000128];
   for (let trial = 0; trial < 200; trial++) {
     const [height, width] = [random.int(1, 5), random.int(1, 4)];
     const numbers = range(height * width, () =>

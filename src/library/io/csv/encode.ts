@@ -1,5 +1,6 @@
 import { formatShape, ShapeError } from "brooklet";
 import Papa from "papaparse";
+import { isFloat } from "../../shared/dtypes.js";
 import type { Contents } from "../arrays.js";
 import { textOfNumber } from "../digits.js";
 import { encodeLines, matrixShapeOf } from "../text.js";
@@ -30,6 +31,9 @@ export function encodeCsv(
     const cells = Array.from(values.subarray(row * width, (row + 1) * width));
     // NaN is spelt out where an empty cell could be lost: between spaces, in an empty row, or atop an unnamed column.
     const isSpelt = delimiter === " " || cells.every(Number.isNaN) || (!columns && row === 0);
-    return cells.map((cell) => (Number.isNaN(cell) && !isSpelt ? "" : textOf(cell))).join(delimiter);
+    const fields = cells.map((cell) => (Number.isNaN(cell) && !isSpelt ? "" : textOf(cell)));
+    // A first row that starts with "0" could be the header that pandas gives to columns without names.
+    if (!columns && row === 0 && fields[0] === "0" && isFloat(dtype)) fields[0] = "0.0";
+    return fields.join(delimiter);
   });
 }

@@ -102,6 +102,9 @@ export function headerOf(name: string, rows: Rows, options: HeaderOptions & Cell
     if (start.fields[0] === "" ? below[0].fields[0] : hasLabel && start.fields.some(isYear)) return under(start);
     if (start.fields.filter(isNumeral).length > 1) throw unclear(start);
   }
+  // pandas calls a lone column "0", and gives each float under it a point or an exponent.
+  const isWhole = ({ fields }: Row): boolean => /^[+-]?\d+$/.test(fields[0]);
+  if (start.fields.join() === "0" && below.some(hasFraction) && !below.some(isWhole)) throw unclear(start);
   if (hasLabel && below.length > 0 && !hasFraction(start)) throw unclear(start);
   if (title && filled(title) === 1 && ", ".includes(delimiter) && !body.some(hasFraction))
     throw unclear(title, "a title, or the name of one column", '{ skiprows }, or { delimiter: ";" }');

@@ -77,8 +77,9 @@ export function rowsOf(name: string, file: string, options: RowOptions): Rows {
   let csv = hasComments ? lines.replace(COMMENT, "") : lines;
   const delimiter = options.delimiter ?? hinted ?? delimiterOf(sampleOf(csv));
   csv = tidyBlanks(csv, delimiter);
-  // pandas writes this for a missing number in a table of one column.
-  if (!csv.replace(/"[^"]*"/g, "").includes(delimiter)) csv = csv.replace(/^""$/gm, "NaN");
+  // pandas writes "" for a missing number that would otherwise leave a blank line, or only blanks between its neighbours.
+  if (delimiter === " ") csv = csv.replace(/(?<=^| )""(?= |$)/gm, "NaN");
+  else if (!csv.replace(/"[^"]*"/g, "").includes(delimiter)) csv = csv.replace(/^""$/gm, "NaN");
   const head: Row[] = [];
   forEachRow(name, csv, delimiter, (row) => head.push(row) === HEAD_ROWS);
   const above = hasComments && head.length > 0 ? (lines.split("\n", head[0].line - 1).at(-1) ?? "") : "";
