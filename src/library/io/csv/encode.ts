@@ -1,5 +1,4 @@
 import { formatShape, ShapeError } from "brooklet";
-import Papa from "papaparse";
 import { isFloat } from "../../shared/dtypes.js";
 import type { Contents } from "../arrays.js";
 import { textOfNumber } from "../digits.js";
@@ -9,9 +8,12 @@ import { guardName } from "./names.js";
 export const delimiterFor = (path: string | null): string => (/\.tsv(\.gz)?$/i.test(path ?? "") ? "\t" : ",");
 
 function headOf(columns: readonly string[], delimiter: string): string {
-  // In quotes, no part of a name can be taken for another delimiter or a comment.
-  const quotes = (name: string): boolean => !/^[\p{L}\d_]+$/u.test(name);
-  const line = `${Papa.unparse([columns.map(guardName)], { delimiter, quotes })}\n`;
+  // Papa Parse could quote these, but bundlers cannot drop it, so every page that writes any format would carry it.
+  const fields = columns.map(guardName).map((name) => {
+    const isBare = /^[\p{L}\d_]+$/u.test(name) && !name.includes(delimiter);
+    return isBare ? name : `"${name.replaceAll('"', '""')}"`;
+  });
+  const line = `${fields.join(delimiter)}\n`;
   // Excel reads UTF-8 only after a byte-order mark.
   return /^\p{ASCII}*$/u.test(line) ? line : `\uFEFF${line}`;
 }
