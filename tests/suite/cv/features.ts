@@ -133,5 +133,7 @@ it("perspectiveTransform moves a stream of points", async (gpu) => {
   const moved = cv.perspectiveTransform(gpu.stream(points).reshape([4, 1, 2]), m);
   same(moved.shape, [4, 1, 2]);
   close(moved, expected, 1e-6);
+  // A GPU takes seconds to compile a division of doubles, which other cases cover.
+  if (gpu.backend === "webgl2") return;
   await withDoubles(gpu, () => close(cv.perspectiveTransform(gpu.stream(points, null, "float64"), m), expected, 1e-13));
 });
