@@ -52,9 +52,9 @@ test("pow is within its bound, and exact where a double holds a small power", (g
       .filter(([, , power]) => Math.abs(power) < 2 ** 53);
     const [x, y, powers] = range(3, (k) => Float64Array.from(wholes, (row) => row[k]));
     same(gpu.stream(x).pow(y), powers);
-    // Two of them are too long for one shader, so they must not be fused.
+    // Two of them are too long for one shader, so one must not be fused into another, or into a sum.
     const part = gpu.stream(Float64Array.of(2, 3));
-    same(part.pow(Float64Array.of(3, 2)).pow(Float64Array.of(2, 0.5)), [64, 3]);
+    same(part.pow(Float64Array.of(3, 2)).pow(Float64Array.of(2, 0.5)).sum(), [67]);
   }));
 
 test("the double that is nearest to a multiple of π / 2 keeps its digits", (gpu) =>

@@ -98,7 +98,7 @@ function lowerBuiltIn(cx: Context, call: Call, { arity, lacksDoubles, isRoutine,
   requireArity(call, arity);
   const operands = lowerAll(cx, args);
   if (lacksDoubles) refuseDoubles(at, operands);
-  return operate(cx, at, operands, (given) => apply(cx, at, given), !isRoutine);
+  return operate(cx, at, operands, (given) => apply(cx, at, given), !(isRoutine || lacksDoubles));
 }
 
 /** Rejects doubles in a built-in that has only a float version, which would silently lose digits. */

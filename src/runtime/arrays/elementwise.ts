@@ -18,8 +18,6 @@ import { broadcast, cast, commonShape, computed } from "./views.js";
 
 /** The shader code that a routine such as `sin` adds to a fused kernel, counted in additions. */
 const ROUTINE_WORK = 6;
-/** The same in additions of doubles. It is set so that no two such routines are fused, since a shader may not hold them. */
-const DOUBLE_ROUTINE_WORK = 8;
 
 /** Broadcasts the operands, and converts them to `dtype` for `build`. Its value is stored as `result`. */
 function zip(
@@ -103,14 +101,9 @@ function apply(call: MethodCall, name: OperationName, operands: readonly unknown
   const isFast = call.runtime.precision === "fast" && dtype !== "float64" && NEVER_WHOLE.has(name as Op);
   const fast: Build = (b, x) => b.pure(name as PureOp, x.type, [x], FAST);
   const [key, own] = isFast ? [`fast ${name}`, fast] : [name, build];
-  const view = zip(
-    call,
-    key,
-    given,
-    [dtype, result],
-    own,
-    isRoutine ? (dtype === "float64" ? DOUBLE_ROUTINE_WORK : ROUTINE_WORK) : 1,
-  );
+  const view = zip(call, key, given, [dtype, result], own, isRoutine ? ROUTINE_WORK : 1);
+  // A shader has no room for the copies of a double's routine that a sum or a kernel would make, so a GPU stores its result.
+  if (isRoutine && dtype === "float64" && !call.runtime.direct) return computed(view);
   return GROWING.has(name) ? unrounded(call, view) : view;
 }
 
