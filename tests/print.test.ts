@@ -21,6 +21,7 @@ test("a long stream shows its corners, and reads and keeps no more", () => {
 test.each([
   [() => gpu.stream([1 / 3, 16777216, -Infinity]), "[0.33333334,   16777216,  -Infinity]"],
   [() => gpu.stream(Float64Array.of(1 / 3, 1700000000.25)), "[   0.33333333, 1700000000.25]"],
+  [() => gpu.stream([99999992, -0, 2 ** 33]), "[   99999992,          -0, 8.589935e+9]"],
   [() => gpu.arange(2).gt(0), "[false,  true]"],
   [() => gpu.arange(5).sum(), "10"],
   [() => gpu.zeros([3, 0]), "[]"],

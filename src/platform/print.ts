@@ -17,19 +17,21 @@ export interface Printable {
 const MAX_NUMBERS = 1000;
 const EDGE = 3;
 const LINE_WIDTH = 80;
-/** Larger floats are written with an exponent. */
-const MAX_PLAIN = 1e16;
 const GAP = "...";
 
 /** The fewest digits that tell a float32 from its neighbours. A float64 gets eight decimals. */
 function formatNumber(x: number, dtype: DType): string {
   if (dtype === "bool") return `${x !== 0}`;
   if (!dtype.startsWith("float")) return `${x}`;
+  if (Object.is(x, -0)) return "-0";
+  // Larger floats get an exponent, so that no zeros stand in for digits that are left out.
+  const isPlain = Math.abs(x) < (dtype === "float64" ? 2 ** 53 : 1e8);
+  if (isPlain && Number.isInteger(x)) return `${x}`;
   const short =
     dtype === "float64"
       ? Number(Math.abs(x) < 1 ? x.toPrecision(8) : x.toFixed(8))
       : (times(9, (i) => Number(x.toPrecision(i + 1))).find((digits) => Math.fround(digits) === x) ?? x);
-  return Math.abs(x) < MAX_PLAIN ? `${short}` : short.toExponential();
+  return isPlain ? `${short}` : short.toExponential();
 }
 
 /** Brackets around the texts, which are in row-major order. `isCut` says which axes lack their middle. */
