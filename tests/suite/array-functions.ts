@@ -113,12 +113,36 @@ test("host arrays go beside a stream", ["slow-on-gpu"], (gpu) => {
   same(compact(x, [1, 0, 1]), [3, 2]);
   same(sortByKey(x, [30, 10, 20]).values, [10, 20, 30]);
   same(bincount([2, 0, 2], { weights: x }), [1, 0, 5]);
+  same(bincount([2, 0, 2], x, { minlength: 4 }), [1, 0, 5, 0]);
   same(algorithms.scatterAdd(x, [2, 0, 2], [0.5, 1, 2]), [4, 1, 4.5]);
   same(algorithms.scatterAdd([0.5, 0, 0], [2, 0, 2], x), [1.5, 0, 5]);
   same(algorithms.cumsum(x, { segments: [1, 0, 1] }), [3, 4, 2]);
   const { total } = gpu.compile("reduce void total(float x<>, reduce float r<>) { r += x; }");
   same(algorithms.scatterOp(total, x, [2, 0, 2], [0.5, 1, 2]), [4, 1, 4.5]);
   same(algorithms.scan(total, x, { segments: [1, 0, 1] }), [3, 4, 2]);
+});
+
+test("a plain array keeps its digits beside a stream that is narrower", ["slow-on-gpu"], (gpu) => {
+  const [x, times] = [gpu.stream([3, 1, 2]), [1700000003, 1700000001, 1700000002]];
+  same(sortByKey(times, x).values, [1, 2, 3]);
+  same(compact(times, x), times);
+  // The rest differ only in the dtype that the host picks, so they need no shaders.
+  if (gpu.backend !== "cpu") return;
+  const bytes = x.astype("uint8");
+  same(sortByKey(x, times).values, times.toSorted());
+  same(
+    sortByKey(
+      times.map((time) => time + 0.5),
+      x,
+    ).values,
+    [1, 2, 3],
+  );
+  same(takeAlongAxis([0, 3e12 + 1, 0, -1], bytes), [-1, 3e12 + 1, 0]);
+  same(repeat([1000, -1, 0.5], bytes, null), [1000, 1000, 1000, -1, 0.5, 0.5]);
+  same(cov(x.astype("float16"), times), [1, 1, 1, 1]);
+  close(cov(bytes, { fweights: [0, 300, 300], ddof: 0 }), [0.25], TOLERANCES.float32);
+  same(einsum("i,i,i", x, Float64Array.of(0, 1, 0), [0, 0.1, 0]), [0.1]);
+  same(median(gpu.stream([2 ** 40, 1, 2 ** 33], null, "int64")), [2 ** 33]);
 });
 
 test("bad input gives an error that names the cause", async (gpu) => {
@@ -144,7 +168,7 @@ test("bad input gives an error that names the cause", async (gpu) => {
     [() => cov(x, { aweights: [1, 2] }), ShapeError, /'aweights' has the shape \[2\]/],
     [() => corrcoef(x, { ddof: 0 }), ArgumentError, /no option 'ddof'/],
     [() => bincount(x), ArgumentError, /must be integers/],
-    [() => bincount(negative, x), ArgumentError, /{ weights, minlength }/],
+    [() => bincount(negative, x, 5), ArgumentError, /'options' must be an object/],
     [() => diff(x, -1), ArgumentError, /'n' must be a whole number/],
     [() => split(x, 2), ShapeError, /2 equal parts/],
     [() => tile(x, 1.5), ArgumentError, /'reps'/],

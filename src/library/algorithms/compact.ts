@@ -26,7 +26,10 @@ export function compact<D extends DType>(
   options: { readonly axis?: number } | number = {},
 ): Stream<D> {
   checkArity("compact", arguments, 3);
-  return withStreams("compact", { x, keep }, (given) => select(given.x, given.keep, options));
+  return withStreams("compact", { x, keep }, (given) => select(given.x, given.keep, options), {
+    x: "own",
+    keep: "own",
+  });
 }
 
 function select<D extends DType>(x: Stream<D>, keep: Stream, options: { readonly axis?: number } | number): Stream<D> {

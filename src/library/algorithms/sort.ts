@@ -46,7 +46,10 @@ export function sortByKey<K extends DType, V extends DType>(
   options: SortOptions | number = {},
 ): { keys: Stream<K>; values: Stream<V> } {
   checkArity("sortByKey", arguments, 3);
-  return withStreams("sortByKey", { keys, values }, (given) => sortPairs(given.keys, given.values, options));
+  return withStreams("sortByKey", { keys, values }, (given) => sortPairs(given.keys, given.values, options), {
+    keys: "own",
+    values: "own",
+  });
 }
 
 function sortPairs<K extends DType, V extends DType>(

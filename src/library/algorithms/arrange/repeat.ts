@@ -1,5 +1,5 @@
 import { ArgumentError, type DType, formatShape, LimitError, ShapeError, type Stream, sizeOf } from "brooklet";
-import { checkArity, checkAxis, checkOptions, checkStreams, demandWhole } from "../../shared/checks.js";
+import { checkArity, checkAxis, checkOptions, checkStreams, demand, demandWhole } from "../../shared/checks.js";
 import { CLIP, isFloat } from "../../shared/dtypes.js";
 import { type Data, withStreams } from "../../shared/operands.js";
 import { cumsum } from "../cumsum.js";
@@ -44,16 +44,17 @@ function repeatEach<D extends DType>(x: Stream<D>, counts: Stream, given: Data, 
 export function repeat<D extends DType>(
   x: Data<D>,
   repeats: Data | number,
-  options: { readonly axis?: number } | number = {},
+  options: { readonly axis?: number | null } | number | null = {},
 ): Stream<D> {
   checkArity("repeat", arguments, 3);
-  const { axis } = checkOptions("repeat", options, { axis: "number" });
+  const { axis = null } = checkOptions("repeat", options ?? {}, { axis: "any" });
+  demand(axis === null || typeof axis === "number", "repeat", "axis", "a number or null", axis);
   const along = (x: Stream<D>, run: (x: Stream<D>, axis: number) => Stream<D>): Stream<D> =>
-    x.device.scope(() => (axis === undefined ? run(x.flatten(), 0) : run(x, checkAxis("repeat", axis, x.shape))));
+    x.device.scope(() => (axis === null ? run(x.flatten(), 0) : run(x, checkAxis("repeat", axis, x.shape))));
   if (typeof repeats !== "number") {
     const run = (given: { x: Stream<D>; repeats: Stream }): Stream<D> =>
       along(given.x, (x, axis) => repeatEach(x, given.repeats, repeats, axis));
-    return withStreams("repeat", { x, repeats }, run, { repeats: "int32" });
+    return withStreams("repeat", { x, repeats }, run, { x: "own", repeats: "int32" });
   }
   checkStreams("repeat", { x });
   demandWhole("repeat", "repeats", repeats, 0);

@@ -55,5 +55,5 @@ export function takeAlongAxis<D extends DType>(
     x.device.scope(() =>
       axis === null ? take(x.flatten(), indices, 0, mode) : take(x, indices, checkAxis(NAME, axis, x.shape), mode),
     );
-  return withStreams(NAME, { x, indices }, run, { indices: "int32" });
+  return withStreams(NAME, { x, indices }, run, { x: "own", indices: "int32" });
 }

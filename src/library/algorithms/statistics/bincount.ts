@@ -48,10 +48,16 @@ function count({ x, weights }: { x: Stream; weights?: Stream }, minlength: numbe
 /** How often each whole number from 0 up occurs in `x`. It waits for the GPU, to learn the greatest. */
 export function bincount(x: Stream, options?: Pick<BincountOptions, "minlength">): Stream<"int32">;
 export function bincount(x: Data, options?: BincountOptions): Stream;
-export function bincount(x: Data, options: BincountOptions = {}): Stream {
-  checkArity("bincount", arguments, 2);
-  if (!isOptions(options)) throw new ArgumentError("bincount takes its options as an object: { weights, minlength }");
-  const { weights, minlength = 0 } = checkOptions("bincount", options, { weights: "any", minlength: "number" });
+export function bincount(x: Data, weights?: Data | null, options?: Pick<BincountOptions, "minlength">): Stream;
+export function bincount(x: Data, second?: BincountOptions | Data | null, third?: BincountOptions): Stream {
+  checkArity("bincount", arguments, 3);
+  const { weights, minlength = 0 }: BincountOptions =
+    isOptions(second) && third === undefined
+      ? checkOptions("bincount", second as BincountOptions, { weights: "any", minlength: "number" })
+      : {
+          ...checkOptions<Pick<BincountOptions, "minlength">>("bincount", third ?? {}, { minlength: "number" }),
+          weights: (second ?? undefined) as Data | undefined,
+        };
   demandWhole("bincount", "minlength", minlength, 0);
   if (weights === undefined) return withStreams("bincount", { x }, (given) => count(given, minlength));
   return withStreams("bincount", { x, weights }, (given) => count(given, minlength), {

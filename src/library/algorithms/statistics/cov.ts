@@ -95,15 +95,16 @@ function pairwise(name: "cov" | "corrcoef", x: Data, second: unknown, third: Cov
   const { rowvar = true, bias = false, ddof = bias ? 0 : 1, fweights, aweights } = options;
   demandWhole(name, "ddof", ddof, 0);
   const more = Object.entries({ y, fweights, aweights }).filter(([, data]) => data !== undefined && data !== null);
-  return withStreams(name, { x, ...Object.fromEntries(more) }, (streams: Streams) =>
+  const run = (streams: Streams): Stream =>
     streams.x.device.scope(() => {
       const dtype = Object.values(streams).some((data) => data.dtype === "float64") ? "float64" : "float32";
       const axis = Number(rowvar);
       const data = variablesOf(name, streams, axis, dtype);
       const matrix = name === "cov" ? covariance(data, axis, streams, ddof) : correlation(data, axis);
       return matrix.squeeze().compute();
-    }),
-  );
+    });
+  const dtypes = { x: "own", y: "own", fweights: "own", aweights: "own" } as const;
+  return withStreams(name, { x, ...Object.fromEntries(more) }, run, dtypes);
 }
 
 /** The covariance of each two variables. `y` has more variables, with the same observations. */

@@ -35,7 +35,8 @@ export function quantilesOfRows(
 ): Stream {
   const { device: gpu, dtype } = rows;
   const [height, length] = rows.shape;
-  const sorted = sort(rows);
+  // A sort takes int64 only if it fits int32. Rounding it first keeps the order, and changes no result that is a float.
+  const sorted = sort(dtype === "int64" && !picksElement(method) ? rows.astype("float32") : rows);
   const [counts, choices] = skipsNan && isFloat(dtype) ? countsOf(rows, fractions.length) : [[length]];
   const { near, far, weight } = placesOf(method, fractions, counts);
   const upload = (table: Int32Array | Float64Array, as: DType): Stream => {

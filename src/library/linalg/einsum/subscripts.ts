@@ -12,7 +12,7 @@ export interface Subscripts {
   readonly sizes: Sizes;
 }
 
-const TERM = /^[a-zA-Z]*(\.\.\.)?[a-zA-Z]*$/;
+const TERM = /^[a-zA-Z]*(\.\.\.[a-zA-Z]*)?$/;
 
 /** Digits label the axes of an ellipsis. They count from its end, so that those of all operands line up as in broadcasting. */
 const expand = (term: string, count: number): string[] => [...term.replace("...", "76543210".slice(8 - count))];
