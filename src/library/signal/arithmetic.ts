@@ -1,9 +1,9 @@
-import { formatShape, ShapeError, type Stream } from "brooklet";
+import { formatShape, type Shape, ShapeError, type Stream } from "brooklet";
 import { checkArity, checkStreams } from "../shared/checks.js";
 import { kernelsOf } from "../shared/kernels.js";
 import { type Data, withStreams } from "../shared/operands.js";
 import complex from "./complex.br";
-import { asComplex } from "./complex.js";
+import { asComplex, markComplex } from "./complex.js";
 import type { Floats } from "./transform.js";
 
 /** Smith's quotient divides through by the divisor's larger part, so that no square can overflow or vanish. */
@@ -18,22 +18,20 @@ const ARITHMETIC = `
     r = (top + ratio * float2(top.y, -top.x)) / (bottom.x + ratio * bottom.y);
   }`;
 
+const canBroadcast = (a: Shape, b: Shape): boolean =>
+  a.every((size, axis) => size === 1 || [1, size].includes(b.at(axis - a.length) ?? 1));
+
 function combine(name: "multiply" | "divide", a: Stream, b: Stream): Floats {
   return a.device.scope(() => {
     const operands = [asComplex(name, a), asComplex(name, b)];
-    if (
-      a.shape.some(
-        (size, i) => size !== 1 && ![1, size, undefined].includes(b.shape[i + b.shape.length - a.shape.length]),
-      )
-    )
+    if (!canBroadcast(a.shape, b.shape))
       throw new ShapeError(
         `${name} cannot broadcast the shapes ${formatShape(a.shape)} and ${formatShape(b.shape)} together`,
       );
     const { shape } = operands[0].add(operands[1]);
     const pairs = operands.map((z) => z.broadcastTo(shape)).map((z) => z.reshape([z.size / 2, 2]));
-    return kernelsOf(a.device, complex + ARITHMETIC)
-      [name](...pairs)
-      .reshape(shape);
+    const kernel = kernelsOf(a.device, complex + ARITHMETIC)[name];
+    return markComplex(kernel(...pairs).reshape(shape));
   });
 }
 
@@ -53,5 +51,5 @@ export function divide(a: Data, b: Data): Floats {
 export function conjugate(z: Stream): Floats {
   checkArity("conjugate", arguments, 1);
   checkStreams("conjugate", { z });
-  return z.device.scope(() => asComplex("conjugate", z).mul([1, -1]));
+  return z.device.scope(() => markComplex(asComplex("conjugate", z).mul([1, -1])));
 }

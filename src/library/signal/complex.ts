@@ -9,6 +9,16 @@ const PARTS = `
   kernel void magnitude(float2 z<>, out float r<>) { r = length(z); }
   kernel void phase(float2 z<>, out float r<>) { r = atan2(z.y, z.x); }`;
 
+/** The results that are complex for certain. A shape does not tell, since two real channels also end in 2. */
+const knownComplex = new WeakSet<Stream>();
+
+export const isKnownComplex = (x: Stream): boolean => knownComplex.has(x);
+
+export function markComplex<Z extends Stream>(z: Z): Z {
+  knownComplex.add(z);
+  return z;
+}
+
 /** Checks that `z` is complex with at least `axes` more axes, and gives it in float32. */
 export function asComplex(name: string, z: Stream, axes = 0): Floats {
   if (z.shape.length > axes && z.shape.at(-1) === 2) return asFloat32(name, "x", z);
@@ -27,7 +37,7 @@ function join({ real, imaginary }: { real: Stream; imaginary?: Stream }): Floats
     ];
     const { shape } = parts[0].add(parts[1]);
     const joined = kernelsOf(gpu, PARTS).join(...parts.map((part) => part.broadcastTo(shape).flatten()));
-    return joined.reshape([...shape, 2]);
+    return markComplex(joined.reshape([...shape, 2]));
   });
 }
 

@@ -27,15 +27,42 @@ function addTerms(sum: Stream, kernel: Kernel, inputs: Stream[], taps: Stream, [
   return sum as Floats;
 }
 
+/** A sample is huge if it is this many times the ordinary ones. */
+const HUGE_RATIO = 2 ** 16;
+/** Up to this many taps, it is quick enough to sum the products of any number of samples directly. */
+const MAX_CHEAP_TAPS = 1024;
+
+/**
+ * Raises each limit for as long as many samples lie just below it. Such an image fades smoothly over many powers of ten,
+ * as a Gaussian does, and its largest samples are no fill values. Ten steps cross the range of float32.
+ */
+function raisedPastFades(x: Stream, first: Stream): Stream {
+  let limits = first;
+  for (let step = 0; step < 10; step++)
+    limits = x.device.scope(() => {
+      const shares = x.abs().div(limits.reshape([-1, 1, 1]));
+      const justBelow = shares
+        .gt(1 / 16)
+        .and(shares.le(1))
+        .astype("float32")
+        .sum([1, 2]);
+      return justBelow.gt(64).where(limits.mul(HUGE_RATIO), limits).compute();
+    });
+  return limits;
+}
+
 /**
  * For each image, the size above which a sample is left out of the transforms: so far above the geometric mean that its
  * rounding would drown the rest, or so large that a transform could overflow. Such a tap leaves every sample out.
  */
 function limitsOf(x: Stream, taps: Stream): Stream {
-  const counted = x.isfinite().and(x.ne(0));
+  // The logarithm of a subnormal number may be that of 0.
+  const counted = x.isfinite().and(x.abs().gt(1e-37));
   const logarithms = counted.where(x.abs().log2(), 0).sum([1, 2]);
   const typical = logarithms.div(counted.astype("float32").sum([1, 2]).maximum(1));
-  return taps.abs().max().le(1e10).where(typical.add(16).exp2().minimum(1e15), -1).compute();
+  const first = typical.exp2().mul(HUGE_RATIO);
+  const limits = taps.size > MAX_CHEAP_TAPS ? raisedPastFades(x, first) : first;
+  return taps.abs().max().le(1e10).where(limits.minimum(1e15), -1).compute();
 }
 
 function byFft(x: Stream, taps: Stream, spans: Span[], [height, width]: number[]): Floats {

@@ -101,6 +101,8 @@ function spanOf(mode: Mode, n: number, m: number): Span {
   return mode === "same" ? [(m - 1) >> 1, n] : [Math.min(n, m) - 1, Math.abs(n - m) + 1];
 }
 
+const MAX_CHANNELS = 4;
+
 function checkImages(name: string, x: Stream, taps: Stream, mode: Mode): [Floats, Floats] {
   const plane = x.shape.slice(-2);
   const shapes = `'x' has the shape ${formatShape(x.shape)}, and 'taps' ${formatShape(taps.shape)}`;
@@ -108,16 +110,29 @@ function checkImages(name: string, x: Stream, taps: Stream, mode: Mode): [Floats
     throw new ShapeError(
       `${name}: 'taps' of two axes need an 'x' of two or more, and neither may be empty, but ${shapes}`,
     );
+  const isColourImage =
+    x.shape.length > 2 && plane[1] <= MAX_CHANNELS && x.shape.slice(-3, -1).every((size) => size > MAX_CHANNELS);
+  if (isColourImage)
+    throw new ShapeError(
+      `${name}: 'taps' run over the last two axes, but the last of ${formatShape(x.shape)} looks like an image's channels; move it first, as transpose([2, 0, 1]) does`,
+    );
   if (mode === "valid" && (plane[0] - taps.shape[0]) * (plane[1] - taps.shape[1]) < 0)
     throw new ShapeError(`${name}: in the mode "valid" one must fit inside the other, but ${shapes}`);
   return [asFloat32(name, "x", x), asFloat32(name, "taps", taps)];
+}
+
+/** Calls `run` with two streams. Taps on the host are rounded to float32, even those in a Float64Array. */
+export function withTaps(name: string, x: Data, taps: Data, run: (x: Stream, taps: Stream) => Floats): Floats {
+  const rounded = (row: unknown): unknown => (row instanceof Float64Array ? Float32Array.from(row) : row);
+  const given = { x, taps: (Array.isArray(taps) ? taps.map(rounded) : rounded(taps)) as Data };
+  return withStreams(name, given, ({ x, taps }) => run(x, taps), { x: "float32", taps: "float32" });
 }
 
 function filter(name: string, given: { x: Data; taps: Data }, options: ConvolveOptions): Floats {
   const { mode = "full", method = "auto" } = checkOptions(name, options, { mode: "string", method: "string" });
   demandOneOf(name, "mode", mode, ["full", "same", "valid"] as const);
   demandOneOf(name, "method", method, ["auto", "direct", "fft"]);
-  const run = ({ x, taps }: { x: Stream; taps: Stream }): Floats =>
+  const run = (x: Stream, taps: Stream): Floats =>
     x.device.scope(() => {
       const rank = taps.shape.length;
       if (rank > 2)
@@ -129,7 +144,7 @@ function filter(name: string, given: { x: Data; taps: Data }, options: ConvolveO
         ? convolveImages(signals, weights, spans, method)
         : convolveRange(signals, weights, ...spans[0], method);
     });
-  return withStreams(name, given, run, { x: "float32", taps: "float32" });
+  return withTaps(name, given.x, given.taps, run);
 }
 
 /**

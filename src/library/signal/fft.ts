@@ -9,7 +9,7 @@ import {
   demandOneOf,
   demandWhole,
 } from "../shared/checks.js";
-import { asComplex, complex } from "./complex.js";
+import { asComplex, complex, markComplex } from "./complex.js";
 import real from "./real.br";
 import { complexKernels, type Floats, FORWARD, INVERSE, transform } from "./transform.js";
 
@@ -66,7 +66,7 @@ export function complexTransform(name: string, sign: number, x: Stream, options:
   return x.device.scope(() => {
     const z = asComplex(name, x, 1);
     const { axis, n, scale } = planOf(name, x.shape.slice(0, -1), options);
-    return transformAxis(cropOrPad(z, axis, n), axis, sign, scale);
+    return markComplex(transformAxis(cropOrPad(z, axis, n), axis, sign, scale));
   });
 }
 
@@ -120,7 +120,7 @@ export function rfft(x: Stream, options: FftOptions = {}): Floats {
       n % 2
         ? cropOrPad(transformAxis(complex(signals.reshape([rows, n])), 1, FORWARD, scale), 1, bins)
         : separate.over([rows, bins])(transformAxis(signals.reshape([rows, n / 2, 2]), 1, FORWARD, scale));
-    return swapAxes(spectra.reshape([...signals.shape.with(last, bins), 2]), axis, last).compute();
+    return markComplex(swapAxes(spectra.reshape([...signals.shape.with(last, bins), 2]), axis, last).compute());
   });
 }
 

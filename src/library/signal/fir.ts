@@ -9,8 +9,8 @@ import {
   demandPositive,
   demandWhole,
 } from "../shared/checks.js";
-import { type Data, withStreams } from "../shared/operands.js";
-import { checkFilter, convolveRange } from "./convolve.js";
+import type { Data } from "../shared/operands.js";
+import { checkFilter, convolveRange, withTaps } from "./convolve.js";
 import type { Floats } from "./transform.js";
 import { type WindowName, windowOf } from "./windows.js";
 
@@ -94,8 +94,5 @@ function filterBlock(x: Stream, taps: Stream, history?: Stream): Floats {
 export function firFilter(x: Data, taps: Data, options: { readonly history?: Stream } = {}): Floats {
   checkArity("firFilter", arguments, 3);
   const { history } = checkOptions("firFilter", options, { history: "any" });
-  return withStreams("firFilter", { x, taps }, ({ x, taps }) => filterBlock(x, taps, history), {
-    x: "float32",
-    taps: "float32",
-  });
+  return withTaps("firFilter", x, taps, (x, taps) => filterBlock(x, taps, history));
 }

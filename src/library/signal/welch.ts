@@ -1,4 +1,4 @@
-import type { HostArray, Stream } from "brooklet";
+import { formatShape, type HostArray, ShapeError, type Stream } from "brooklet";
 import { sort } from "brooklet/algorithms";
 import {
   asFloat32,
@@ -73,6 +73,15 @@ function medianOf(powers: Stream): Stream {
     .where(Number.NaN, middle.mul(0.5 / bias));
 }
 
+/** The channels of `[frames, channels]`, or a complex number's parts, would otherwise pass for very short signals. */
+function checkDefaultAxis({ shape }: Stream, nperseg: number): void {
+  const n = shape[shape.length - 1];
+  if (n < nperseg && shape.some((size) => size > n))
+    throw new ShapeError(
+      `${NAME}: the last axis of ${formatShape(shape)} is shorter than a segment of ${nperseg}; give the signals' 'axis', which is 0 for [frames, channels]`,
+    );
+}
+
 /** Welch's estimate of the power `Pxx` of real signals at the frequencies `f`: the average spectrum of their segments. */
 export function welch(x: Stream, options: WelchOptions = {}): { f: Floats; Pxx: Floats } {
   checkArity(NAME, arguments, 2);
@@ -104,8 +113,10 @@ export function welch(x: Stream, options: WelchOptions = {}): { f: Floats; Pxx: 
   return gpu.scope(() => {
     const { rows, restore } = rowsAlong(NAME, asFloat32(NAME, "x", x), given.axis ?? -1);
     const [signals, n] = rows.shape;
+    const { nperseg = 256 } = given;
+    if (given.axis === undefined && isNamed(window)) checkDefaultAxis(x, nperseg);
     const weights = isNamed(window)
-      ? namedWindow(NAME, window, Math.min(given.nperseg ?? 256, n), false)
+      ? namedWindow(NAME, window, Math.min(nperseg, n), false)
       : weightsOf(NAME, x, window);
     const size = weights.length;
     const isRight = isNamed(window) || (size <= n && size === (given.nperseg ?? size));

@@ -84,7 +84,7 @@ it("random sections agree with the recurrence, at any length", (gpu, _, device) 
     sosfilt([1, 0, 0, 1, -1, 0], gpu.ones([100], "int16")),
     range(100, (i) => i + 1),
   );
-  same(sosfilt(gpu.stream([[0, 0, 0, 1, 0.5, 0]]), gpu.ones([3])), [0, 0, 0]);
+  same(sosfilt(gpu.stream([[0, 0, 0, 1, 0.5, 0]], null, "float64"), gpu.ones([3])), [0, 0, 0]);
 });
 
 it("a NaN or an infinity spoils no earlier result, and no other signal", (gpu) => {
@@ -115,9 +115,11 @@ it("float64 is computed in float64, as are sections whose given order float32 ca
 
 it("bad filters and shapes are refused, and nothing leaks", async (gpu) => {
   const [sos, x] = [design(2, 0.1), gpu.stream(uniform([9], 5))];
+  const rounded = gpu.stream(sos);
   const { liveBytes } = gpu.stats();
   for (const [run, type, message] of [
     [() => sosfilt(butter(5, 0.1), x), ArgumentError, /output: "sos"/],
+    [() => sosfilt(rounded, x), ArgumentError, /too few digits/],
     [() => sosfilt(x, sos), ArgumentError, /rows of six/],
     [() => sosfilt([[1, 0, 0, 2, 0, 0]], x), ArgumentError, /sos\[0\]\[3\]' must be 1/],
     [() => sosfilt([[NaN, 0, 0, 1, 0, 0]], x), ArgumentError, /must be finite/],

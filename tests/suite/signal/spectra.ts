@@ -52,8 +52,14 @@ it("fftfreq and fftshift give NumPy's order, and keep a complex number's parts t
   const [plane, pairs] = [gpu.arange(6).reshape([2, 3]), gpu.arange(6).reshape([3, 2])];
   same(fftshift(plane), [5, 3, 4, 2, 0, 1]);
   same(ifftshift(plane, { axes: -1 }), [1, 2, 0, 4, 5, 3]);
-  same(fftshift(pairs), [4, 5, 0, 1, 2, 3]);
+  same(fftshift(pairs, { complex: true }), [4, 5, 0, 1, 2, 3]);
+  same(fftshift(pairs, { axes: 0 }), [4, 5, 0, 1, 2, 3]);
   same(fftshift(pairs, { complex: false }), [5, 4, 1, 0, 3, 2]);
+  const z = complex(gpu.stream([1, 2, 3], null, "uint8"), [-1]);
+  same(fftshift(z), [3, -1, 1, -1, 2, -1]);
+  same(ifftshift(fftshift(z)), z.readSync());
+  for (const options of [{}, { axes: -1 }, { axes: 1 }])
+    assert.throws(() => fftshift(pairs, options), ArgumentError, /complex numbers or two real columns/);
 });
 
 it("complex numbers are multiplied, divided and conjugated, at any scale", (gpu) => {
@@ -99,6 +105,7 @@ it("complex numbers are multiplied, divided and conjugated, at any scale", (gpu)
 it("host arrays may stand beside a stream", async (gpu) => {
   const x = gpu.stream([1, 2, 3], null, "uint8");
   same(convolve(x, [1, -1]), [1, 1, 1, -3]);
+  same(convolve(x, Float64Array.of(1, -1)), [1, 1, 1, -3]);
   same(firFilter([1, 0, -1], x), [1, 2, 2]);
   same(complex(x, [-1]), [1, -1, 2, -1, 3, -1]);
   same(stft(x, { window: [1, 2] }), stft(x, { window: gpu.stream([1, 2]) }).readSync());
@@ -114,6 +121,7 @@ it("bad options are refused by name, and nothing leaks", async (gpu) => {
     [() => welch(x, { axis: 0, nperseg: 8, noverlap: 8 }), ArgumentError, /'noverlap' must be a whole number below 8/],
     [() => welch(x, { axis: 0, nfft: 8 }), ArgumentError, /'nfft' must be a whole number from 21/],
     [() => welch(x, { window: [1, 1, 1] }), ArgumentError, /no longer than the signal/],
+    [() => welch(x), ShapeError, /give the signals' 'axis'/],
     [() => welch(doubles), ArgumentError, /astype/],
     [() => resamplePoly(x, 1.5, 2), ArgumentError, /'up' must be a whole number/],
     [() => resamplePoly(x, 1e9 + 1, 1e9), ArgumentError, /simpler ratio/],

@@ -99,6 +99,7 @@ export function butter(
   options: ButterOptions = {},
 ): number[][] | { b: number[]; a: number[] } {
   checkArity("butter", arguments, 3);
+  demand(typeof options !== "string", "butter", "options", "an object, such as { btype }", options);
   const kinds = { btype: "string", fs: "number", output: "string" } as const;
   const { btype = "lowpass", fs = 2, output = "ba" } = checkOptions("butter", options, kinds);
   const isOrder = Number.isInteger(order) && order >= 1 && order <= MAX_ORDER;
@@ -110,7 +111,7 @@ export function butter(
   const count = type.startsWith("band") ? 2 : 1;
   const given = typeof cutoff === "number" ? [cutoff] : cutoff?.length === count ? Array.from(cutoff) : [];
   const isRising = given.every((edge, i) => typeof edge === "number" && edge > (given[i - 1] ?? 0) && edge < fs / 2);
-  const wanted = `${count === 1 ? "one frequency" : "two rising frequencies"} between 0 and ${fs / 2} for the btype "${type}"`;
+  const wanted = `${count === 1 ? "one frequency" : "two rising frequencies"} between 0 and ${fs / 2}, which is half of 'fs', for the btype "${type}"`;
   demand(isRising && given.length === count, "butter", "cutoff", wanted, cutoff);
   const warped = given.map((edge) => Math.tan((Math.PI * edge) / fs));
   const sections = design(order, warped, type);

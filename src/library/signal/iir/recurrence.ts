@@ -24,7 +24,7 @@ function kernelsFor({ device, dtype }: Stream): Kernels {
 
 /** `x` in the dtype that the filter must be computed in. */
 export function inWorkingDType(name: string, x: Stream, { needsFloat64 }: Cascade): Stream {
-  if (needsFloat64 && x.device.backend === "webgl1")
+  if (needsFloat64 && !x.device.info.doubles)
     throw new LimitError(
       `${name}: these sections amplify rounding errors so much that they need float64, which WebGL1 lacks`,
     );

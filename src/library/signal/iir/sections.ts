@@ -10,7 +10,7 @@
 import { ArgumentError, type HostArray, Stream } from "brooklet";
 import { demand } from "../../shared/checks.js";
 
-/** Rows of `[b0, b1, b2, 1, a1, a2]`, as `butter` gives with `output: "sos"`. */
+/** Rows of `[b0, b1, b2, 1, a1, a2]`, as `butter` gives with `output: "sos"`. A stream must be float64. */
 export type Sos = HostArray | Stream;
 
 export interface Section extends Readonly<Record<"p" | "q" | "coupling" | "direct" | "toU" | "toV", number>> {
@@ -50,6 +50,11 @@ export function checkSections(name: string, sos: Sos): Section[] {
     wanted,
     sos,
   );
+  // gpu.stream(sos) gives float32, whose rounding can change the results of a sharp filter by a tenth or more.
+  if (sos instanceof Stream && sos.dtype !== "float64")
+    throw new ArgumentError(
+      `${name}: 'sos' is a stream of ${sos.dtype}, which has too few digits for a filter; pass the host array itself`,
+    );
   return rows.map((given, i) => {
     const row = Array.from(given);
     for (const [k, number] of row.entries()) demand(Number.isFinite(number), name, `sos[${i}][${k}]`, "finite", number);

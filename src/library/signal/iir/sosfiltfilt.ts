@@ -1,4 +1,4 @@
-import { ShapeError, type Stream } from "brooklet";
+import { formatShape, ShapeError, type Stream } from "brooklet";
 import { checkArity, checkOptions, checkStreams, demandOneOf, demandWhole } from "../../shared/checks.js";
 import { inDType } from "../../shared/dtypes.js";
 import { rowsAlong } from "../rows.js";
@@ -58,7 +58,9 @@ export function sosfiltfilt<X extends Stream>(sos: Sos, x: X, options: Sosfiltfi
     const { rows, restore } = rowsAlong(NAME, x, axis);
     const n = rows.shape[1];
     if (n <= width)
-      throw new ShapeError(`${NAME}: a signal must be longer than 'padlen', which is ${width}, but has ${n} samples`);
+      throw new ShapeError(
+        `${NAME}: a signal must be longer than 'padlen', which is ${width}, but axis ${axis} of ${formatShape(x.shape)} has ${n} samples`,
+      );
     if (x.size === 0) return restore(rows.astype(resultDType(x)));
     const cascade = cascadeOf(given, n + 2 * width, false);
     const { sections } = cascade;
