@@ -1,7 +1,7 @@
 // Installs the package in empty folders, from the registry's or the cache's copies of its dependencies.
 // The build of gl is made to fail, which is quick; the repository's own build then stands in for it.
 // @module-tag slow
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -140,6 +140,21 @@ describe.each([
     expect(report.comparisons.length).toBeGreaterThan(0);
     for (const job of report.comparisons)
       expect(Math.min(job.default.ratio, job.fast.ratio), job.name).toBeGreaterThan(0);
+  });
+
+  // The tests in tests/jobs compare the results with their references.
+  test.each([
+    ["data", "diamonds.npz"],
+    ["table", "table.npz"],
+    ["sparse", "hitting-times.npy"],
+    ["recording", "recording.wav"],
+    ["panorama", "panorama.png"],
+    ["page", "page.png"],
+    ["cells", "cells.csv"],
+  ])("the job %s runs, and saves %s", async (job, result) => {
+    cpSync(join(ROOT, "demos/jobs"), join(folder, "jobs"), { recursive: true });
+    await succeed(folder, process.execPath, [`jobs/${job}.js`, "cpu"]);
+    expect(statSync(join(folder, result)).size).toBeGreaterThan(100);
   });
 
   test("every entry point loads and has types, and every command starts", async () => {
