@@ -100,6 +100,8 @@ arithmetic("literals and constants keep all their digits", (gpu) => {
     const double THIRD = 1.0 / 3.0;
     kernel void k(double c, double a<>, out double2 r<>) { r = double2(a * 0.1 + THIRD, c); }`);
   same(k(Math.PI, [7]), [7 * 0.1 + 1 / 3, Math.PI]);
+  const scaled = evaluate(gpu, "double2", "a * double2(log(2), sqrt(2))", "double", [1]);
+  same(scaled, [Math.LN2, Math.SQRT2]);
 });
 
 arithmetic("doubles pass through loops, branches and gathers", (gpu) => {

@@ -98,7 +98,16 @@ function lowerBuiltIn(cx: Context, call: Call, { arity, lacksDoubles, isRoutine,
   requireArity(call, arity);
   const operands = lowerAll(cx, args);
   if (lacksDoubles) refuseDoubles(at, operands);
-  return operate(cx, at, operands, (given) => apply(cx, at, given), !(isRoutine || lacksDoubles));
+  // Beside a double, `log(2)` must have all the digits that `log(2.0)` has.
+  const isOfIntegers = operands.every(({ values }) => values.every(({ op, type }) => op === "const" && type === "int"));
+  const widened = (x: Typed): Typed => ({ ...x, wide: x.values.map((value) => cx.b.convert(value, "double")) });
+  return operate(
+    cx,
+    at,
+    isOfIntegers && !lacksDoubles ? operands.map(widened) : operands,
+    (given) => apply(cx, at, given),
+    !(isRoutine || lacksDoubles),
+  );
 }
 
 /** Rejects doubles in a built-in that has only a float version, which would silently lose digits. */

@@ -63,7 +63,7 @@ export function trace(callback: Callback, kinds: readonly ArgumentKind[], option
   const sources = new Set([...kinds.slice(0, taken).keys(), ...r.inputs.keys()]);
   const uses = [...sources].map((source) => {
     const { claims } = r.inputFor(source);
-    const { type, isConstant, isWeak } = kinds[source as number] ?? host.capture(source);
+    const { type, isConstant, isWeak } = (typeof source === "number" && kinds[source]) || host.capture(source);
     if (claims.size === 0) r.claim(source, isConstant ? "constant" : "input", isWeak ? vector("float") : type);
     return [...claims.values()];
   });
