@@ -17,7 +17,8 @@ it("copyMakeBorder gives OpenCV's borders, also wider than the image", async (gp
   ];
   for (const picture of few(gpu, await samples(kinds)))
     for (const border of [0, 1, 2, 3, 4]) {
-      const args = [3, 0, 20, 64, border, [-7.5, 300, 2.5, 4]];
+      // A border that is narrower than the image has a program of its own.
+      const args = [3, 0, 20, picture.shape[2] === 3 ? 5 : 64, border, [-7.5, 300, 2.5, 4]];
       await agree(
         gpu,
         picture,
@@ -26,6 +27,8 @@ it("copyMakeBorder gives OpenCV's borders, also wider than the image", async (gp
         { share: 0, label: `border ${border}` },
       );
     }
+  const blank = ours.copyMakeBorder(gpu.stream([[1, 2]]), 1, 0, 0, 1, ours.BORDER_CONSTANT, Number.NaN);
+  assert.equal(`${blank.shape}: ${blank.readSync()}`, "2,3: NaN,NaN,NaN,1,2,NaN");
   const mask = gpu.ones([1, 1], "bool");
   const framed = [1, 255].map((value) => ours.copyMakeBorder(mask, 0, 0, 1, 0, ours.BORDER_CONSTANT, value));
   assert.deepEqual(
