@@ -161,7 +161,8 @@ export function checkPoint(name: string, what: string, point: Point): [x: number
 
 /** Gives a number for each channel. */
 export function checkScalar(name: string, what: string, scalar: Scalar, channels: number): number[] {
-  const given: readonly unknown[] = Array.isArray(scalar) ? [...scalar] : Array(channels).fill(scalar);
+  const isList = Array.isArray(scalar) || ArrayBuffer.isView(scalar);
+  const given = isList ? Array.from(scalar as ArrayLike<unknown>) : Array(channels).fill(scalar);
   const isRight = given.length > 0 && given.length <= 4 && given.every((value) => typeof value === "number");
   demand(isRight, name, what, "a number, or an array of up to four", scalar);
   return Array.from({ length: channels }, (_, channel) => (given[channel] as number) ?? 0);

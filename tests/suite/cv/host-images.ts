@@ -44,7 +44,9 @@ it("rows of numbers beside a stream give what a stream of them gives", (gpu) => 
 it("a flat array is still a scalar, and the copies of rows are freed", async (gpu) => {
   const row = gpu.stream([[1, 2]], null, "uint8");
   same(ours.add(row, [10, 20]), [11, 12]);
+  same(ours.add(row, Uint8Array.of(10, 20)), [11, 12]);
   same(ours.add(row, [[10, 20]]), [11, 22]);
+  await failure(() => ours.add(gpu.zeros([2, 3]), new Float32Array(6)), ArgumentError, /gpu.stream\(data, \[2, 3\]\)/);
   const before = gpu.stats().liveBytes;
   ours.add(row, [[10, 20]]).dispose();
   await failure(() => ours.add(row, [[1, 2, 3]]), ShapeError, /'src2' is \[1, 3\]/);

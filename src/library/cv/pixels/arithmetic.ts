@@ -1,7 +1,7 @@
 // Element-wise arithmetic. Every operator returns a lazy stream, so a chain of them is one draw.
 
 import { ArgumentError, formatShape, ShapeError, Stream } from "brooklet";
-import { checkArity, checkStreams } from "../../shared/checks.js";
+import { checkArity, checkStreams, demand } from "../../shared/checks.js";
 import type { Data } from "../../shared/operands.js";
 import { CV_8U } from "../constants.js";
 import {
@@ -26,7 +26,11 @@ export type Mask = Data | null;
 /** The second operand, which is an image like the first, or a number for each channel. */
 export function operandOf(name: string, what: string, other: Image | Scalar, src: Image): Stream | number[] {
   const layout = checkImage(name, "src1", src);
-  if (!(other instanceof Stream)) return checkScalar(name, what, other, layout.channels);
+  if (!(other instanceof Stream)) {
+    const isFlatImage = (other as ArrayLike<number> | null)?.length === src.size && src.size > 4;
+    demand(!isFlatImage, name, what, `rows of numbers, or gpu.stream(data, ${formatShape(src.shape)})`, other);
+    return checkScalar(name, what, other, layout.channels);
+  }
   checkImage(name, what, other);
   checkStreams(name, { src, [what]: other });
   if (`${Object.values(layoutOf(other))}` === `${Object.values(layout)}`) return other.reshape(src.shape);
