@@ -48,6 +48,8 @@ function follow(
   mark: number,
   visit: (at: number, isTurn: boolean) => void,
 ): void {
+  // Directions index `steps`: adding 1 turns anticlockwise, adding 7 clockwise, and `^ 4` is the opposite. `back` points
+  // to the pixel that the walk came from. For the start that is the border's last pixel, or none if the start is alone.
   let back = (outside + 7) & 7;
   while (back !== outside && marks[start + steps[back]] === 0) back = (back + 7) & 7;
   if (back === outside) {
@@ -73,6 +75,7 @@ function scan(grid: Grid, mode: number, keepsAll: boolean, [left, top]: readonly
   const frame: Border = { isHole: true, children: [], points: [] };
   const byMark = [frame, frame];
   const add = (at: number, isHole: boolean, passed: Border): void => {
+    // Outlines and holes nest in turn, so the border just passed is the parent of the other kind, and a sibling of its own.
     const around = passed.isHole === isHole ? (passed.parent ?? frame) : passed;
     const parent = mode === RETR_TREE || (mode === RETR_CCOMP && isHole) ? around : frame;
     const border: Border = { isHole, parent, children: [], points: [] };
