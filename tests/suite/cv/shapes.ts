@@ -71,7 +71,11 @@ it("a contour may be a stream, flat or wrapped, or have no points, and boundingR
   const flat = [1, 1, 5, 1, 5, 4];
   const pairs = rowsOf(Int32Array.from(flat), 2);
   const forms = [flat, Int32Array.from(flat), pairs.map((p) => [p]), pairs.map((p) => point(...p))];
-  for (const curve of [...forms, gpu.stream(flat, [3, 1, 2], "int32")]) assert.equal(ours.arcLength(curve, true), 12);
+  for (const curve of [...forms, gpu.stream(flat, [3, 1, 2], "int32")])
+    assert.deepEqual([ours.arcLength(curve, true), ours.moments(curve).m00], [12, 6]);
+  // For a right triangle with sides a along x and b along y, these are a³b / 36 and -a⁴b / 270.
+  const far = ours.moments(flat.map((x) => x + 1e5));
+  close([far.mu20, far.mu30], [(4 ** 3 * 3) / 36, -(4 ** 4 * 3) / 270], 1e-12);
   const nothing = { x: 0, y: 0, width: 0, height: 0 };
   assert.deepEqual(
     [ours.contourArea([]), ours.arcLength([], true), ours.approxPolyDP([], 1, true), ours.boundingRect([])],

@@ -1,8 +1,9 @@
+import { Stream } from "brooklet";
 import { checkArity } from "../../shared/checks.js";
-import { checkPoints, type Pair } from "../features/points.js";
+import { checkPoints, type Pair, type Points } from "../features/points.js";
 import { checkImage, type Image } from "../image.js";
 import { imageKernels, pixelsOf, scalarOf } from "../kernels.js";
-import { type Contour, contourArea } from "../shapes/polygons.js";
+import { contourArea } from "../shapes/polygons.js";
 
 /**
  * The sums of x^p y^q × pixel over each 32 × 32 block, from its corner.
@@ -101,19 +102,31 @@ function polygonTotals(points: Pair[]): Totals {
   };
 }
 
-/**
- * The moments up to the third order, of an image or of the inside of a contour on the host. With `binaryImage`, any pixel
- * but 0 counts as 1. For an image it waits for the GPU.
- */
-export function moments(src: Image | Contour, binaryImage = false): Moments {
-  checkArity("moments", arguments, 2);
-  const total = Array.isArray(src) ? polygonTotals(checkPoints("moments", "src", src)) : imageTotals(src, binaryImage);
-  const result: Record<string, number> = Object.fromEntries(ORDERS.map(([name, p, q]) => [`m${name}`, total(p, q)]));
+/** All of OpenCV's moments, from totals whose x and y are measured from `origin`. */
+function momentsOf(total: Totals, [x, y]: Pair = [0, 0]): Moments {
+  const sums = Object.fromEntries(ORDERS.map(([name, p, q]) => [name, total(p, q)]));
+  const moved = (p: number, q: number, dx: number, dy: number): number =>
+    translatedMoment((i, j) => sums[`${i}${j}`], p, q, dx, dy);
+  const result: Record<string, number> = {};
+  for (const [name, p, q] of ORDERS) result[`m${name}`] = x || y ? moved(p, q, x, y) : sums[name];
   const inverse = Math.abs(result.m00) > Number.EPSILON ? 1 / result.m00 : 0;
   for (const [name, p, q] of ORDERS.slice(3)) {
-    const central = translatedMoment((i, j) => result[`m${i}${j}`], p, q, -result.m10 * inverse, -result.m01 * inverse);
+    const central = moved(p, q, -sums["10"] * inverse, -sums["01"] * inverse);
     result[`mu${name}`] = central;
     result[`nu${name}`] = central * inverse ** 2 * Math.sqrt(Math.abs(inverse)) ** (p + q - 2);
   }
   return result as Moments;
+}
+
+/**
+ * The moments up to the third order, of an image or of the inside of a contour. A stream is a contour only if it is
+ * `[count, 1, 2]`. With `binaryImage`, any pixel but 0 counts as 1. For a stream it waits for the GPU.
+ */
+export function moments(src: Image | Points, binaryImage = false): Moments {
+  checkArity("moments", arguments, 2);
+  if (src instanceof Stream && `${src.shape.slice(1)}` !== "1,2") return momentsOf(imageTotals(src, binaryImage));
+  const points = checkPoints("moments", "src", src);
+  // Measured from its first point, a small contour far from the origin keeps its digits.
+  const [left, top] = points[0] ?? [0, 0];
+  return momentsOf(polygonTotals(points.map(([x, y]) => [x - left, y - top])), [left, top]);
 }

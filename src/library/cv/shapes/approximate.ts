@@ -71,7 +71,7 @@ function straighten(points: Contour, closed: boolean, epsilon: number): Contour 
   return kept;
 }
 
-/** A polygon or a line of fewer points, which strays from the curve by about `epsilon` at most. */
+/** A polygon or a line of fewer points. Each point that is dropped is within about `epsilon` of the line through a side. */
 export function approxPolyDP(curve: Points, epsilon: number, closed: boolean): Contour {
   checkArity("approxPolyDP", arguments, 3);
   const name = "approxPolyDP";
