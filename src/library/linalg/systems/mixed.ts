@@ -8,7 +8,7 @@ import { unitsOf } from "./scale.js";
 import { attempt } from "./singular.js";
 import { solverOf } from "./solvers.js";
 
-/** A residual of this share of ‖a‖ ‖x‖ is what rounding to float64 leaves. */
+/** Rounding to float64 leaves an equation a residual of this share of the sizes of its terms. */
 const ROUNDING = 2 ** -50;
 /** Refinement is given up once a step shrinks the residual by less than this factor. */
 const MIN_GAIN = 2;
@@ -16,7 +16,17 @@ const MIN_GAIN = 2;
 /** Refinement takes about four products of `a` with all the sides, which for many is more than elimination. */
 export const isWorthRefining = (n: number, sides: number): boolean => sides <= 2 + n / 8;
 
-/** The float64 solution, or nothing if a member is too ill-conditioned for float32 factors. Each step reads once. */
+/** Applies a float32 function that scales as its argument does to float64 columns, which may be of any size. */
+function inFloat32(apply: (columns: Stream) => Stream, columns: Stream): Stream {
+  const largest = columns.abs().max(-2, { keepdims: true });
+  const unit = largest.gt(0).where(largest, 1).compute();
+  return apply(columns.div(unit).astype("float32").compute()).mul(unit).compute();
+}
+
+/**
+ * The float64 solution, or nothing if float32 is of no use: where a member is too ill-conditioned, or its unknowns differ
+ * too much in size. Each step reads once.
+ */
 export function solveByRefinement(matrix: Stream, sides: Stream): Stream | undefined {
   const gpu = matrix.device;
   // Rows, columns and residuals are all scaled to about 1, which brings them into float32's range.
@@ -28,20 +38,18 @@ export function solveByRefinement(matrix: Stream, sides: Stream): Stream | undef
   const solver = solverOf(rough);
   if (attempt(rough, solver).singular >= 0) return undefined;
 
-  const largestOf = (x: Stream): Stream => x.abs().max(-2, { keepdims: true });
-  const norm = largestOf(rough.abs().sum(-1, { keepdims: true }));
-  function correctionFor(residual: Stream, size: Stream): Stream {
-    const unit = size.gt(0).where(size, 1).compute();
-    return solver(residual.div(unit).astype("float32")).mul(unit);
-  }
-  const x = correctionFor(b, largestOf(b)).compute();
-  /** Improves `x`, and gives the largest share of ‖a‖ ‖x‖ that the residual had before. */
+  const sizes = rough.abs().compute();
+  const x = inFloat32(solver, b);
+  /**
+   * Improves `x`, and gives the largest share that a residual had before. Each equation is judged by its own terms, so
+   * that a large unknown cannot hide the error of a small one.
+   */
   function step(): number {
     const residual = b.sub(matmul(a, x)).compute();
-    const size = largestOf(residual);
-    store(x, x.add(correctionFor(residual, size)));
-    const shares = size.div(largestOf(x)).astype("float32").div(norm);
-    return size.eq(0).where(0, shares).max().readSync()[0];
+    const terms = inFloat32((v) => matmul(sizes, v.abs()), x).minimum(Number.MAX_VALUE);
+    store(x, x.add(inFloat32(solver, residual)));
+    const shares = residual.eq(0).where(0, residual.div(terms).astype("float32").abs());
+    return shares.max().readSync()[0];
   }
   for (let before = Infinity; ; ) {
     const share = gpu.scope(step);
