@@ -14,6 +14,7 @@ import { canOverflow, magnitudeOf, wideOf } from "../shared/dtypes.js";
 import { mostPerFragment } from "../shared/fill.js";
 import { BROOK_TYPES, kernelsOf } from "../shared/kernels.js";
 import { type Data, withStreams } from "../shared/operands.js";
+import { store } from "../shared/state.js";
 import source from "./matmul.br";
 import { isNear, overflowOf } from "./overflow.js";
 import { pack, runsOf, unpack } from "./pack.js";
@@ -108,6 +109,20 @@ function timesMatrix(a: Stream, b: Stream, [m, k, n]: Shape, { transposeA, trans
   return unpack(pieces > 1 ? parts.reshape([batch, pieces, m, across, 4]).sum(1, { dtype: a.dtype }) : parts, m, n);
 }
 
+/** Doubles are emulated, so their arithmetic outweighs any fetch that a tile would save. */
+function timesDoubles(rows: Stream, columns: Stream): Stream {
+  const [[count, m, k], [otherCount, n]] = [rows.shape, columns.shape];
+  // The terms are never stored, but one shape can hold only so many.
+  const step = Math.max(1, Math.floor(rows.device.info.maxLength / (Math.max(count, otherCount) * m * n)));
+  const sums = (a: Stream, b: Stream): Stream => a.expandDims(2).mul(b.expandDims(1)).sum(3);
+  if (step >= k) return sums(rows, columns);
+  const piece = (x: Stream, at: number): Stream => x.slice([0, 0, at], [null, null, at + step]);
+  const total = sums(piece(rows, 0), piece(columns, 0)).compute();
+  for (let at = step; at < k; at += step)
+    rows.device.scope(() => store(total, total.add(sums(piece(rows, at), piece(columns, at)))));
+  return total;
+}
+
 /**
  * The matrix product, with NumPy's rules for vectors and batches. It has 32 bits at least, and integers that overflow
  * those are an error when they are read.
@@ -145,10 +160,9 @@ function productOf(a: Stream, b: Stream, options: MatmulOptions): Stream {
     const left = stacked((isRow ? a.expandDims(0) : a).astype(dtype), batch);
     const right = stacked((isColumn ? b.expandDims(1) : b).astype(dtype), batch);
     if (dtype === "float64") {
-      // Doubles are emulated, so their arithmetic outweighs any fetch that a tile would save.
       const rows = transposeA ? left.transpose([0, 2, 1]) : left;
       const columns = transposeB ? right : right.transpose([0, 2, 1]);
-      return rows.expandDims(2).mul(columns.expandDims(1)).sum(3).reshape(shape);
+      return timesDoubles(rows, columns).reshape(shape);
     }
     const multiply = (x: Stream, y: Stream): Stream =>
       y.size === k && !transposeA
