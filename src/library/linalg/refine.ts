@@ -207,7 +207,9 @@ export async function refine(
       const failed = `${name} did not converge: the residual is ${residual.toPrecision(2)} after ${iterations} iterations`;
       const isOut = iterations >= maxIterations;
       if (wasFinal || (error !== undefined && (isOut || now.size === 0)))
-        throw new ConvergenceError(`${failed}, and float32 allows no less`);
+        throw new ConvergenceError(
+          `${failed}, and float32 allows no less; leave out 'tolerance' to get the most accurate x`,
+        );
       // A negligible error can still round a few numbers the wrong way, which the residual magnifies. So one run is left.
       wasFinal = error !== undefined;
       const isStuck = isStalled(history) && (history.length > 2 || !isSolved);

@@ -7,7 +7,7 @@ import { matmul } from "./matmul.js";
 import { isSparse, type SparseMatrix } from "./sparse.js";
 import { type Locator, type Real, type RealOf, realOf, sideOf } from "./systems/members.js";
 import { isWorthRefining, solveByRefinement } from "./systems/mixed.js";
-import { withSides, withSystem } from "./systems/sides.js";
+import { withRealStreams, withSides } from "./systems/sides.js";
 import { attempt, requireRegular } from "./systems/singular.js";
 import { isSmallBatch } from "./systems/small.js";
 import { factorReal, factorSolver, type Solver, solverOf } from "./systems/solvers.js";
@@ -49,7 +49,7 @@ function solveSparse(a: SparseMatrix, b: Stream): Stream {
 function solveFactored({ lu, permutation }: Factors<Real>, b: Stream): Stream {
   if (b.dtype === "float64" && lu.dtype !== "float64")
     throw new ArgumentError(
-      `solve: the factors are float32, but 'b' is float64; give lu a float64 matrix, or use b.astype("float32")`,
+      `solve: the factors are float32, but 'b' is float64; give lu a float64 matrix, or convert 'b' with astype("float32") or Float32Array.from`,
     );
   return withSides("solve", lu, b, (both, sides) => factorSolver({ lu: both as Stream<Real>, permutation })(sides));
 }
@@ -64,10 +64,11 @@ export function solve<A extends DType = "float32", B extends DType = "float32">(
 ): Stream<RealOf<A | B>>;
 export function solve(a: Data | Factors<Real> | SparseMatrix, b: Data): Stream {
   checkArity("solve", arguments, 2);
-  if (isSparse(a)) return withSystem("solve", a.values, b, (_, b) => solveSparse(a, b));
+  if (isSparse(a)) return withRealStreams("solve", a.values, b, (_, b) => solveSparse(a, b));
   const factors = a as Factors<Real>;
-  if (factors?.lu instanceof Stream) return withSystem("solve", factors.lu, b, (_, b) => solveFactored(factors, b));
-  return withSystem("solve", a as Data, b, (a, b) => withSides("solve", a, b, solveRefined));
+  if (factors?.lu instanceof Stream)
+    return withRealStreams("solve", factors.lu, b, (_, b) => solveFactored(factors, b));
+  return withRealStreams("solve", a as Data, b, (a, b) => withSides("solve", a, b, solveRefined));
 }
 
 export interface LU<D extends Real = "float32"> extends Factors<D> {

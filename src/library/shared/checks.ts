@@ -83,5 +83,7 @@ export function checkDevice(name: string, gpu: Device): void {
 /** Converts to float32. It throws for float64, so that precision is never lost silently. */
 export function asFloat32(name: string, what: string, x: Stream): Stream<"float32"> {
   if (x.dtype !== "float64") return x.astype("float32");
-  throw new ArgumentError(`${name} computes in float32, but '${what}' is float64; use astype("float32")`);
+  throw new ArgumentError(
+    `${name} computes in float32, but '${what}' is float64; use astype("float32"), or Float32Array.from for a host array`,
+  );
 }

@@ -26,6 +26,13 @@ interface Cycle extends Run {
   readonly left: number;
 }
 
+interface Pace {
+  /** Steps past the goal are wasted, so a batch is no longer than the pace so far calls for. */
+  batch: number;
+  /** Is told how many more steps the goal needs, after so many `iterations`. */
+  onNeeded(steps: number, iterations: number): void;
+}
+
 /**
  * Takes steps in batches, and works out on the host how far each one got. Any steps after the one that meets the goal
  * are ignored, so it does not matter what they computed.
@@ -53,12 +60,6 @@ async function takeSteps(space: Space, step: (j: number) => void, cycle: Cycle, 
   return problem;
 }
 
-interface Pace {
-  /** Steps past the goal are wasted, so a batch is no longer than the pace so far calls for. */
-  batch: number;
-  onNeeded(steps: number, iterations: number): void;
-}
-
 /** Solves `a x = r` as `runMethod` does. Meanwhile `r` is the weighted residual, scaled to a length of 1. */
 export async function runCycles(cycles: Cycles, operators: Operators, state: State, run: Run): Promise<Outcome> {
   const { x, r, weights } = state;
@@ -79,15 +80,9 @@ export async function runCycles(cycles: Cycles, operators: Operators, state: Sta
     const step = (j: number): void => arnoldiStep(space, j, operators, weights);
     const problem = await takeSteps(space, step, { ...run, left, iterations }, pace);
     if (problem.steps === 0) return problem;
+    const amounts = problem.weights().map((weight) => weight * left);
     gpu.scope(() => {
-      store(
-        x,
-        addRows(
-          x,
-          space.directions,
-          problem.weights().map((weight) => weight * left),
-        ),
-      );
+      store(x, addRows(x, space.directions, amounts));
       store(r, addRows(gpu.zeros(r.shape), space.basis, problem.residual()));
     });
     return problem;

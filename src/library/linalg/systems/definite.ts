@@ -95,7 +95,7 @@ export function requireDefinite(a: Stream, l: Stream, locate: Locator): void {
   requireFiniteMembers("cholesky", a, locate);
   const lopsided = firstMember(isLopsided(a));
   if (lopsided >= 0) refuse(lopsided, "symmetric");
-  const pivots = diagonalOf(l).square().div(diagonalOf(a)).compute();
+  const pivots = diagonalOf(l).square().div(diagonalOf(a));
   const least = pivots.min(-1).readSync();
   const failed = least.findIndex((pivot) => !(pivot > minPivot));
   if (failed >= 0) {

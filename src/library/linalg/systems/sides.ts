@@ -9,7 +9,7 @@ import { flatBatch, type Locator, locatorOf, realOf, sideOf } from "./members.js
 type Solve = (a: Stream, b: Stream, locate: Locator) => Stream;
 
 /** `withStreams` for a system. A plain array gets the dtype that it is solved in, which rounds it least. */
-export function withSystem(name: string, a: Data, b: Data, run: (a: Stream, b: Stream) => Stream): Stream {
+export function withRealStreams(name: string, a: Data, b: Data, run: (a: Stream, b: Stream) => Stream): Stream {
   const dtype = realOf(...[a, b].filter((x) => x instanceof Stream));
   return withStreams(name, { a, b }, (streams) => run(streams.a, streams.b), { a: dtype, b: dtype });
 }

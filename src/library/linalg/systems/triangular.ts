@@ -4,7 +4,7 @@ import { SingularMatrixError } from "../../shared/errors.js";
 import type { Data } from "../../shared/operands.js";
 import { diagonalOf } from "../blocks.js";
 import { type Locator, type RealOf, requireFiniteMembers } from "./members.js";
-import { withSides, withSystem } from "./sides.js";
+import { withRealStreams, withSides } from "./sides.js";
 import { triangleSolver } from "./solvers.js";
 
 const NAME = "solveTriangular";
@@ -29,7 +29,7 @@ export function solveTriangular<A extends DType = "float32", B extends DType = "
 ): Stream<RealOf<A | B>>;
 export function solveTriangular(a: Data, b: Data, options: { readonly lower?: boolean } = {}): Stream {
   checkArity("solveTriangular", arguments, 3);
-  return withSystem(NAME, a, b, (a, b) => {
+  return withRealStreams(NAME, a, b, (a, b) => {
     const { lower = false } = checkOptions(NAME, options, { lower: "boolean" });
     return withSides(NAME, a, b, (a, b, locate) => solveChecked(a, b, locate, lower));
   });
