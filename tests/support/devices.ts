@@ -9,7 +9,7 @@ import { runOf } from "./selection.ts";
 function casesFor(device, isWanted) {
   return [...cases].flatMap(([name, { tags }]) => {
     const run = runOf(device, tags);
-    const isIncluded = isWanted(tags) && (run !== "full" || import.meta.env.MODE === "full");
+    const isIncluded = run && isWanted(tags) && (run !== "full" || import.meta.env.MODE === "full");
     return isIncluded ? [[name, { tags: run === "quick" ? [] : ["slow"] }]] : [];
   });
 }

@@ -7,6 +7,7 @@ export const TAGS = {
   "core-webgl2": "The same for WebGL2 alone, since it is slow to compile where integers are emulated.",
   slow: "Takes more than about a second, so `npm test` leaves it to `test:slow`.",
   "slow-on-gpu": "The same, but quick on the CPU back end, which compiles no shaders.",
+  thorough: "Adds little on a GPU to what other cases check there, so CI runs it on the CPU back end alone.",
 };
 
 /** The least tag that a case needs to run on a device outside `test:full`. The two main devices run all. */
@@ -21,11 +22,13 @@ function tagsWanted(device) {
   return ["smoke", "core", ...(kind === "webgl2" ? ["core-webgl2"] : [])];
 }
 
-/** The first run that has a case on a device: "quick" is `npm test`, and CI adds "slow". */
+/** The first run that has a case on a device, if any has: "quick" is `npm test`, and CI adds "slow". */
 export function runOf(device, tags) {
+  const { kind, driver } = DEVICES[device];
+  // CI has the full run of SwiftShader too.
+  if (kind && tags.includes("thorough")) return driver === "swiftshader" ? undefined : "full";
   const wanted = tagsWanted(device);
   if (wanted && !wanted.some((tag) => tags.includes(tag))) return "full";
-  const { kind, driver } = DEVICES[device];
   const isSlowDevice =
     device === "cpu-javascript" ||
     (driver && (kind !== "webgl2" || (driver === "swiftshader" && !tags.includes("smoke"))));

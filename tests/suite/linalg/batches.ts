@@ -102,13 +102,13 @@ it("cholesky factors each member", (gpu) => {
   for (const n of gpu.backend === "cpu" ? [3, 4, 10] : [10]) checkCholesky(gpu, n);
 });
 
-it("members may be single numbers, or wider than a block", ["slow"], (gpu) => {
+it("members may be single numbers, or wider than a block", ["slow", "thorough"], (gpu) => {
   checkSolvers(gpu, 1);
   checkSolvers(gpu, 70, 2);
   checkCholesky(gpu, 70, 2);
 });
 
-it("batches broadcast, and b is a vector only if it has one axis", async (gpu) => {
+it("batches broadcast, and b is a vector only if it has one axis", ["thorough"], async (gpu) => {
   const n = 4;
   const members = randomBatch(n);
   const a = upload(gpu, members, n);
@@ -183,7 +183,7 @@ it("rows and columns may be badly scaled", (gpu) => {
   );
 });
 
-it("an error names the first member that is singular or holds NaN, and leaks nothing", async (gpu) => {
+it("an error names the first member that is singular or holds NaN, and leaks nothing", ["thorough"], async (gpu) => {
   for (const n of sidesFor(gpu)) {
     const b = gpu.ones([n]);
     for (const singular of [new Float32Array(n * n), gram(n, n - 1, 0, 1)]) {
@@ -204,7 +204,7 @@ it("an error names the first member that is singular or holds NaN, and leaks not
   }
 });
 
-it("cholesky names the member that it refuses", async (gpu) => {
+it("cholesky names the member that it refuses", ["thorough"], async (gpu) => {
   const n = 10;
   const good = range(COUNT, (i) => gram(n, n, 0.5, i));
   const refuse = (member, message, type = NotPositiveDefiniteError) =>
@@ -221,7 +221,7 @@ it("solveTriangular takes batches", async (gpu) => {
   await failure(() => solveTriangular(a.eq(2).where(0, a), [4, 8]), SingularMatrixError, /at \[0\].*\[0, 0\] is 0/);
 });
 
-it("solve and the products take host arrays beside a stream", async (gpu) => {
+it("solve and the products take host arrays beside a stream", ["thorough"], async (gpu) => {
   const rows = [
     [2, 1],
     [4, 4],
@@ -239,7 +239,7 @@ it("solve and the products take host arrays beside a stream", async (gpu) => {
   await failure(() => solve(rows, [4, 12]), ArgumentError, /must be a stream/);
 });
 
-it("solve takes a sparse matrix that is small enough", async (gpu) => {
+it("solve takes a sparse matrix that is small enough", ["thorough"], async (gpu) => {
   const a = sparseMatrix(gpu, {
     shape: [3, 3],
     rows: [0, 0, 1, 2, 2],

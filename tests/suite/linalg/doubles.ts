@@ -4,6 +4,7 @@ import {
   det,
   inv,
   lu,
+  matmul,
   NotPositiveDefiniteError,
   SingularMatrixError,
   slogdet,
@@ -16,10 +17,10 @@ import { group } from "../../support/harness.ts";
 import { eliminate, largest, product, transposed } from "./reference.ts";
 
 const test = group("linalg in float64", ["slow-on-gpu"]);
-const it = (name, run) => test(name, (gpu) => withDoubles(gpu, () => run(gpu)));
+const it = (name, ...rest) => test(name, ...rest.slice(0, -1), (gpu) => withDoubles(gpu, () => rest.at(-1)(gpu)));
 const N = 10;
 /** A GPU takes long to compile doubles, so it gets only the cases that differ most. */
-const isThorough = (gpu) => gpu.backend === "cpu";
+const isCpu = (gpu) => gpu.backend === "cpu";
 
 function random(shape, seed) {
   const next = seeded(seed);
@@ -38,7 +39,7 @@ function assertSolved(a, x, b, n = N) {
 
 it("solve reaches float64's accuracy, also where float32 factors are of no use", (gpu) => {
   const b = random([N], 2);
-  for (const a of [random([N, N], 1), hilbert(N)]) {
+  for (const a of [random([N, N], 1), ...(isCpu(gpu) ? [hilbert(N)] : [])]) {
     const x = solve(gpu.stream(a, [N, N]), b);
     assert.equal(x.dtype, "float64");
     assertSolved(a, x.readSync(), b);
@@ -62,6 +63,19 @@ it("solve takes entries far outside float32's range", (gpu) => {
   );
 });
 
+it("solve keeps the digits of an unknown that is tiny beside the others", (gpu) => {
+  const a = gpu.stream(
+    Float64Array.from(identity, (one) => 3 * one),
+    [N, N],
+  );
+  const b = range(N, (i) => 10 ** (-30 * i));
+  close(
+    solve(a, b),
+    b.map((value) => value / 3),
+    1e-15,
+  );
+});
+
 it("lu, inv, det and cholesky compute in float64", (gpu) => {
   const [values, b] = [random([N, N], 4), random([N], 5)];
   const a = gpu.stream(values, [N, N]);
@@ -73,13 +87,13 @@ it("lu, inv, det and cholesky compute in float64", (gpu) => {
   close(solve(factors, b), expected.x, 1e-12);
   close(product(values, inv(a).readSync(), N, N, N), identity, 0, 1e-13);
   close(det(a), [expected.det], 1e-13);
-  const definite = hilbert(N).map((x, i) => x + (isThorough(gpu) ? 0 : identity[i] / 8));
+  const definite = hilbert(N).map((x, i) => x + (isCpu(gpu) ? 0 : identity[i] / 8));
   const l = cholesky(gpu.stream(definite, [N, N]));
   close(product(l.readSync(), transposed(l.readSync(), N, N), N, N, N), definite, 0, 4e-16);
-  if (isThorough(gpu)) assertSolved(l.readSync(), solveTriangular(l, b, { lower: true }).readSync(), b);
+  if (isCpu(gpu)) assertSolved(l.readSync(), solveTriangular(l, b, { lower: true }).readSync(), b);
 });
 
-it("a determinant overflows only at the end, and its logarithm never", (gpu) => {
+it("a determinant overflows only at the end, and its logarithm never", ["thorough"], (gpu) => {
   const diagonal = (...first) =>
     gpu.stream(
       Float64Array.from(identity, (one, i) => one * (first[i % N] ?? 1)),
@@ -93,7 +107,7 @@ it("a determinant overflows only at the end, and its logarithm never", (gpu) => 
   close(logabsdet, [-900 * Math.LN10], 1e-15);
 });
 
-it("batches are solved and factored", (gpu) => {
+it("batches are solved and factored", ["thorough"], (gpu) => {
   const [count, n] = [6, 4];
   const members = range(count, (i) => random([n, n], i));
   const upload = (list) => gpu.stream(Float64Array.from(list.flatMap((member) => [...member])), [count, n, n]);
@@ -103,11 +117,11 @@ it("batches are solved and factored", (gpu) => {
     2,
     hilbert(n).map((x) => 1 + 1e-9 * x),
   );
-  for (const list of isThorough(gpu) ? [members, hard] : [members]) {
+  for (const list of isCpu(gpu) ? [members, hard] : [members]) {
     const x = solve(upload(list), b).readSync();
     for (const [i, member] of list.entries()) assertSolved(member, x.subarray(n * i, n * i + n), b, n);
   }
-  if (!isThorough(gpu)) return;
+  if (!isCpu(gpu)) return;
   close(
     det(upload(members)),
     members.map((member) => eliminate(member, b, n).det),
@@ -118,7 +132,7 @@ it("batches are solved and factored", (gpu) => {
   close(cholesky(upload(grams)), upload(lower).readSync(), 0, 1e-14);
 });
 
-it("what float64 cannot solve is a named error", async (gpu) => {
+it("what float64 cannot solve is a named error", ["thorough"], async (gpu) => {
   const b = random([N], 1);
   const thin = random([N, N - 1], 6);
   const singular = gpu.stream(product(thin, transposed(thin, N, N - 1), N, N - 1, N), [N, N]);
@@ -128,6 +142,14 @@ it("what float64 cannot solve is a named error", async (gpu) => {
     await failure(() => run(singular), SingularMatrixError, /too nearly so for float64/);
     await failure(() => run(gpu.stream(hilbert(N).with(7, NaN), [N, N])), ArgumentError, /NaN/);
   }
-  if (isThorough(gpu)) await failure(() => cholesky(singular), NotPositiveDefiniteError, /as far as float64 can tell/);
+  if (isCpu(gpu)) await failure(() => cholesky(singular), NotPositiveDefiniteError, /as far as float64 can tell/);
   await failure(() => solve(lu(gpu.eye(N)), b), ArgumentError, /the factors are float32/);
+});
+
+test("a product with more terms than a stream can hold is summed in pieces", ["thorough"], async (_, open) => {
+  using gpu = await open();
+  Object.defineProperty(gpu, "info", { value: { ...gpu.info, maxLength: 20 } });
+  const [a, b] = [range(2 * 7, (i) => 2 ** 30 + i), range(7 * 3)];
+  const multiply = () => matmul(gpu.stream(a, [2, 7], "float64"), gpu.stream(b, [7, 3]));
+  await withDoubles(gpu, () => same(multiply(), product(a, b, 2, 7, 3)));
 });

@@ -128,7 +128,7 @@ it("matmul multiplies a sparse matrix exactly, whatever the lengths of its rows"
   await failure(() => matmul(gpu.eye(2), a), ArgumentError, /toDense/);
 });
 
-it("gmres solves a stiff flow and a plant with no diagonal, by default", ["smoke"], async (gpu) => {
+it("gmres solves a stiff flow and a plant with no diagonal, by default", async (gpu) => {
   for (const triples of [olmstead(), plant(1)]) {
     const a = upload(gpu, triples, N);
     for (const b of [uniform([N], 1), new Float32Array(N).fill(1)])
@@ -136,7 +136,7 @@ it("gmres solves a stiff flow and a plant with no diagonal, by default", ["smoke
   }
 });
 
-it("gmres solves for the b that it was given, though that is then overwritten", ["slow"], async (gpu) => {
+it("gmres solves for the b that it was given, though that is then overwritten", ["slow", "thorough"], async (gpu) => {
   const [triples, b] = [olmstead(), uniform([N], 7)];
   function solver(a) {
     using side = gpu.stream(b);
@@ -147,7 +147,7 @@ it("gmres solves for the b that it was given, though that is then overwritten", 
   await checked(solver, upload(gpu, triples, N), triples, b);
 });
 
-it("gmres solves random plants, at any scale", ["slow"], async (gpu) => {
+it("gmres solves random plants, at any scale", ["slow", "thorough"], async (gpu) => {
   for (const [seed, scale] of [1, 1e-30, 1e30, 1].entries()) {
     const triples = plant(seed + 2).map(([i, j, value]) => [i, j, scale * value]);
     await checked(
@@ -159,21 +159,29 @@ it("gmres solves random plants, at any scale", ["slow"], async (gpu) => {
   }
 });
 
-it("factors let each solver finish in a few iterations, where the diagonal does not", ["slow"], async (gpu) => {
-  const b = uniform([N], 2);
-  for (const [solver, factor, triples] of [
-    [gmres, spilu, whirl(0.8)],
-    [bicgstab, spilu, whirl(0.8)],
-    [cg, ichol, whirl(0)],
-  ]) {
-    const a = upload(gpu, triples, N);
-    const preconditioner = await factor(a);
-    assert.isAtMost(await checked(solver, a, triples, b, { preconditioner }), 4);
-    await failure(() => solver(a, b, { preconditioner: "diagonal", maxIterations: 12 }), ConvergenceError, /after 12/);
-  }
-});
+it(
+  "factors let each solver finish in a few iterations, where the diagonal does not",
+  ["slow", "thorough"],
+  async (gpu) => {
+    const b = uniform([N], 2);
+    for (const [solver, factor, triples] of [
+      [gmres, spilu, whirl(0.8)],
+      [bicgstab, spilu, whirl(0.8)],
+      [cg, ichol, whirl(0)],
+    ]) {
+      const a = upload(gpu, triples, N);
+      const preconditioner = await factor(a);
+      assert.isAtMost(await checked(solver, a, triples, b, { preconditioner }), 4);
+      await failure(
+        () => solver(a, b, { preconditioner: "diagonal", maxIterations: 12 }),
+        ConvergenceError,
+        /after 12/,
+      );
+    }
+  },
+);
 
-it("factors that drop nothing are exact, and dense rows do not fill them", ["slow"], async (gpu) => {
+it("factors that drop nothing are exact, and dense rows do not fill them", ["slow", "thorough"], async (gpu) => {
   const next = seeded(6);
   const bordered = (n) =>
     range(n - 1).flatMap((i) => [
@@ -190,7 +198,7 @@ it("factors that drop nothing are exact, and dense rows do not fill them", ["slo
   large.dispose();
 });
 
-it("ichol recovers where dropping makes a definite matrix indefinite", ["slow"], async (gpu) => {
+it("ichol recovers where dropping makes a definite matrix indefinite", ["slow", "thorough"], async (gpu) => {
   const grid = denseOf(whirl(0), N);
   const plate = [...product(grid, grid, N, N, N)].map((value, i) => [Math.floor(i / N), i % N, value]);
   const triples = plate.filter(([, , value]) => value !== 0);
@@ -198,7 +206,7 @@ it("ichol recovers where dropping makes a definite matrix indefinite", ["slow"],
   await checked(cg, a, triples, uniform([N], 4), { preconditioner: await ichol(a, { dropTol: 0.02 }) });
 });
 
-it("a restart that is given is kept, and the default one grows", ["slow"], async (gpu) => {
+it("a restart that is given is kept, and the default one grows", ["slow", "thorough"], async (gpu) => {
   // A rotation of 30 numbers leaves the residual as it is until the 30th step.
   const triples = range(30, (i) => [(i + 1) % 30, i, 1]);
   const [a, b] = [gpu.stream(Float32Array.from(denseOf(triples, 30)), [30, 30]), range(30, (i) => Number(i === 0))];
@@ -207,7 +215,7 @@ it("a restart that is given is kept, and the default one grows", ["slow"], async
   assert.equal(await checked(gmres, a, triples, b), 20 + 30);
 });
 
-it("gmres solves a singular system only if it is consistent", ["slow"], async (gpu) => {
+it("gmres solves a singular system only if it is consistent", ["slow", "thorough"], async (gpu) => {
   const ring = range(N).flatMap((i) => [
     [i, i, 3],
     [i, (i + 1) % N, -2],
@@ -221,7 +229,7 @@ it("gmres solves a singular system only if it is consistent", ["slow"], async (g
   assert.deepEqual(x.shape, [0]);
 });
 
-it("gmres reads back once for many steps, and takes the solvers' options", ["slow"], async (gpu, open) => {
+it("gmres reads back once for many steps, and takes the solvers' options", ["slow", "thorough"], async (gpu, open) => {
   using card = gpu.backend === "cpu" ? await open() : await open({ profile: "desktop" });
   const [triples, b] = [whirl(0.8).concat(range(N, (i) => [i, i, 0.3])), uniform([N], 5)];
   const a = upload(card, triples, N);
@@ -242,7 +250,7 @@ it("gmres reads back once for many steps, and takes the solvers' options", ["slo
   assert.equal((await gmres(a, b, { initial: x.readSync(), tolerance: 1e-5 })).iterations, 0);
 });
 
-it("gmres and the factors name what is wrong, and free their streams", ["slow"], async (_, open) => {
+it("gmres and the factors name what is wrong, and free their streams", ["slow", "thorough"], async (_, open) => {
   using gpu = await open();
   const [a, b] = [upload(gpu, olmstead(), N), uniform([N], 6)];
   const [small, wide, broken] = [upload(gpu, [[0, 0, 1]], 1), upload(gpu, [], 1, 2), upload(gpu, [[0, 0, NaN]], 1)];
@@ -258,6 +266,8 @@ it("gmres and the factors name what is wrong, and free their streams", ["slow"],
   const onProgress = (now) => now.iterations === iterations && controller.abort(new RangeError("enough"));
   await failure(() => gmres(a, b, { signal: controller.signal, onProgress }), RangeError, /enough/);
   await failure(() => gmres(a, b, { maxIterations: 3 }), ConvergenceError, /after 3 iterations/);
+  await failure(() => gmres(a, b, { tolerance: 1e-9 }), ConvergenceError, /leave out 'tolerance'/);
+  await failure(() => gmres(a, Float64Array.from(b)), ArgumentError, /Float32Array.from/);
   await failure(() => gmres(a, b, { restart: 0 }), ArgumentError, /'restart'/);
   await failure(() => gmres(a, b, { M: preconditioner }), ArgumentError, /no option 'M'.*preconditioner/);
   await failure(() => gmres(a, b, { preconditioner: "ilu" }), ArgumentError, /await spilu/);
@@ -273,7 +283,7 @@ it("gmres and the factors name what is wrong, and free their streams", ["slow"],
   assert.equal(gpu.stats().liveBytes, liveBytes);
 });
 
-it("poisson takes its border and first guess as host arrays", ["slow"], async (gpu) => {
+it("poisson takes its border and first guess as host arrays", ["slow", "thorough"], async (gpu) => {
   const border = range(4, (y) => range(4, (x) => x + 2 * y));
   const exact = [
     [3, 4],
