@@ -138,6 +138,7 @@ test("points come in any of OpenCV's forms, and the result feeds warpPerspective
   const forms = [
     (p) => p.map(([x, y]) => ({ x, y })),
     (p) => Float32Array.from(p.flat()),
+    (p) => p.map((point) => Float32Array.from(point)),
     (p) => p.map((point) => [point]),
   ];
   for (const form of [...forms, (p) => gpu.stream(p).expandDims(1)]) {

@@ -4,7 +4,7 @@ import { isFloat } from "../../shared/dtypes.js";
 import { type Data, withStreams } from "../../shared/operands.js";
 import { checkChoice, NORMS } from "../choices.js";
 import { NORM_HAMMING, NORM_HAMMING2, NORM_L1, NORM_L2, NORM_L2SQR } from "../constants.js";
-import { isHamming, nearest } from "./nearest.js";
+import { isHamming, MAX_FLOAT, nearest } from "./nearest.js";
 
 /** A row of the query descriptors, and a row of the train descriptors that is near it. */
 export interface DMatch {
@@ -43,13 +43,17 @@ function checkDescriptors(name: string, query: Stream, train: Stream, norm: numb
     );
 }
 
-/** A power of two that brings floats to at most 1 in size, so that their squares neither overflow nor vanish. */
+/** A power of two that makes floats as large as they may be, so that the squares of small differences do not vanish. */
 function scaleOf(name: string, query: Stream, train: Stream): number {
   if (query.dtype !== "float32") return 1;
   const [largest] = query.abs().max().maximum(train.abs().max()).readSync();
   if (!Number.isFinite(largest))
     throw new ArgumentError(`${name}: the descriptors must be finite, but hold ${largest}`);
-  return 2 ** -Math.min(Math.max(Math.ceil(Math.log2(largest)), -126), 126);
+  if (largest > MAX_FLOAT)
+    throw new LimitError(
+      `${name}: the descriptors' numbers may be up to ${MAX_FLOAT.toExponential()} in size, but one is ${largest.toPrecision(3)}; scale them down`,
+    );
+  return 2 ** Math.min(Math.floor(Math.log2(MAX_FLOAT / largest)), 126);
 }
 
 /** Pairs descriptors with their nearest, by trying every pair. Of two at one distance, the lower `trainIdx` comes first. */

@@ -23,8 +23,10 @@ interface Search {
 
 type Pairs = { readonly distance: Stream; readonly index: Stream };
 
-/** Past every distance. */
-const FAR = 2 ** 31 - 128;
+/** The largest float in a descriptor. The squares of the longest descriptor's differences then sum to less than `FAR`. */
+export const MAX_FLOAT = 1e16;
+/** Past every distance, by the dtype that it is summed in. */
+const FAR = { int32: 2 ** 31 - 128, float32: 2 ** 126 };
 /** The most loop iterations of a fragment in one pass, which is within every driver's limit. */
 const PASS_ITERATIONS = 40_000;
 /** A shorter slice of the train descriptors would cost more to merge than to search. */
@@ -56,6 +58,7 @@ function prepare(query: Stream, train: Stream, norm: number, k: number, mask?: S
   const [unit, width] = [COUNTS_BITS ? 16 : 4, query.shape[1]];
   // Floats are quicker, and hold a short sum of squared bytes exactly.
   const isWhole = COUNTS_BITS || (query.dtype === "uint8" && width * 255 ** 2 > 2 ** 24);
+  const sumType = isWhole ? "int32" : "float32";
   const kernels = kernelsOf(gpu, source, {
     T: COUNTS_BITS ? "uint" : query.dtype === "uint8" ? "int" : "float",
     S: isWhole ? "int" : "float",
@@ -66,7 +69,7 @@ function prepare(query: Stream, train: Stream, norm: number, k: number, mask?: S
     SQUARES: norm !== NORM_L1,
     HAS_MASK: mask !== undefined,
     RESUMES: k > 2,
-    FAR,
+    FAR: FAR[sumType],
   });
   const inFours = (x: Stream): Stream => x.reshape([x.shape[0], -1, 4]);
   const [rows, others] = [padded(query, [4, unit]), padded(train, [1, unit])].map((x) =>
@@ -76,7 +79,7 @@ function prepare(query: Stream, train: Stream, norm: number, k: number, mask?: S
   return {
     kernels,
     inputs: [rows.transpose().compute(), inFours(others).compute(), table, mask ?? gpu.zeros([1, 1], "bool")],
-    sumType: isWhole ? "int32" : "float32",
+    sumType,
     queries: query.shape[0],
   };
 }
@@ -92,7 +95,10 @@ function nextTwo({ kernels, inputs, sumType }: Search, known: Pairs): Pairs {
   const wanted = Math.min(Math.ceil((4 * gpu.info.tuning.minFragments) / queries), MAX_SLICES);
   const length = 4 * Math.ceil(Math.max(count / wanted, MIN_SLICE) / 4);
   const states = [Math.ceil(count / length), queries, 2];
-  const best = { distance: gpu.full(states, FAR, sumType).compute(), index: gpu.full(states, -1, "int32").compute() };
+  const best = {
+    distance: gpu.full(states, FAR[sumType], sumType).compute(),
+    index: gpu.full(states, -1, "int32").compute(),
+  };
   const most = Math.max(Math.floor(PASS_ITERATIONS / (groups + 2) / 4), 1);
   for (let start = 0; start < length; start += 4 * most)
     kernels.search(...inputs, length, start, Math.min(most, (length - start) / 4), known, best, best);
@@ -115,7 +121,7 @@ function nearestFew(search: Search, k: number): Neighbours {
 }
 
 /** Sorts the distances of a block of queries at a time. The sort is stable, so ties stay in the order of their indices. */
-function nearestMany({ kernels, inputs, queries }: Search, k: number): Neighbours {
+function nearestMany({ kernels, inputs, sumType, queries }: Search, k: number): Neighbours {
   const { device: gpu, shape } = inputs[1];
   const [count, stride] = [shape[0], Math.min(k, shape[0])];
   const rows = Math.min(Math.ceil(BLOCK / count), queries);
@@ -123,14 +129,14 @@ function nearestMany({ kernels, inputs, queries }: Search, k: number): Neighbour
     gpu.scope(() => {
       const all = kernels.distances.over([rows, count])(...inputs, block * rows);
       const { keys, values } = sortByKey(all, gpu.arange(count).broadcastTo(all.shape), { axis: 1 });
-      return [keys.lt(FAR).where(values, -1), keys].map((x) => x.slice(null, [null, stride]).compute());
+      return [keys.lt(FAR[sumType]).where(values, -1), keys].map((x) => x.slice(null, [null, stride]).compute());
     }),
   );
   const [indices, distances] = [0, 1].map((part) => gpu.concatenate(blocks.map((block) => block[part])).readSync());
   return { stride, indices, distances };
 }
 
-/** The `k` or more nearest rows of `train` for each row of `query`. Neither is empty, and floats are at most 1 in size. */
+/** The `k` or more nearest rows of `train` for each row of `query`. Neither is empty, and no float is past `MAX_FLOAT`. */
 export function nearest(query: Stream, train: Stream, norm: number, k: number, mask?: Stream): Neighbours {
   return query.device.scope(() => {
     const search = prepare(query, train, norm, k, mask);

@@ -3,7 +3,7 @@ import { demand } from "../../shared/checks.js";
 import { type Point, pairOf } from "../image.js";
 
 /** A list of points, their x and y in turn, or a `[count, 2]` or `[count, 1, 2]` stream, which is read back. */
-export type Points = readonly Point[] | readonly (readonly number[])[] | ArrayLike<number> | Stream;
+export type Points = readonly Point[] | readonly ArrayLike<number>[] | ArrayLike<number> | Stream;
 
 export type Pair = readonly [x: number, y: number];
 
@@ -21,7 +21,7 @@ export function checkPoints(name: string, what: string, points: Points): Pair[] 
     );
   return Array.from({ length: items.length / (isFlat ? 2 : 1) }, (_, i) => {
     const item = isFlat ? items.slice(2 * i, 2 * i + 2) : items[i];
-    const pair = pairOf(item, ["x", "y"]).flat();
+    const pair = pairOf(ArrayBuffer.isView(item) ? Array.from(item as Float32Array) : item, ["x", "y"]).flat();
     demand(pair.length === 2 && pair.every(Number.isFinite), name, `${what}[${i}]`, "a finite x and y", item);
     return [pair[0], pair[1]];
   });
