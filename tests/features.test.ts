@@ -1,6 +1,6 @@
 // What ORB finds, and what it and the matcher refuse. The suite checks that every device gives the same.
 // @module-tag slow
-import { ArgumentError, createDevice, ShapeError } from "brooklet";
+import { ArgumentError, createDevice, LimitError, ShapeError } from "brooklet";
 import * as cv from "brooklet/cv";
 import { afterAll, expect, test, vi } from "vitest";
 import { clamp, failure, range, same, seeded } from "./support/check.ts";
@@ -123,6 +123,18 @@ test("each keypoint is beside one of OpenCV's FAST corners, with nearly its angl
   expect(turns.sort((a, b) => a - b)[turns.length >> 1]).toBeLessThan(5);
 });
 
+test("a part of the image with a little less contrast still gets keypoints", () => {
+  // Squares on a grid, which are brighter in the left half.
+  const isSquare = (x) => x % 12 < 6;
+  const pixels = Uint8Array.from({ length: 200 * 200 }, (_, i) =>
+    isSquare(i % 200) && isSquare(Math.floor(i / 200)) ? (i % 200 < 96 ? 200 : 160) : 0,
+  );
+  const found = new cv.ORB({ nfeatures: 60, nlevels: 1 }).detect(gpu.stream(pixels, [200, 200]));
+  expect(found).toHaveLength(60);
+  expect(found.filter(({ pt }) => pt.x > 94).length).toBeGreaterThan(15);
+  expect(found).toEqual(found.toSorted((a, b) => b.response - a.response));
+});
+
 test("the corner of a square has the FAST score of its contrast, and points into the square", () => {
   const square = gpu.full([40, 40], 90, "uint8").pad(40, "constant", 30);
   const found = new cv.ORB({ nlevels: 1, scoreType: cv.ORB_FAST_SCORE }).detect(square);
@@ -164,7 +176,7 @@ test("an image with no corners gives empty lists, which match nothing", () => {
 });
 
 test("huge and tiny floats are matched, and host arrays beside a stream", () => {
-  for (const unit of [2 ** -100, 1, 2 ** 100]) {
+  for (const unit of [2 ** -100, 1, 2 ** 50]) {
     const [[best, next]] = new cv.BFMatcher().knnMatch(
       [[0, 0]],
       gpu.stream([
@@ -175,6 +187,9 @@ test("huge and tiny floats are matched, and host arrays beside a stream", () => 
     );
     expect([best.trainIdx, best.distance, next.distance]).toEqual([1, 5 * unit, 10 * unit]);
   }
+  // One huge descriptor must not hide the differences between the rest.
+  const [best] = new cv.BFMatcher().match([[0]], gpu.stream([[2 ** -39], [2 ** -40], [2 ** 50]]));
+  expect([best.trainIdx, best.distance]).toEqual([1, 2 ** -40]);
 });
 
 test("matching needs far less memory than all the distances, and a card waits only a few times", async () => {
@@ -196,11 +211,12 @@ test("matching needs far less memory than all the distances, and a card waits on
 
 test("bad arguments are named, and leak nothing", async () => {
   const [floats, bytes, wide] = [gpu.stream([[1, Number.NaN]]), gpu.zeros([3, 2], "uint8"), gpu.zeros([3, 4], "uint8")];
-  const [doubles, floatImage] = [gpu.zeros([1, 2], "float64"), gpu.zeros([70, 70])];
+  const [zeros, doubles, floatImage] = [gpu.zeros([1, 2]), gpu.zeros([1, 2], "float64"), gpu.zeros([70, 70])];
   const [l2, crossed] = [new cv.BFMatcher(), new cv.BFMatcher(cv.NORM_HAMMING, true)];
   const { liveBytes } = gpu.stats();
   for (const [run, type, message] of [
     [() => l2.match([[1, 2]], floats), ArgumentError, /finite, but hold NaN/],
+    [() => l2.match([[1e30, 2]], zeros), LimitError, /up to 1e\+16 in size/],
     [() => l2.match(doubles, doubles), ArgumentError, /float64; use astype\("float32"\)/],
     [() => l2.match(bytes, floats), ArgumentError, /uint8 and float32/],
     [() => l2.match(bytes, wide), ShapeError, /one length, but have 2 and 4/],

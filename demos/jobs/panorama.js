@@ -8,8 +8,8 @@ const gpu = await createDevice({ backend: process.argv[2] });
 const read = (name) => cv.imread(gpu, fileURLToPath(new URL(`data/${name}`, import.meta.url)));
 const [left, right] = [await read("raccoon-left.jpg"), await read("raccoon-right.jpg")];
 
-// Match: keep a corner's nearest only if the next is clearly further.
-const orb = new cv.ORB(2000);
+// Match: seek corners up to the edges, where the views overlap. Keep a corner's nearest only if the next is clearly further.
+const orb = new cv.ORB({ nfeatures: 2000, edgeThreshold: 16 });
 const [from, to] = [right, left].map((image) => orb.detectAndCompute(image));
 const matches = new cv.BFMatcher(cv.NORM_HAMMING)
   .knnMatch(from.descriptors, to.descriptors, 2)

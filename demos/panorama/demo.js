@@ -14,7 +14,7 @@ export const controls = {
   view: { label: "View", value: "panorama", options: ["panorama", "matches"] },
   blends: { label: "Hide the seam", value: true },
   turn: { label: "The sample's turn, degrees", value: 30, range: [-180, 180, 5], restarts: true },
-  zoom: { label: "The sample's scale", value: 1.5, range: [1, 2, 0.1], restarts: true },
+  zoom: { label: "The sample's scale", value: 1.5, range: [0.7, 2, 0.1], restarts: true },
   photographs: {
     label: "Two photographs that overlap",
     accept: "image/*",

@@ -21,7 +21,8 @@ function fit(pairs) {
 
 /** Finds the `homography` that takes `second` onto `first`, from `pairs` of points. `mask` marks those that agree with it. */
 export function register(first, second) {
-  const orb = new cv.ORB({ nfeatures: 2000, fastThreshold: 10 });
+  // The photographs overlap at their edges, which the default margin would leave out.
+  const orb = new cv.ORB({ nfeatures: 2000, edgeThreshold: 16, fastThreshold: 10 });
   const pairs = first.device.scope(() => {
     const [a, b] = [first, second].map((image) => orb.detectAndCompute(image));
     return new cv.BFMatcher(cv.NORM_HAMMING)

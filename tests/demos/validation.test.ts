@@ -216,8 +216,10 @@ test("panorama: a known homography is recovered within a pixel, and photographs 
   expect(cornerError(register(left, right).homography, known.homography, known.overlap)).toBeLessThan(1);
   expect(() => register(left, other)).toThrow(/do not seem to overlap/);
   expect(() => register(left, cpu.zeros([99, 99, 3], "uint8"))).toThrow(/do not seem to overlap: only 0/);
-  const sample = await panorama.start(cpu, { turn: 30, zoom: 1.5 });
-  expect(sample.figures()["Error, pixels"]).toBeLessThan(1);
+  for (const zoom of [0.7, 1.5]) {
+    const sample = await panorama.start(cpu, { turn: 30, zoom });
+    expect(sample.figures()["Error, pixels"]).toBeLessThan(1);
+  }
 });
 
 test("signals: the echo's delay, and the phantom, are recovered", async () => {

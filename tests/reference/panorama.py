@@ -31,7 +31,7 @@ cv.imwrite(paths[0], photo[:, :400], JPEG)
 cv.imwrite(paths[1], np.rint(right).clip(0, 255).astype("u1"), JPEG)
 
 left, right = (cv.imread(path, cv.IMREAD_GRAYSCALE) for path in paths)
-(points, descriptors), (others, theirs) = (cv.ORB_create(2000).detectAndCompute(image, None) for image in (right, left))
+(points, descriptors), (others, theirs) = (cv.ORB_create(2000, edgeThreshold=16).detectAndCompute(image, None) for image in (right, left))
 pairs = cv.BFMatcher(cv.NORM_HAMMING).knnMatch(descriptors, theirs, 2)
 good = [best for best, second in pairs if best.distance < 0.75 * second.distance]
 src = np.float32([points[match.queryIdx].pt for match in good])

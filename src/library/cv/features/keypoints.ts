@@ -7,6 +7,7 @@ import { type Corner, fastCorners, RING } from "./fast.js";
 import type { OrbSettings } from "./orb-options.js";
 import { anglesOf, refined } from "./patches.js";
 import { type Level, type Pyramid, scaleAt, toImage } from "./pyramid.js";
+import { quotasOf, selected } from "./selection.js";
 
 export interface KeyPoint {
   readonly pt: { readonly x: number; readonly y: number };
@@ -21,27 +22,15 @@ export interface KeyPoint {
   readonly class_id: number;
 }
 
+/** The powers of a corner's contrast that FAST's score and Harris's grow as. */
+const FAST_POWER = 1;
+const HARRIS_POWER = 4;
+
 export const marginOf = ({ edgeThreshold }: OrbSettings): number => Math.max(edgeThreshold, RING);
 
 /** Whether a point is outside the image's margin. */
 export const isInside = ({ x, y }: KeyPoint["pt"], { shape }: Image, { edgeThreshold }: OrbSettings): boolean =>
   [y, x].every((place, axis) => Math.round(place) >= edgeThreshold && Math.round(place) < shape[axis] - edgeThreshold);
-
-/** How many keypoints each level may have: shares of `nfeatures` that fall as the levels' sides do. */
-function quotasOf({ nfeatures, scaleFactor, nlevels }: OrbSettings): number[] {
-  const upTo = (octave: number): number =>
-    Math.round((nfeatures * (1 - scaleFactor ** -octave)) / (1 - scaleFactor ** -nlevels));
-  return Array.from({ length: nlevels }, (_, octave) => upTo(octave + 1) - upTo(octave));
-}
-
-/** Up to each level's quota of corners, the strongest first. */
-const strongest = (corners: Corner[], quotas: number[]): Corner[] =>
-  quotas.flatMap((quota, octave) =>
-    corners
-      .filter((corner) => corner.octave === octave)
-      .sort((a, b) => b.score - a.score)
-      .slice(0, quota),
-  );
 
 /** The corners whose nearest pixel of the image the mask allows. */
 function masked(corners: Corner[], levels: readonly Level[], mask?: Image): Corner[] {
@@ -61,18 +50,17 @@ export function findKeypoints(grey: Image, pyramid: Pyramid, settings: OrbSettin
   const quotas = quotasOf(settings);
   const found = masked(fastCorners(levels, settings.fastThreshold, marginOf(settings)), levels, mask);
   // FAST's score also favours edges, so twice as many as are wanted go on to be ranked.
-  const shortlist = strongest(
-    found,
-    quotas.map((quota) => 2 * quota),
-  );
+  const doubled = quotas.map((quota) => 2 * quota);
+  const shortlist = selected(found, levels, doubled, FAST_POWER);
   if (shortlist.length === 0) return [];
   const pointOf = ({ octave, at }: Corner): KeyPoint["pt"] => {
     const [x, y] = toImage(levels[octave], at);
     return { x, y };
   };
-  const moved = refined(shortlist, pyramid, settings.scoreType === ORB_HARRIS_SCORE);
+  const isHarris = settings.scoreType === ORB_HARRIS_SCORE;
+  const moved = refined(shortlist, pyramid, isHarris);
   const inside = moved.filter((corner) => isInside(pointOf(corner), grey, settings));
-  const corners = strongest(masked(inside, levels, mask), quotas);
+  const corners = selected(masked(inside, levels, mask), levels, quotas, isHarris ? HARRIS_POWER : FAST_POWER);
   if (corners.length === 0) return [];
   const angles = anglesOf(corners, pyramid, settings.patchSize >> 1);
   return corners.map((corner, i) => ({
