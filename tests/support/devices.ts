@@ -9,8 +9,9 @@ import { runOf } from "./selection.ts";
 function casesFor(device, isWanted) {
   return [...cases].flatMap(([name, { tags }]) => {
     const run = runOf(device, tags);
-    const isIncluded = run && isWanted(tags) && (run !== "full" || import.meta.env.MODE === "full");
-    return isIncluded ? [[name, { tags: run === "quick" ? [] : ["slow"] }]] : [];
+    const isIncluded = isWanted(tags) && (run !== "full" || import.meta.env.MODE === "full");
+    const marks = [...(run === "quick" ? [] : ["slow"]), ...tags.filter((tag) => tag === "thorough")];
+    return isIncluded ? [[name, { tags: marks }]] : [];
   });
 }
 

@@ -22,11 +22,10 @@ function tagsWanted(device) {
   return ["smoke", "core", ...(kind === "webgl2" ? ["core-webgl2"] : [])];
 }
 
-/** The first run that has a case on a device, if any has: "quick" is `npm test`, and CI adds "slow". */
+/** The first run that has a case on a device: "quick" is `npm test`, and CI adds "slow". */
 export function runOf(device, tags) {
   const { kind, driver } = DEVICES[device];
-  // CI has the full run of SwiftShader too.
-  if (kind && tags.includes("thorough")) return driver === "swiftshader" ? undefined : "full";
+  if (kind && tags.includes("thorough")) return "full";
   const wanted = tagsWanted(device);
   if (wanted && !wanted.some((tag) => tags.includes(tag))) return "full";
   const isSlowDevice =
