@@ -3,7 +3,7 @@
 
 import { Stream } from "brooklet";
 import { matmul } from "../matmul.js";
-import { merge } from "./merge.js";
+import { type Merged, merge } from "./merge.js";
 import { upload } from "./operand.js";
 import type { Band } from "./reduce.js";
 import { applyBlocks } from "./reflectors.js";
@@ -11,49 +11,84 @@ import { applyBlocks } from "./reflectors.js";
 /** Up to this many vectors, a product is quicker on the host than its draws would be. */
 const MAX_ON_HOST = 40;
 
+/** The roots of a float32 problem need only be well past float32's digits. */
+const toleranceOf = ({ dtype }: Stream): number => (dtype === "float64" ? Number.EPSILON : 1e-9);
+
 /** A square matrix with a vector in each row. */
 type Vectors = Float64Array | Stream;
 
 interface Solved {
   readonly values: number[];
-  /** The first and last number of each vector of the last side, which is all that a merge needs of them. */
+  /** The first and last number of each right vector, which is all that a merge needs of them. */
   readonly firsts: number[];
   readonly lasts: number[];
+  /** None, the eigenvectors, or the left and the right singular vectors. */
   readonly sides: Vectors[];
 }
 
-/** Each row of `mix`, from its column `from` on, times `x`. */
-function mixed(mix: Float64Array, n: number, from: number, x: readonly number[]): number[] {
-  return Array.from({ length: n }, (_, i) => {
-    let sum = 0;
-    for (let j = 0; j < x.length; j++) sum += mix[i * n + from + j] * x[j];
-    return sum;
-  });
+/** The product of `x` with the numbers of `vector` that start at `from`. */
+function dot(vector: Float64Array, from: number, x: readonly number[]): number {
+  let sum = 0;
+  for (let j = 0; j < x.length; j++) sum += vector[from + j] * x[j];
+  return sum;
 }
 
-const onDevice = (like: Stream, x: Vectors, n: number): Stream => (x instanceof Stream ? x : upload(like, x, [n, n]));
+/** Takes each of the `n` new vectors in terms of the old ones, and then gives them in full. */
+interface Combiner {
+  add(i: number, vector: Float64Array): void;
+  finish(): Vectors;
+}
 
-/** `mix` times the matrix that has the two halves on its diagonal. The first has `split` of the `n` rows. */
-function combine(like: Stream, mix: Float64Array, halves: readonly Vectors[], split: number, n: number): Vectors {
-  const ranges = [
-    [0, split],
-    [split, n - split],
-  ];
-  if (n > MAX_ON_HOST) {
-    const whole = onDevice(like, mix, n);
-    const parts = ranges.map(([from, size], half) =>
-      matmul(whole.slice([0, from], [n, from + size]), onDevice(like, halves[half], size)),
-    );
-    return like.device.concatenate(parts, 1).compute();
-  }
+function combinerOnHost(halves: readonly Vectors[], split: number, n: number): Combiner {
   const product = new Float64Array(n * n);
-  for (const [half, [from, size]] of ranges.entries()) {
-    const vectors = halves[half] as Float64Array;
-    for (let i = 0; i < n; i++)
-      for (let j = 0; j < size; j++)
-        for (let k = 0; k < size; k++) product[i * n + from + k] += mix[i * n + from + j] * vectors[j * size + k];
+  const addHalf = (i: number, vector: Float64Array, half: Float64Array, from: number, size: number): void => {
+    for (let k = 0; k < size; k++) {
+      let sum = 0;
+      for (let j = 0; j < size; j++) sum += vector[from + j] * half[j * size + k];
+      product[i * n + from + k] = sum;
+    }
+  };
+  const add = (i: number, vector: Float64Array): void => {
+    addHalf(i, vector, halves[0] as Float64Array, 0, split);
+    addHalf(i, vector, halves[1] as Float64Array, split, n - split);
+  };
+  return { add, finish: () => product };
+}
+
+function combinerOnDevice(like: Stream, halves: readonly Vectors[], split: number, n: number): Combiner {
+  const sizes = [split, n - split];
+  const mixes = sizes.map((size) => new (like.dtype === "float64" ? Float64Array : Float32Array)(n * size));
+  const add = (i: number, vector: Float64Array): void => {
+    mixes[0].set(vector.subarray(0, split), i * split);
+    mixes[1].set(vector.subarray(split), i * (n - split));
+  };
+  const productOf = (size: number, i: number): Stream => {
+    const half = halves[i] instanceof Stream ? halves[i] : upload(like, halves[i], [size, size]);
+    return matmul(like.device.stream(mixes[i], [n, size]), half);
+  };
+  return { add, finish: () => like.device.concatenate(sizes.map(productOf), 1).compute() };
+}
+
+function joinHalves(like: Stream, top: Solved, bottom: Solved, { values, writeVector }: Merged): Solved {
+  const n = values.length;
+  const split = top.values.length;
+  const combiners = top.sides.map((half, side) => {
+    const halves = [half, bottom.sides[side]];
+    return n > MAX_ON_HOST ? combinerOnDevice(like, halves, split, n) : combinerOnHost(halves, split, n);
+  });
+  const vector = new Float64Array(n);
+  const firsts: number[] = [];
+  const lasts: number[] = [];
+  for (let i = 0; i < n; i++) {
+    writeVector(i, false, vector);
+    firsts.push(dot(vector, 0, top.firsts));
+    lasts.push(dot(vector, split, bottom.lasts));
+    combiners.at(-1)?.add(i, vector);
+    if (combiners.length < 2) continue;
+    writeVector(i, true, vector);
+    combiners[0].add(i, vector);
   }
-  return product;
+  return { values, firsts, lasts, sides: combiners.map((combiner) => combiner.finish()) };
 }
 
 /**
@@ -74,11 +109,9 @@ function solveBand(like: Stream, d: number[], e: number[], isSingular: boolean, 
     if (!isSingular) for (const i of [k, k + 1]) d[i] -= Math.abs(e[k]);
     const join = (): Solved => {
       const [top, bottom] = [solve(start, k + 1), solve(k + 1, end)];
-      const z = [...top.lasts.map((x) => x * before), ...bottom.firsts.map((x) => x * after)];
-      const { values, sides: mixes } = merge([...top.values, ...bottom.values], z, isSingular ? split - 1 : undefined);
-      const last = mixes[mixes.length - 1];
-      const sides = top.sides.map((half, side) => combine(like, mixes[side], [half, bottom.sides[side]], split, n));
-      return { values, firsts: mixed(last, n, 0, top.firsts), lasts: mixed(last, n, split, bottom.lasts), sides };
+      const z = top.lasts.map((x) => x * before).concat(bottom.firsts.map((x) => x * after));
+      const merged = merge(top.values.concat(bottom.values), z, toleranceOf(like), isSingular ? split - 1 : undefined);
+      return joinHalves(like, top, bottom, merged);
     };
     return n > MAX_ON_HOST ? like.device.scope(join) : join();
   };

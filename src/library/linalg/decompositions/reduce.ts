@@ -3,10 +3,12 @@
 
 import type { Stream } from "brooklet";
 import { cloneHandle } from "../../shared/state.js";
-import { applyBlock, type Block, blockOf, findReflection, reflectorKernels, startWeights } from "./reflectors.js";
+import { applyBlock, type Block, blockOf, columnProducts, reflectorKernels, startWeights } from "./reflectors.js";
 
 /** Wider panels make fewer and larger products, but each step then passes over more finished columns. */
 const PANEL = 32;
+/** The fragments that share a sum over a whole matrix. Each of the next draw's fragments adds their results. */
+const SHARES = 64;
 
 /** Calls `reducePanel` with what is left of `a`. That returns the next rest, and then the streams to keep. */
 function byPanels<Kept>(
@@ -33,8 +35,9 @@ export function triangularize(a: Stream): { blocks: Block[]; r: Stream } {
   const panels = byPanels(a, (rest, start, count) => {
     const panel = rest.slice(null, [null, null, count]).compute();
     const w = startWeights(panel);
+    const products = columnProducts(panel);
     for (let k = 0; k < count; k++) {
-      findReflection(kernels, panel, w, k, k);
+      kernels.weights(w, panel, products(k, k), k, k, w);
       kernels.update(panel, w, k, k, panel);
     }
     const block = blockOf(panel, w, start, count, 0);
@@ -70,17 +73,14 @@ export function tridiagonalize(a: Stream, hasVectors: boolean): Band {
   const kernels = reflectorKernels(a);
   const panels = byPanels(a, (rest, start, count) => {
     const [batch, n] = rest.shape;
-    const w = startWeights(rest);
-    const [overlaps, symmetricVectors] = [
-      kernels.overlaps.over([batch, Math.ceil(n / PANEL)]),
-      kernels.symmetricVectors.over(w.shape),
-    ];
+    const [w, u, q] = [startWeights(rest), startWeights(rest), startWeights(rest)];
+    const products = columnProducts(rest);
+    const shares = a.device.zeros([batch, Math.min(n, SHARES)], a.dtype);
     for (let k = 0; k < count; k++) {
-      findReflection(kernels, rest, w, k, k + 1);
-      a.device.scope(() => {
-        const [u, q] = symmetricVectors(rest, w, overlaps(rest, w, k, Math.min(n, PANEL)), k);
-        kernels.updateSymmetric(rest, u, q, rest);
-      });
+      const parts = products(k, k + 1);
+      kernels.overlaps(rest, parts, k, Math.ceil(n / SHARES), shares);
+      kernels.symmetricVectors(w, rest, parts, shares, k, w, u, q);
+      kernels.updateSymmetric(rest, u, q, rest);
     }
     const diagonalOf = kernels.band.over([batch, count]);
     const band = a.device.stack([diagonalOf(rest, startWeights(rest), 0), diagonalOf(rest, w, 1)]).compute();
@@ -95,9 +95,10 @@ export function bidiagonalize(a: Stream, hasVectors: boolean): Band {
   const panels = byPanels(a, (rest, start, count) => {
     // A reflection of the rows is one of the columns of the transpose, so the two sides take turns with one kernel.
     const weights = [startWeights(rest), startWeights(rest)];
+    const products = columnProducts(rest);
     for (let k = 0; k < count; k++)
       for (const [side, w] of weights.entries()) {
-        findReflection(kernels, rest, w, k, k + side);
+        kernels.weights(w, rest, products(k, k + side), k, k + side, w);
         kernels.updateAndTranspose(rest, w, k, k + side, rest);
       }
     const sides = [rest, rest.transpose([0, 2, 1]).compute()];

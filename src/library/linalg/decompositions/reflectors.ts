@@ -2,6 +2,7 @@
 
 import type { Kernels, Stream } from "brooklet";
 import { BROOK_TYPES, kernelsOf } from "../../shared/kernels.js";
+import { store } from "../../shared/state.js";
 import { matmul } from "../matmul.js";
 import source from "./reflectors.br";
 
@@ -9,8 +10,7 @@ import source from "./reflectors.br";
 const RUN = 32;
 
 export function reflectorKernels({ device, dtype }: Stream): Kernels {
-  const T = BROOK_TYPES[dtype];
-  return kernelsOf(device, source, { T, T2: `${T}2`, NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
+  return kernelsOf(device, source, { T: BROOK_TYPES[dtype], NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
 }
 
 /** Several reflections as one matrix, I − v t vᵀ, which acts on the rows from `start` on. */
@@ -23,14 +23,21 @@ export interface Block {
 /** The vector `w` of reflectors.br, before the first step. */
 export const startWeights = (a: Stream): Stream => a.device.zeros([a.shape[0], a.shape[2]], a.dtype);
 
-/** Works out one step's reflection, into `w`. */
-export function findReflection(kernels: Kernels, a: Stream, w: Stream, column: number, top: number): void {
+/**
+ * Gives a function that multiplies a column of `a`, below the row `top`, by each column. The products are in parts, which
+ * are still to be added. All steps share one stream for them, which the caller's scope frees.
+ */
+export function columnProducts(a: Stream): (column: number, top: number) => Stream {
+  const { dots } = reflectorKernels(a);
   const [batch, rows, columns] = a.shape;
   const count = Math.ceil(rows / RUN);
-  a.device.scope(() => {
-    const parts = kernels.dots.over([batch, count, columns])(a, column, top, Math.min(rows, RUN));
-    kernels.weights(w, a, count > RUN ? parts.sum(1, { keepdims: true }) : parts, column, top, w);
-  });
+  const parts = a.device.zeros([batch, count, columns], a.dtype);
+  const sums = count > RUN ? a.device.zeros([batch, 1, columns], a.dtype) : undefined;
+  return (column, top) => {
+    dots(a, column, top, Math.min(rows, RUN), parts);
+    if (sums) a.device.scope(() => store(sums, parts.sum(1, { keepdims: true })));
+    return sums ?? parts;
+  };
 }
 
 /** Gathers the reflections that `count` steps left in `a` and `w`. */
