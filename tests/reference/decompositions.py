@@ -1,4 +1,4 @@
-"""Writes decompositions.json, NumPy's results for tests/suite/linalg/decompositions.ts."""
+"""Writes decompositions.json, NumPy's results for the tests of the decompositions."""
 
 import json
 from pathlib import Path

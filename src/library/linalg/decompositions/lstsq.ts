@@ -5,7 +5,7 @@ import { type Data, withStreams } from "../../shared/operands.js";
 import { matmul } from "../matmul.js";
 import { type Fit, prepareFit, solveTall, solveWide } from "./fit.js";
 import { nullBasisOf, withoutNullPart } from "./null-space.js";
-import { normalize, type Real, upload } from "./operand.js";
+import { dtypeFor, normalize, type Real, upload } from "./operand.js";
 import { invert, rankOf, singularTriplets } from "./svd.js";
 
 export interface LstsqOptions {
@@ -38,6 +38,15 @@ function solveRows(fit: Fit, sides: Stream, isWide: boolean): { x: Stream; resid
   return { x: shortest(solveTall(fit, sides, shortest(x).mul(fit.scale).compute()).x) };
 }
 
+/** Multiplies each column by a power of two. That takes two steps, since the power may overflow where the result does not. */
+function timesPowers(x: Stream, exponents: readonly number[]): Stream {
+  const [first, second] = [Math.floor, Math.ceil].map((round) => exponents.map((exponent) => 2 ** round(exponent / 2)));
+  return x
+    .mul(upload(x, first, [first.length]))
+    .compute()
+    .mul(upload(x, second, [second.length]));
+}
+
 function solve(a: Stream, b: Stream, rcond: number): LstsqResult {
   const [m, n] = a.shape;
   const count = b.shape[1] ?? 1;
@@ -59,13 +68,8 @@ function solve(a: Stream, b: Stream, rcond: number): LstsqResult {
     return result(matmul(inverse, columns), rank, fit.values);
   }
   const { x, residual } = solveRows(fit, sides.scaled.compute(), m < n);
-  const units = sides.sizes.map((size) => size / fit.unit);
-  return result(
-    x.transpose().mul(upload(a, units, [count])),
-    rank,
-    fit.values,
-    residual?.mul(sides.scale).square().sum(1),
-  );
+  const exponents = sides.sizes.map((size) => Math.log2(size) - Math.log2(fit.unit));
+  return result(timesPowers(x.transpose(), exponents), rank, fit.values, residual?.mul(sides.scale).square().sum(1));
 }
 
 /**
@@ -76,8 +80,7 @@ export function lstsq(a: Data, b: Data, options: LstsqOptions = {}): LstsqResult
   checkArity("lstsq", arguments, 3);
   const rcond = checkOptions("lstsq", options, { rcond: "any" }).rcond ?? 0;
   demand(Number.isFinite(rcond), "lstsq", "rcond", "a number", rcond);
-  return withStreams("lstsq", { a, b }, (given) => {
-    const [matrix, sides] = [given.a, given.b];
+  const run = ({ a: matrix, b: sides }: { a: Stream; b: Stream }): LstsqResult => {
     if (matrix.shape.length !== 2)
       throw new ShapeError(`lstsq: 'a' must be a matrix, but its shape is ${formatShape(matrix.shape)}`);
     const [m] = matrix.shape;
@@ -85,7 +88,10 @@ export function lstsq(a: Data, b: Data, options: LstsqOptions = {}): LstsqResult
       throw new ShapeError(
         `lstsq: 'b' must have the shape [${m}] or [${m}, sides], but has ${formatShape(sides.shape)}`,
       );
-    const dtype = matrix.dtype === "float64" || sides.dtype === "float64" ? "float64" : "float32";
+    const dtype = dtypeFor(matrix, sides);
     return matrix.device.scope(() => solve(inDType(matrix, dtype), inDType(sides, dtype), rcond));
-  });
+  };
+  // A plain array must not be rounded to a narrow dtype beside it.
+  const plain = dtypeFor(a, b);
+  return withStreams("lstsq", { a, b }, run, { a: plain, b: plain });
 }

@@ -83,7 +83,8 @@ export function merge(diagonal: number[], coupling: number[], tolerance: number,
       for (let j = 0; j < vector.length; j++) vector[j] *= toUnit;
     }
     // The special row is mixed with others on the right side alone.
-    for (let k = rotations.length - 1; k >= 0; k--) if (!isLeft || rotations[k].to !== row) rotate(vector, rotations[k]);
+    for (let k = rotations.length - 1; k >= 0; k--)
+      if (!isLeft || rotations[k].to !== row) rotate(vector, rotations[k]);
   };
   return { values: order.map((j) => values[j]), writeVector };
 }

@@ -1,12 +1,16 @@
 // How the decompositions check, scale and shape their matrices.
 
-import { ArgumentError, formatShape, LimitError, type Shape, ShapeError, type Stream, sizeOf } from "brooklet";
+import { ArgumentError, formatShape, LimitError, type Shape, ShapeError, Stream, sizeOf } from "brooklet";
 import { checkStreams } from "../../shared/checks.js";
 import { inDType } from "../../shared/dtypes.js";
 
 export type Real = Stream<"float32" | "float64">;
 
-/** Checks a matrix or a stack, and runs a scope on it as `[batch, rows, columns]`, in float32 unless it is float64. */
+/** The dtype to compute in. As in `matmul`, numbers of 64 bits keep their digits. */
+export const dtypeFor = (...given: unknown[]): "float32" | "float64" =>
+  given.some((x) => x instanceof Stream && (x.dtype === "float64" || x.dtype === "int64")) ? "float64" : "float32";
+
+/** Checks a matrix or a stack, and runs a scope on it as `[batch, rows, columns]`, in the dtype to compute in. */
 export function withStack<Result>(name: string, a: Stream, run: (stack: Stream) => Result, isSquare = false): Result {
   checkStreams(name, { a });
   const [m, n] = a.shape.slice(-2);
@@ -14,8 +18,7 @@ export function withStack<Result>(name: string, a: Stream, run: (stack: Stream) 
     const wanted = `a ${isSquare ? "square " : ""}matrix or a stack of them`;
     throw new ShapeError(`${name}: 'a' must be ${wanted}, but its shape is ${formatShape(a.shape)}`);
   }
-  const dtype = a.dtype === "float64" ? a.dtype : "float32";
-  return a.device.scope(() => run(inDType(a, dtype).reshape([sizeOf(a.shape.slice(0, -2)), m, n])));
+  return a.device.scope(() => run(inDType(a, dtypeFor(a)).reshape([sizeOf(a.shape.slice(0, -2)), m, n])));
 }
 
 /** Gives a result for a stack the batch axes of the argument `a`. It is computed now, which frees what it was made of. */
@@ -23,6 +26,10 @@ export const unstack = (x: Stream, a: Stream): Real =>
   x.reshape([...a.shape.slice(0, -2), ...x.shape.slice(1)]).compute() as Real;
 
 export const transposed = (stack: Stream): Stream => stack.transpose([0, 2, 1]);
+
+/** Adds rows of zeros to each matrix of a stack. */
+export const withRows = (stack: Stream, rows: number): Stream =>
+  stack.concatenate(stack.device.zeros([stack.shape[0], rows - stack.shape[1], stack.shape[2]], stack.dtype), 1);
 
 /** The symmetric matrices that have the lower triangles of a stack. */
 export function symmetricOf(name: string, stack: Stream): Stream {

@@ -1,6 +1,6 @@
 import type { Stream } from "brooklet";
 import { checkArity, checkOptions, demandOneOf } from "../../shared/checks.js";
-import { checkRoom, identities, normalize, type Real, transposed, unstack, withStack } from "./operand.js";
+import { checkRoom, identities, normalize, type Real, transposed, unstack, withRows, withStack } from "./operand.js";
 import { triangularize } from "./reduce.js";
 import { applyBlocks, type Block } from "./reflectors.js";
 
@@ -14,10 +14,6 @@ export interface QrResult {
 }
 
 const MODES = ["reduced", "complete", "r", "raw"] as const;
-
-/** Adds rows of zeros. */
-const withRows = (x: Stream, rows: number): Stream =>
-  x.concatenate(x.device.zeros([x.shape[0], rows - x.shape[1], x.shape[2]], x.dtype), 1);
 
 /** LAPACK's form, transposed as NumPy gives it: the reflections' vectors below R, and their factors in `tau`. */
 function rawForm(blocks: readonly Block[], r: Stream, rows: number): { h: Stream; tau: Stream } {

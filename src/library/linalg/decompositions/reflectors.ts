@@ -4,10 +4,14 @@ import type { Kernels, Stream } from "brooklet";
 import { BROOK_TYPES, kernelsOf } from "../../shared/kernels.js";
 import { store } from "../../shared/state.js";
 import { matmul } from "../matmul.js";
+import { withRows } from "./operand.js";
 import source from "./reflectors.br";
 
 /** The terms that one fragment adds in a row. Short sums round less, and make more fragments. */
 const RUN = 32;
+/** A product over more rows than this is cut into pieces of `PIECE` rows. */
+const MAX_UNCUT = 512;
+const PIECE = 128;
 
 export function reflectorKernels({ device, dtype }: Stream): Kernels {
   return kernelsOf(device, source, { T: BROOK_TYPES[dtype], NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
@@ -40,12 +44,24 @@ export function columnProducts(a: Stream): (column: number, top: number) => Stre
   };
 }
 
+/**
+ * vᵀ c. The rounding errors of one long sum can all lean one way, and would make equal columns of a long table look
+ * independent. So it is summed in pieces.
+ */
+function transposeTimes(v: Stream, c: Stream): Stream {
+  const [batch, rows] = v.shape;
+  if (rows <= MAX_UNCUT || v.dtype === "float64") return matmul(v, c, { transposeA: true });
+  const count = Math.ceil(rows / PIECE);
+  const [left, right] = [v, c].map((x) => withRows(x, count * PIECE).reshape([batch, count, PIECE, -1]));
+  return matmul(left, right, { transposeA: true }).sum(1);
+}
+
 /** Gathers the reflections that `count` steps left in `a` and `w`. */
 export function blockOf(a: Stream, w: Stream, start: number, count: number, shift: number): Block {
   const { vectors, joinTriangles } = reflectorKernels(a);
   return a.device.scope(() => {
     const v = vectors.over([a.shape[0], a.shape[1], count])(a, w, shift);
-    const gram = matmul(v, v, { transposeA: true }).compute();
+    const gram = transposeTimes(v, v).compute();
     const t = joinTriangles.over(gram.shape)(gram, gram, 0);
     for (let size = 1; size < count; size *= 2) joinTriangles(t, gram, size, t);
     return { start, v, t };
@@ -54,9 +70,7 @@ export function blockOf(a: Stream, w: Stream, start: number, count: number, shif
 
 /** Multiplies `c`, which has just the block's rows, by the block or by its transpose. */
 export function applyBlock({ v, t }: Block, c: Stream, transposeA = false): Stream {
-  return c.device.scope(() =>
-    c.sub(matmul(v, matmul(t, matmul(v, c, { transposeA: true }), { transposeA }))).compute(),
-  );
+  return c.device.scope(() => c.sub(matmul(v, matmul(t, transposeTimes(v, c), { transposeA }))).compute());
 }
 
 /** Multiplies `c` by the orthogonal matrix that is the product of the blocks. */
