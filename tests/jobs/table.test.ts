@@ -9,9 +9,10 @@ import { execute, ROOT, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();
 
-test.each(["cpu", "webgl2"])("on %s, the diamonds' components and prices are NumPy's", async (backend) => {
+// The example in docs/decompositions.md takes the same table on WebGL2, and its output is checked too.
+test("the diamonds' components and prices are NumPy's", async () => {
   const cwd = folderWith();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/table.js"), backend], {
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/table.js"), "cpu"], {
     cwd,
   });
   expect([status, stderr]).toEqual([0, ""]);
