@@ -9,9 +9,10 @@ import source from "./reflectors.br";
 
 /** The terms that one fragment adds in a row. Short sums round less, and make more fragments. */
 const RUN = 32;
-/** A product over more rows than this is cut into pieces of `PIECE` rows. */
-const MAX_UNCUT = 512;
+/** The rows in each piece of a long product. */
 const PIECE = 128;
+/** No rank is judged from the vectors, so the products that form them are cut only past this many rows. */
+const MAX_UNCUT_FOR_VECTORS = 512;
 
 export function reflectorKernels({ device, dtype }: Stream): Kernels {
   return kernelsOf(device, source, { T: BROOK_TYPES[dtype], NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
@@ -48,9 +49,9 @@ export function columnProducts(a: Stream): (column: number, top: number) => Stre
  * vᵀ c. The rounding errors of one long sum can all lean one way, and would make equal columns of a long table look
  * independent. So it is summed in pieces.
  */
-function transposeTimes(v: Stream, c: Stream): Stream {
+function transposeTimes(v: Stream, c: Stream, maxUncut = PIECE): Stream {
   const [batch, rows] = v.shape;
-  if (rows <= MAX_UNCUT || v.dtype === "float64") return matmul(v, c, { transposeA: true });
+  if (rows <= maxUncut || v.dtype === "float64") return matmul(v, c, { transposeA: true });
   const count = Math.ceil(rows / PIECE);
   const [left, right] = [v, c].map((x) => withRows(x, count * PIECE).reshape([batch, count, PIECE, -1]));
   return matmul(left, right, { transposeA: true }).sum(1);
@@ -68,9 +69,12 @@ export function blockOf(a: Stream, w: Stream, start: number, count: number, shif
   });
 }
 
-/** Multiplies `c`, which has just the block's rows, by the block or by its transpose. */
+/** Multiplies `c`, which has just the block's rows, by the block to form vectors, or by its transpose to reduce `c`. */
 export function applyBlock({ v, t }: Block, c: Stream, transposeA = false): Stream {
-  return c.device.scope(() => c.sub(matmul(v, matmul(t, transposeTimes(v, c), { transposeA }))).compute());
+  return c.device.scope(() => {
+    const overlaps = transposeTimes(v, c, transposeA ? PIECE : MAX_UNCUT_FOR_VECTORS);
+    return c.sub(matmul(v, matmul(t, overlaps, { transposeA }))).compute();
+  });
 }
 
 /** Multiplies `c` by the orthogonal matrix that is the product of the blocks. */
