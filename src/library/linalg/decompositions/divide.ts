@@ -1,21 +1,15 @@
 // The values and vectors of bands, by divide and conquer. The host does the serial part, in float64 and in about n²
 // steps. The n³ steps that form the vectors are products on the device, and nothing is read back for them.
 
-import { Stream } from "brooklet";
-import { matmul } from "../matmul.js";
+import type { Stream } from "brooklet";
+import { combinerOf, MAX_ON_HOST, type Vectors } from "./combine.js";
 import { type Merged, merge } from "./merge.js";
 import { upload } from "./operand.js";
 import type { Band } from "./reduce.js";
 import { applyBlocks } from "./reflectors.js";
 
-/** Up to this many vectors, a product is quicker on the host than its draws would be. */
-const MAX_ON_HOST = 40;
-
 /** The roots of a float32 problem need only be well past float32's digits. */
 const toleranceOf = ({ dtype }: Stream): number => (dtype === "float64" ? Number.EPSILON : 1e-9);
-
-/** A square matrix with a vector in each row. */
-type Vectors = Float64Array | Stream;
 
 interface Solved {
   readonly values: number[];
@@ -33,60 +27,21 @@ function dot(vector: Float64Array, from: number, x: readonly number[]): number {
   return sum;
 }
 
-/** Takes each of the `n` new vectors in terms of the old ones, and then gives them in full. */
-interface Combiner {
-  add(i: number, vector: Float64Array): void;
-  finish(): Vectors;
-}
-
-function combinerOnHost(halves: readonly Vectors[], split: number, n: number): Combiner {
-  const product = new Float64Array(n * n);
-  const addHalf = (i: number, vector: Float64Array, half: Float64Array, from: number, size: number): void => {
-    for (let k = 0; k < size; k++) {
-      let sum = 0;
-      for (let j = 0; j < size; j++) sum += vector[from + j] * half[j * size + k];
-      product[i * n + from + k] = sum;
-    }
-  };
-  const add = (i: number, vector: Float64Array): void => {
-    addHalf(i, vector, halves[0] as Float64Array, 0, split);
-    addHalf(i, vector, halves[1] as Float64Array, split, n - split);
-  };
-  return { add, finish: () => product };
-}
-
-function combinerOnDevice(like: Stream, halves: readonly Vectors[], split: number, n: number): Combiner {
-  const sizes = [split, n - split];
-  const mixes = sizes.map((size) => new (like.dtype === "float64" ? Float64Array : Float32Array)(n * size));
-  const add = (i: number, vector: Float64Array): void => {
-    mixes[0].set(vector.subarray(0, split), i * split);
-    mixes[1].set(vector.subarray(split), i * (n - split));
-  };
-  const productOf = (size: number, i: number): Stream => {
-    const half = halves[i] instanceof Stream ? halves[i] : upload(like, halves[i], [size, size]);
-    return matmul(like.device.stream(mixes[i], [n, size]), half);
-  };
-  return { add, finish: () => like.device.concatenate(sizes.map(productOf), 1).compute() };
-}
-
 function joinHalves(like: Stream, top: Solved, bottom: Solved, { values, writeVector }: Merged): Solved {
   const n = values.length;
   const split = top.values.length;
-  const combiners = top.sides.map((half, side) => {
-    const halves = [half, bottom.sides[side]];
-    return n > MAX_ON_HOST ? combinerOnDevice(like, halves, split, n) : combinerOnHost(halves, split, n);
-  });
   const vector = new Float64Array(n);
+  const combiners = top.sides.map((half, side) => combinerOf(like, [half, bottom.sides[side]], vector, split));
   const firsts: number[] = [];
   const lasts: number[] = [];
   for (let i = 0; i < n; i++) {
     writeVector(i, false, vector);
     firsts.push(dot(vector, 0, top.firsts));
     lasts.push(dot(vector, split, bottom.lasts));
-    combiners.at(-1)?.add(i, vector);
+    combiners.at(-1)?.add(i);
     if (combiners.length < 2) continue;
     writeVector(i, true, vector);
-    combiners[0].add(i, vector);
+    combiners[0].add(i);
   }
   return { values, firsts, lasts, sides: combiners.map((combiner) => combiner.finish()) };
 }

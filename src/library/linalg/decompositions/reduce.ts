@@ -9,6 +9,11 @@ import { applyBlock, type Block, blockOf, columnProducts, reflectorKernels, star
 const PANEL = 32;
 /** The fragments that share a sum over a whole matrix. Each of the next draw's fragments adds their results. */
 const SHARES = 64;
+/**
+ * The rounding errors of one long sum can all lean one way, and would make equal columns of a table look independent. So
+ * a table's sums are cut into pieces of this many rows.
+ */
+const PIECE = 128;
 
 /** Calls `reducePanel` with what is left of `a`. That returns the next rest, and then the streams to keep. */
 function byPanels<Kept>(
@@ -40,9 +45,9 @@ export function triangularize(a: Stream): { blocks: Block[]; r: Stream } {
       kernels.weights(w, panel, products(k, k), k, k, w);
       kernels.update(panel, w, k, k, panel);
     }
-    const block = blockOf(panel, w, start, count, 0);
+    const block = blockOf(panel, w, start, count, 0, PIECE);
     const others = rest.slice([0, 0, count]);
-    const right = others.size > 0 ? applyBlock(block, others.compute(), true) : others;
+    const right = others.size > 0 ? applyBlock(block, others.compute(), true).compute() : others;
     const left = [
       a.device.zeros([a.shape[0], count, start], a.dtype),
       kernels.triangle.over([a.shape[0], count, count])(panel, w),

@@ -9,10 +9,6 @@ import source from "./reflectors.br";
 
 /** The terms that one fragment adds in a row. Short sums round less, and make more fragments. */
 const RUN = 32;
-/** The rows in each piece of a long product. */
-const PIECE = 128;
-/** No rank is judged from the vectors, so the products that form them are cut only past this many rows. */
-const MAX_UNCUT_FOR_VECTORS = 512;
 
 export function reflectorKernels({ device, dtype }: Stream): Kernels {
   return kernelsOf(device, source, { T: BROOK_TYPES[dtype], NEGLIGIBLE: dtype === "float64" ? "1e-270" : "1e-27" });
@@ -23,6 +19,8 @@ export interface Block {
   readonly start: number;
   readonly v: Stream;
   readonly t: Stream;
+  /** The most rows that a product with `v` adds in one sum. */
+  readonly piece: number;
 }
 
 /** The vector `w` of reflectors.br, before the first step. */
@@ -45,36 +43,30 @@ export function columnProducts(a: Stream): (column: number, top: number) => Stre
   };
 }
 
-/**
- * vᵀ c. The rounding errors of one long sum can all lean one way, and would make equal columns of a long table look
- * independent. So it is summed in pieces.
- */
-function transposeTimes(v: Stream, c: Stream, maxUncut = PIECE): Stream {
+/** vᵀ c, where each `piece` of rows is summed apart. float64 products are summed as trees already. */
+function transposeTimes(v: Stream, c: Stream, piece: number): Stream {
   const [batch, rows] = v.shape;
-  if (rows <= maxUncut || v.dtype === "float64") return matmul(v, c, { transposeA: true });
-  const count = Math.ceil(rows / PIECE);
-  const [left, right] = [v, c].map((x) => withRows(x, count * PIECE).reshape([batch, count, PIECE, -1]));
+  if (rows <= piece || v.dtype === "float64") return matmul(v, c, { transposeA: true });
+  const count = Math.ceil(rows / piece);
+  const [left, right] = [v, c].map((x) => withRows(x, count * piece).reshape([batch, count, piece, -1]));
   return matmul(left, right, { transposeA: true }).sum(1);
 }
 
 /** Gathers the reflections that `count` steps left in `a` and `w`. */
-export function blockOf(a: Stream, w: Stream, start: number, count: number, shift: number): Block {
+export function blockOf(a: Stream, w: Stream, start: number, count: number, shift: number, piece = Infinity): Block {
   const { vectors, joinTriangles } = reflectorKernels(a);
   return a.device.scope(() => {
     const v = vectors.over([a.shape[0], a.shape[1], count])(a, w, shift);
-    const gram = transposeTimes(v, v).compute();
+    const gram = transposeTimes(v, v, piece).compute();
     const t = joinTriangles.over(gram.shape)(gram, gram, 0);
     for (let size = 1; size < count; size *= 2) joinTriangles(t, gram, size, t);
-    return { start, v, t };
+    return { start, v, t, piece };
   });
 }
 
-/** Multiplies `c`, which has just the block's rows, by the block to form vectors, or by its transpose to reduce `c`. */
-export function applyBlock({ v, t }: Block, c: Stream, transposeA = false): Stream {
-  return c.device.scope(() => {
-    const overlaps = transposeTimes(v, c, transposeA ? PIECE : MAX_UNCUT_FOR_VECTORS);
-    return c.sub(matmul(v, matmul(t, overlaps, { transposeA }))).compute();
-  });
+/** Multiplies `c`, which has just the block's rows, by the block or by its transpose. The last subtraction is left lazy. */
+export function applyBlock({ v, t, piece }: Block, c: Stream, transposeA = false): Stream {
+  return c.device.scope(() => c.sub(matmul(v, matmul(t, transposeTimes(v, c, piece), { transposeA }))));
 }
 
 /** Multiplies `c` by the orthogonal matrix that is the product of the blocks. */
