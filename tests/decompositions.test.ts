@@ -5,7 +5,7 @@ import { eigh, eigvalsh, lstsq, matrixRank, pinv, qr, SingularMatrixError, svd }
 import { afterAll, assert, test } from "vitest";
 import numpy from "./reference/decompositions.json";
 import { close, failure, range, same } from "./support/check.ts";
-import { checkFit, checkKinds, checkQr, checkSvd, identity, matrix, near, random } from "./support/factors.ts";
+import { checkFit, checkKinds, checkQr, checkSvd, identity, matrix, near, random } from "./support/decompositions.ts";
 
 const gpu = await createDevice({ backend: "cpu", threads: 1 });
 afterAll(() => gpu.dispose());

@@ -3,7 +3,7 @@ import { ArgumentError } from "brooklet";
 import { eigvalsh, lstsq } from "brooklet/linalg";
 import numpy from "../../reference/decompositions.json";
 import { failure, withDoubles } from "../../support/check.ts";
-import { checkEigh, checkFit, checkKinds, KINDS, near, random } from "../../support/factors.ts";
+import { checkEigh, checkFit, checkKinds, KINDS, near, random } from "../../support/decompositions.ts";
 import { group } from "../../support/harness.ts";
 
 const it = group("decompositions", ["slow-on-gpu"]);
