@@ -1,4 +1,5 @@
 // What a card gets for a large job: enough fragments in each draw, and the right answer from the passes that gives.
+// @module-tag slow
 import { createDevice } from "brooklet";
 import { argsort, cumsum, sort } from "brooklet/algorithms";
 import * as cv from "brooklet/cv";

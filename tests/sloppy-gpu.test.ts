@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { Program } from "../src/compat/program.ts";
 import "./suite/numerics.ts";

@@ -1,3 +1,3 @@
 import { testOn } from "../support/devices.ts";
 
-testOn("webgl2-swiftshader");
+testOn("webgl2-swiftshader", (tags) => !tags.includes("slow-on-gpu"));

@@ -1,4 +1,5 @@
 // These tests mostly wait, so they run side by side.
+// @module-tag slow
 import { createPool } from "brooklet/parallel";
 import { test } from "vitest";
 import { runModule } from "../support/process.ts";

@@ -32,17 +32,22 @@ function checkUlp(name, result, expected, boundOf) {
   }
 }
 
+// Each takes seconds to compile, and operations.test.ts already tries them all on WebGL2.
 for (const [name, bound] of Object.entries(BOUNDS)) {
-  test(`${name} is within ${bound} ulp, over its whole range`, (gpu) =>
-    withDoubles(gpu, () => {
-      const [a, b] = pairs(name.length);
-      const result = gpu.stream(a)[name](...(name === "atan2" ? [b] : []));
-      const expected = a.map((x, i) => Math[name](x, b[i]));
-      checkUlp(name, result, expected, () => bound);
-    }));
+  test(
+    `${name} is within ${bound} ulp, over its whole range`,
+    ["exp", "cos"].includes(name) ? [] : ["thorough"],
+    (gpu) =>
+      withDoubles(gpu, () => {
+        const [a, b] = pairs(name.length);
+        const result = gpu.stream(a)[name](...(name === "atan2" ? [b] : []));
+        const expected = a.map((x, i) => Math[name](x, b[i]));
+        checkUlp(name, result, expected, () => bound);
+      }),
+  );
 }
 
-test("pow is within its bound, and exact where a double holds a small power", (gpu) =>
+test("pow is within its bound, and exact where a double holds a small power", ["thorough"], (gpu) =>
   withDoubles(gpu, () => {
     const [a, b] = pairs(1);
     const expected = a.map((x, i) => (x === 1 || (x === -1 && Math.abs(b[i]) === Infinity) ? 1 : x ** b[i]));
@@ -55,22 +60,25 @@ test("pow is within its bound, and exact where a double holds a small power", (g
     // Two of them are too long for one shader, so one must not be fused into another, or into a sum.
     const part = gpu.stream(Float64Array.of(2, 3));
     same(part.pow(Float64Array.of(3, 2)).pow(Float64Array.of(2, 0.5)).sum(), [67]);
-  }));
+  }),
+);
 
-test("the double that is nearest to a multiple of π / 2 keeps its digits", (gpu) =>
+test("the double that is nearest to a multiple of π / 2 keeps its digits", ["thorough"], (gpu) =>
   withDoubles(gpu, () => {
     // Chromium's Math.cos is 8 ulp off here, so these are from exact fractions and 1,400 bits of π.
     const x = gpu.stream(Float64Array.of(6381956970095103 * 2 ** 797));
     checkUlp("cos", x.cos(), [-4.687165924254628e-19], () => BOUNDS.cos);
     checkUlp("tan", x.tan(), [-2.133485385753704e18], () => BOUNDS.tan);
-  }));
+  }),
+);
 
-test("logarithms of whole powers are exact", (gpu) =>
+test("logarithms of whole powers are exact", ["thorough"], (gpu) =>
   withDoubles(gpu, () => {
     same(gpu.stream(Float64Array.from(range(23, (n) => Number(`1e${n}`)))).log10(), range(23));
     const exponents = range(2098, (n) => n - 1074);
     same(gpu.stream(Float64Array.from(exponents, (n) => 2 ** n)).log2(), exponents);
-  }));
+  }),
+);
 
 test(
   "a float's function stays in float32 beside a literal, even where its result becomes a double",
