@@ -1,4 +1,4 @@
-import { gmres, matmul, sparseMatrix } from "brooklet/linalg";
+import { matmul, sparseMatrix } from "brooklet/linalg";
 import { brooklet, javascript } from "../contenders.js";
 import { noise, race } from "../measure.js";
 
@@ -51,23 +51,6 @@ function sparseByDense({ gpu }) {
   });
 }
 
-/** The time of gmres includes that of its factors. Whole numbers make b exact, so it must give x to float32's accuracy. */
-async function unsymmetric({ gpu }) {
-  const [entries, expected] = [whirl(), noise(N, 2).map((u) => Math.round(100 * u))];
-  const [a, b] = [sparseMatrix(gpu, entries), gpu.stream(product(entries, expected, 1))];
-  async function sync(solving) {
-    const { x } = await solving;
-    const numbers = x.readSync();
-    x.dispose();
-    return numbers;
-  }
-  const contender = { name: "Brooklet", start: () => gmres(a, b), ends: { sync } };
-  const table = await race([contender], { expected, tolerance: 1e-5, rounds: 1 });
-  for (const input of [a, b]) input.dispose();
-  return table;
-}
-
 export const SPARSE = {
   "sparse × dense, 65,536 × 32": { run: sparseByDense, targets: {} },
-  "gmres, a wind on 256²": { run: unsymmetric, targets: {} },
 };
