@@ -26,10 +26,7 @@ export default defineConfig(({ mode }) => ({
     root: `${import.meta.dirname}/..`,
     include: ["tests/**/*.test.ts"],
     exclude: mode === "full" ? [] : ["tests/huge.test.ts"],
-    tags: [
-      { name: "slow", description: "Left out of `npm test`, and run by `test:slow` and `test:full`." },
-      { name: "thorough", description: "Left out of CI's run of the suite on SwiftShader." },
-    ],
+    tags: [{ name: "slow", description: "Left out of `npm test`, and run by `test:slow` and `test:full`." }],
     // headless-gl cannot load in worker threads.
     pool: "forks",
     maxWorkers: 2,

@@ -10,8 +10,7 @@ function casesFor(device, isWanted) {
   return [...cases].flatMap(([name, { tags }]) => {
     const run = runOf(device, tags);
     const isIncluded = isWanted(tags) && (run !== "full" || import.meta.env.MODE === "full");
-    const marks = [...(run === "quick" ? [] : ["slow"]), ...tags.filter((tag) => tag === "thorough")];
-    return isIncluded ? [[name, { tags: marks }]] : [];
+    return isIncluded ? [[name, { tags: run === "quick" ? [] : ["slow"] }]] : [];
   });
 }
 
