@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DEMOS } from "../demos/gallery/catalogue.js";
+import { DEMOS } from "../demos/gallery/catalogue.ts";
 import { openSite } from "../tests/support/gallery.js";
 
 const folder = mkdtempSync(join(tmpdir(), "brooklet-site-"));

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { createDevice } from "brooklet";
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { stop } from "../../demos/common/device.js";
-import { begin, DEMOS, settingsOf } from "../../demos/gallery/catalogue.js";
+import { stop } from "../../demos/common/device.ts";
+import { DEMOS } from "../../demos/gallery/catalogue.ts";
+import { begin, settingsOf } from "../../demos/gallery/start.ts";
 import { execute, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();

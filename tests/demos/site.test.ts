@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createServer } from "vite";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { DEMOS } from "../../demos/gallery/catalogue.js";
+import { DEMOS } from "../../demos/gallery/catalogue.ts";
 import { openSite } from "../support/gallery.js";
 import { ROOT, scratchFolders } from "../support/process.ts";
 

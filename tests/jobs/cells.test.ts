@@ -11,7 +11,7 @@ const folder = scratchFolders();
 
 test("the cells are those that OpenCV finds, to the pixel", async () => {
   const cwd = folder();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/cells.js")], { cwd });
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/cells.ts")], { cwd });
   expect(status, stderr).toBe(0);
   expect(stdout).toContain(`${reference.rows.length} cells in ${reference.patches} stained patches`);
   const [header, ...lines] = readFileSync(join(cwd, "cells.csv"), "utf8").trim().split(/\r?\n/);

@@ -12,7 +12,7 @@ const folderWith = scratchFolders();
 
 test("the table of diamonds is printed, and saved with the numbers that NumPy reads from it", async () => {
   const cwd = folderWith();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/data.js"), "webgl2"], {
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/data.ts"), "webgl2"], {
     cwd,
   });
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });

@@ -10,7 +10,7 @@ const folder = scratchFolders();
 
 test("the page is scanned as in OpenCV", async () => {
   const cwd = folder();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/page.js")], { cwd });
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/page.ts")], { cwd });
   expect(status, stderr).toBe(0);
   expect(stdout).toContain(JSON.stringify(reference.corners));
   const saved = await sharp(join(cwd, "page.png")).extractChannel(0).raw().toBuffer();

@@ -12,7 +12,7 @@ const folderWith = scratchFolders();
 
 test("the recording job saves SciPy's results", async () => {
   const cwd = folderWith();
-  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.js"), "cpu"], {
+  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.ts"), "cpu"], {
     cwd,
   });
   expect([status, stderr]).toEqual([0, ""]);

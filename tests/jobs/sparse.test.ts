@@ -13,7 +13,7 @@ test.each(["cpu", "webgl2"])(
   "on %s, the hitting times are those of SciPy's spsolve, rounded to float32",
   async (backend) => {
     const cwd = scratch();
-    const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/sparse.js"), backend], {
+    const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/sparse.ts"), backend], {
       cwd,
     });
     expect(status, stderr).toBe(0);

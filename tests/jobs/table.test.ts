@@ -12,7 +12,7 @@ const folderWith = scratchFolders();
 // The example in docs/decompositions.md takes the same table on WebGL2, and its output is checked too.
 test("the diamonds' components and prices are NumPy's", async () => {
   const cwd = folderWith();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/table.js"), "cpu"], {
+  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/table.ts"), "cpu"], {
     cwd,
   });
   expect([status, stderr]).toEqual([0, ""]);

@@ -2,7 +2,7 @@
 import { ArgumentError, createDevice } from "brooklet";
 import { assert } from "chai";
 import { DataTexture, FloatType, RGBAFormat, WebGLRenderer } from "three";
-import { COUNT, painter, startSwarm } from "../../demos/three/swarm.js";
+import { COUNT, painter, startSwarm } from "../../demos/three/swarm.ts";
 import { close, failure, range, same } from "../support/check.ts";
 import { opener } from "../support/harness.ts";
 import { expectedImage, expectedShow, requireShown } from "../support/pictures.ts";

@@ -1,4 +1,4 @@
-"""Writes cells.json: the steps of demos/jobs/cells.js in OpenCV."""
+"""Writes cells.json: the steps of demos/jobs/cells.ts in OpenCV."""
 import hashlib
 import json
 from pathlib import Path

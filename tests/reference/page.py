@@ -1,4 +1,4 @@
-"""Writes page.json: the steps of demos/jobs/page.js in OpenCV."""
+"""Writes page.json: the steps of demos/jobs/page.ts in OpenCV."""
 import base64
 import json
 import zlib

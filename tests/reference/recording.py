@@ -1,4 +1,4 @@
-"""Writes recording.json: SciPy's float64 results for demos/jobs/recording.js. Run it with SciPy 1.10."""
+"""Writes recording.json: SciPy's float64 results for demos/jobs/recording.ts. Run it with SciPy 1.10."""
 import gzip
 import io
 import json

@@ -1,4 +1,4 @@
-"""Makes the matrix of demos/jobs/sparse.js, and solves it with SciPy.
+"""Makes the matrix of demos/jobs/sparse.ts, and solves it with SciPy.
 
 Run it from the project's root, with the path of vega-datasets' flights-airport.csv.
 """

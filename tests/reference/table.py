@@ -1,4 +1,4 @@
-"""Writes table.json, NumPy's results in float64 for demos/jobs/table.js."""
+"""Writes table.json, NumPy's results in float64 for demos/jobs/table.ts."""
 
 import json
 from pathlib import Path

@@ -1,6 +1,6 @@
 import { assert } from "chai";
 import source from "../../demos/options/options.br";
-import { blackScholes, monteCarlo } from "../../demos/options/pricer.js";
+import { blackScholes, monteCarlo } from "../../demos/options/pricer.ts";
 import { group } from "../support/harness.ts";
 
 const test = group("option pricer");

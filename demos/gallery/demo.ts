@@ -1,8 +1,8 @@
 // The page around a demo: demo.html?name=fluid&backend=webgl1
-import { BACKENDS, DEMOS, settingsOf } from "./catalogue.js";
-import { controlOf, onDrag } from "./controls.js";
-import { element, listOf } from "./dom.js";
-import { Player } from "./player.js";
+import { BACKENDS, DEMOS, settingsOf } from "./catalogue.ts";
+import { controlOf, onDrag } from "./controls.ts";
+import { element, listOf } from "./dom.ts";
+import { Player } from "./player.ts";
 
 const at = (id) => document.getElementById(id);
 const report = (message) => at("message").replaceChildren(message);
@@ -18,7 +18,7 @@ const settings = settingsOf(demo);
 at("hint").textContent = demo.hint;
 at("source").textContent = demo.kernels.source;
 
-const { plotIn } = demo.plots ? await import("./plot.js") : {};
+const { plotIn } = demo.plots ? await import("./plot.ts") : {};
 const plots = (demo.plots ?? []).map((name, i) => [
   name,
   plotIn(at("plots").appendChild(element("div")), name, ["#269eff", "#ffd966"][i]),

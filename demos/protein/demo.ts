@@ -1,8 +1,8 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { bySpeed, pictureShape } from "../common/device.js";
-import { kernelsAt, textAt } from "../common/files.js";
-import { drawShapes } from "../common/shapes.js";
-import { modelOf, readResidues } from "./model.js";
+import { bySpeed, pictureShape } from "../common/device.ts";
+import { kernelsAt, textAt } from "../common/files.ts";
+import { drawShapes } from "../common/shapes.ts";
+import { modelOf, readResidues } from "./model.ts";
 
 export const kernels = await kernelsAt(new URL("protein.br", import.meta.url));
 export const sample = readResidues(await textAt(new URL("1lcd.pdb", import.meta.url)));

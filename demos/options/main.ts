@@ -1,9 +1,9 @@
-// node demos/options/main.js [--paths N] [--steps N] [--seed N] [--backend NAME]
+// npx tsx demos/options/main.ts [--paths N] [--steps N] [--seed N] [--backend NAME]
 
 import { readFileSync } from "node:fs";
 import { createDevice } from "brooklet";
 import { InvalidArgumentError, Option, program } from "commander";
-import { blackScholes, monteCarlo } from "./pricer.js";
+import { blackScholes, monteCarlo } from "./pricer.ts";
 
 const OPTION = { spot: 100, strike: 105, rate: 0.05, volatility: 0.2, years: 1 };
 

@@ -1,6 +1,6 @@
 import { conformance, CONFORMANCE_GROUPS as GROUPS } from "brooklet/benchmark";
-import { pictureShape } from "../common/device.js";
-import { drawShapes } from "../common/shapes.js";
+import { pictureShape } from "../common/device.ts";
+import { drawShapes } from "../common/shapes.ts";
 
 export const kernels = { source: GROUPS.map(({ source }) => source).join("\n\n") };
 const GROUPS_A_FRAME = 2;
@@ -8,7 +8,7 @@ export const frames = Math.ceil(GROUPS.length / GROUPS_A_FRAME);
 export const hint =
   "A column for each function, and a dot for each argument. The line is the most error that is allowed.";
 export const controls = { zoom: { label: "Zoom", value: 1, range: [0.5, 4, 0.25] } };
-export const panel = () => import("./report.js");
+export const panel = () => import("./report.ts");
 
 const COLUMNS = GROUPS.flatMap(({ functions }) => functions).length;
 

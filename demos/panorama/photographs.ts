@@ -1,5 +1,5 @@
 import * as cv from "brooklet/cv";
-import { bySpeed } from "../common/device.js";
+import { bySpeed } from "../common/device.ts";
 
 const SAMPLE = new URL("raccoon.jpg", import.meta.url);
 

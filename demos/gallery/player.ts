@@ -1,6 +1,6 @@
 import { createDevice, DeviceLostError } from "brooklet";
-import { stop } from "../common/device.js";
-import { BACKENDS, begin } from "./catalogue.js";
+import { stop } from "../common/device.ts";
+import { BACKENDS, begin } from "./catalogue.ts";
 
 const FIGURES_MS = 400;
 

@@ -1,10 +1,11 @@
-import { kernelsAt } from "./files.js";
+import type { Stream } from "brooklet";
+import { kernelsAt } from "./files.ts";
 
 const kernels = await kernelsAt(new URL("shapes.br", import.meta.url));
 const NIGHT = Uint8Array.of(9, 12, 22, 255);
 
 /** A picture of `[height, width]` with the shapes that shapes.br describes, over RGBA bytes or the night. */
-export function drawShapes([height, width], ends, styles, under) {
+export function drawShapes([height, width]: readonly number[], ends: Stream, styles: Stream, under?: Stream): Stream {
   const gpu = ends.device;
   const { listShapes, skipEmpty, drawShapes } = kernels(gpu);
   const [flatEnds, flatStyles] = [ends, styles].map((stream) => stream.reshape([-1, 4]));

@@ -1,5 +1,5 @@
 // Cleans an electrocardiogram, lowers its sampling rate, and finds its spectrum.
-// Run it with `node demos/jobs/recording.js [backend]`. It saves recording.wav and spectrum.npz in the current folder.
+// Run it with `npx tsx demos/jobs/recording.ts [backend]`. It saves recording.wav and spectrum.npz in the current folder.
 import { createDevice } from "brooklet";
 import { readWav, savez, writeWav } from "brooklet/io";
 import { butter, resamplePoly, sosfiltfilt, welch } from "brooklet/signal";

@@ -1,7 +1,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { bySpeed } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
-import { readObj, tablesOf, teapot } from "./mesh.js";
+import { bySpeed } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
+import { readObj, tablesOf, teapot } from "./mesh.ts";
 
 export const kernels = await kernelsAt(new URL("raytracer.br", import.meta.url));
 export const frames = 200;

@@ -1,6 +1,6 @@
 import { poissonCycle } from "brooklet/linalg";
-import { bySpeed, pictureShape } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
+import { bySpeed, pictureShape } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
 
 export const kernels = await kernelsAt(new URL("fluid.br", import.meta.url));
 export const frames = 260;

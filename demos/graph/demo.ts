@@ -1,8 +1,8 @@
 import { random } from "brooklet/algorithms";
 import { bfs, erdosRenyi, grid, pageRank, rmat } from "brooklet/graph";
-import { bySpeed, pictureShape } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
-import { drawShapes } from "../common/shapes.js";
+import { bySpeed, pictureShape } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
+import { drawShapes } from "../common/shapes.ts";
 
 export const kernels = await kernelsAt(new URL("layout.br", import.meta.url));
 export const frames = 200;

@@ -1,5 +1,5 @@
-import { DEMOS } from "./catalogue.js";
-import { element } from "./dom.js";
+import { DEMOS } from "./catalogue.ts";
+import { element } from "./dom.ts";
 
 for (const [name, { title, about }] of Object.entries(DEMOS)) {
   const picture = element("img", {

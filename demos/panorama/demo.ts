@@ -1,9 +1,9 @@
 import * as cv from "brooklet/cv";
-import { bySpeed, stop } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
-import { drawShapes } from "../common/shapes.js";
-import { photographsOf } from "./photographs.js";
-import { cornersOf, register } from "./register.js";
+import { bySpeed, stop } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
+import { drawShapes } from "../common/shapes.ts";
+import { photographsOf } from "./photographs.ts";
+import { cornersOf, register } from "./register.ts";
 
 export const kernels = await kernelsAt(new URL("panorama.br", import.meta.url));
 export const frames = 1;

@@ -4,11 +4,16 @@ import { createDevice } from "brooklet";
 import { CV_8U, convertTo, imwrite } from "brooklet/cv";
 import { Presets, SingleBar } from "cli-progress";
 import { Argument, Option, program } from "commander";
-import { BACKENDS, begin, DEMOS, settingsOf } from "./catalogue.js";
+import { DEMOS } from "./catalogue.ts";
+import { BACKENDS, begin, settingsOf } from "./start.ts";
 
 async function settingOf({ value, options, range, read, live, multiple }, text) {
   if (live) throw new Error("it needs a browser");
-  if (read) return read(multiple ? text.split(",") : new Blob([readFileSync(text)]));
+  if (read)
+    return read(
+      (multiple ? text.split(",") : [text]).map((path) => new File([readFileSync(path)], path)),
+      () => {},
+    );
   const [isRight, wanted] = range
     ? [text !== "" && +text >= range[0] && +text <= range[1], `a number from ${range[0]} to ${range[1]}`]
     : [(options ?? ["true", "false"]).includes(text), `one of ${(options ?? ["true", "false"]).join(", ")}`];

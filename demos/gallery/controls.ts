@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { element } from "./dom.ts";
 
 function fileControl(key, { label, accept, read, live, multiple = false }, { change, report }) {
   async function take(what, open) {

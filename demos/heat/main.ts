@@ -1,4 +1,4 @@
-// node demos/heat/main.js: a hot spot spreads through a square plate whose edges are kept at 0.
+// npx tsx demos/heat/main.ts: a hot spot spreads through a square plate whose edges are kept at 0.
 
 import { createDevice } from "brooklet";
 import { rk4 } from "brooklet/linalg";

@@ -1,11 +1,11 @@
-// node demos/spread.js raytracer|protein [--redis URL]: two of the gallery's programs, on a pool or a cluster.
-// A cluster's workers need --module demos/raytracer/paths.js demos/protein/fold.js.
+// npx tsx demos/spread.ts raytracer|protein [--redis URL]: two of the gallery's programs, on a pool or a cluster.
+// A cluster's workers need --module demos/raytracer/paths.ts demos/protein/fold.ts.
 import { createDevice } from "brooklet";
 import { createCluster } from "brooklet/cluster";
 import { imwrite } from "brooklet/cv";
 import { createPool } from "brooklet/parallel";
 import { Argument, program } from "commander";
-import { kernels } from "./raytracer/demo.js";
+import { kernels } from "./raytracer/demo.ts";
 
 async function raytracer(pool, { items, work = 8, out }) {
   const shape = [200, 320];

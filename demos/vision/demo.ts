@@ -1,7 +1,7 @@
 import * as cv from "brooklet/cv";
-import { bySpeed } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
-import { drawShapes } from "../common/shapes.js";
+import { bySpeed } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
+import { drawShapes } from "../common/shapes.ts";
 
 export const kernels = await kernelsAt(new URL("vision.br", import.meta.url));
 export const frames = 40;

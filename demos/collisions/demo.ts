@@ -1,7 +1,7 @@
 import { argsort, searchsorted } from "brooklet/algorithms";
-import { bySpeed, pictureShape } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
-import { drawShapes } from "../common/shapes.js";
+import { bySpeed, pictureShape } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
+import { drawShapes } from "../common/shapes.ts";
 
 export const kernels = await kernelsAt(new URL("collisions.br", import.meta.url));
 export const frames = 260;

@@ -1,8 +1,8 @@
-import { bySpeed, pictureShape } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
-import { openMicrophone, readSound, spectrogram } from "./audio.js";
-import { mri } from "./mri.js";
-import { radar } from "./radar.js";
+import { bySpeed, pictureShape } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
+import { openMicrophone, readSound, spectrogram } from "./audio.ts";
+import { mri } from "./mri.ts";
+import { radar } from "./radar.ts";
 
 export const kernels = await kernelsAt(new URL("signals.br", import.meta.url));
 export const frames = 140;

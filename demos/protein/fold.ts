@@ -1,4 +1,4 @@
-import { replicasOf, sample } from "./demo.js";
+import { replicasOf, sample } from "./demo.ts";
 
 /** For `map`: one replica's share of native contacts after some steps from a straight chain. */
 export default function fold(gpu, { count }, index) {

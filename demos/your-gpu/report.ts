@@ -1,6 +1,6 @@
 import { benchmark, check } from "brooklet/benchmark";
-import { bySpeed } from "../common/device.js";
-import { element, listOf } from "../gallery/dom.js";
+import { bySpeed } from "../common/device.ts";
+import { element, listOf } from "../gallery/dom.ts";
 
 function probed({ backend, info: { renderer, software, profile, corrected, limits, maxLength } }) {
   return {

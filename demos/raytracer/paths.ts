@@ -1,5 +1,5 @@
-import { eyeAt, kernels } from "./demo.js";
-import { tablesOf, teapot } from "./mesh.js";
+import { eyeAt, kernels } from "./demo.ts";
+import { tablesOf, teapot } from "./mesh.ts";
 
 const tables = Object.values(tablesOf(teapot(12)));
 

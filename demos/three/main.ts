@@ -1,7 +1,7 @@
 // npx vite demos/three
 
 import { WebGLRenderer } from "three";
-import { startSwarm } from "./swarm.js";
+import { startSwarm } from "./swarm.ts";
 
 const renderer = new WebGLRenderer({ canvas: document.querySelector("canvas") });
 

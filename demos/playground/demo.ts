@@ -1,11 +1,11 @@
-import { pictureShape } from "../common/device.js";
-import { kernelsAt } from "../common/files.js";
+import { pictureShape } from "../common/device.ts";
+import { kernelsAt } from "../common/files.ts";
 
 export const kernels = await kernelsAt(new URL("julia.br", import.meta.url));
 export const frames = 1;
 export const hint = "Edit the kernel below, and drag in the picture.";
 export const controls = { source: { value: kernels.source } };
-export const panel = () => import("./editor.js");
+export const panel = () => import("./editor.ts");
 
 const SIGNATURE = "picture(float2 p<>, float time, float2 pointer, out float3 colour<>)";
 

@@ -3,8 +3,8 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { linter, lintGutter } from "@codemirror/lint";
 import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
-import { element } from "../gallery/dom.js";
-import { pictureOf } from "./demo.js";
+import { element } from "../gallery/dom.ts";
+import { pictureOf } from "./demo.ts";
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.typeName], color: "#b49bff" },

@@ -1,0 +1,23 @@
+import type { Device, DeviceOptions } from "brooklet";
+import type { Demo, Progress, Settings, Simulation } from "../common/demo.ts";
+
+export const BACKENDS: Record<string, { label: string; options: DeviceOptions }> = {
+  webgl2: { label: "WebGL2", options: { backend: "webgl2" } },
+  webgl1: { label: "WebGL1", options: { backend: "webgl1" } },
+  rgba8: { label: "RGBA8", options: { backend: "webgl1", limits: { floatTextures: false, maxDrawBuffers: 1 } } },
+  cpu: { label: "CPU", options: { backend: "cpu" } },
+};
+
+export const settingsOf = ({ controls }: Pick<Demo, "controls">): Settings =>
+  Object.fromEntries(Object.entries(controls).map(([key, { value }]) => [key, value]));
+
+/** Starts a demo in a scope, so that only its state stays on the device. One that awaits sees to that itself. */
+export function begin(
+  gpu: Device,
+  demo: Demo,
+  settings: Settings,
+  progress: Progress = () => {},
+): Simulation | Promise<Simulation> {
+  const start = () => demo.start(gpu, settings, progress);
+  return demo.start.constructor === Function ? gpu.scope(start) : start();
+}
