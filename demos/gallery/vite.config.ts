@@ -15,6 +15,7 @@ const plainKernels = {
 export default {
   plugins: [plainKernels],
   base: "./",
+  worker: { format: "es" },
   build: {
     outDir: "../../site",
     emptyOutDir: true,
