@@ -4,7 +4,7 @@
 //   ```js, ```ts    A module, run in Node; TypeScript is also type-checked. Unless it calls `createDevice`
 //                   or imports gpu.js, it is given `gpu`, a device on WebGL2; or on some pages the CPU, which compiles faster.
 //   ```c            Brook source, which is compiled. What it prints are its warnings, or its CompileError.
-//   ```sh           The lines that start with `node` or one of the package's commands, with or without `npx`, are run.
+//   ```sh           The lines that start with `node`, `tsx` or one of the package's commands, with or without `npx`, are run.
 //   ```c file=k.br  A block of any language is also saved under this name, once a page. A saved module runs only if a
 //                   block runs or imports it.
 //   ```output       What the block before it prints, standard output first. `…` stands for any text within a line.
@@ -18,13 +18,13 @@ import { transformSync } from "esbuild";
 import sharp from "sharp";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { includeFrom } from "../src/cli/source.ts";
-import { execute, ROOT, scratchFolders, typeCheck } from "./support/process.ts";
+import { execute, ROOT, scratchFolders, TSX, typeCheck } from "./support/process.ts";
 
 const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((path) =>
   path.endsWith(".md"),
 );
 const { bin } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-const COMMAND = new RegExp(`^(npx )?(node|${Object.keys(bin).join("|")})\\b`);
+const COMMAND = new RegExp(`^(npx )?(node|tsx|${Object.keys(bin).join("|")})\\b`);
 const GIVEN = `import { createDevice } from "brooklet"; const gpu = await createDevice({ backend: "webgl2" }); `;
 
 const folderWith = scratchFolders();
@@ -75,8 +75,10 @@ async function compile({ code, file }, cwd) {
 
 function runShell({ code }, cwd) {
   const commands = Object.entries(bin).map(([name, path]) => `${name}() { node "$ROOT/${path}" "$@"; }`);
-  const script = [`npx() { "$@"; }`, ...commands, ...commandsOf(code)].join("\n");
-  return execute("bash", ["-e", "-o", "pipefail", "-c", script], { cwd, env: { ROOT } });
+  const script = [`npx() { "$@"; }`, `tsx() { node --import "$TSX" "$@"; }`, ...commands, ...commandsOf(code)].join(
+    "\n",
+  );
+  return execute("bash", ["-e", "-o", "pipefail", "-c", script], { cwd, env: { ROOT, TSX } });
 }
 
 function runnerOf({ language, file, code }) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { blackScholes } from "../demos/options/pricer.ts";
-import { execute } from "./support/process.ts";
+import { runTypeScript } from "./support/process.ts";
 
 test("the formula is the discounted mean of the payoff", () => {
   for (const strike of [20, 105, 400]) {
@@ -15,7 +15,7 @@ test("the formula is the discounted mean of the payoff", () => {
 });
 
 test("a million paths of 252 steps land within three standard errors", async () => {
-  const { stdout, stderr } = await execute(process.execPath, ["demos/options/main.ts"]);
+  const { stdout, stderr } = await runTypeScript(["demos/options/main.ts"]);
   expect(stderr).toBe("");
   expect(stdout).toMatch(/^1000000 paths of 252 steps on webgl2/);
   const [price, standardError, exact] = stdout.match(/\d+\.\d{4}/g).map(Number);

@@ -3,7 +3,9 @@
 import { createDevice } from "brooklet";
 import { rk4 } from "brooklet/linalg";
 
-const [N, DIFFUSIVITY, WIDTH] = [127, 0.001, 0.04];
+const N = 127; // points along a side
+const DIFFUSIVITY = 0.001;
+const WIDTH = 0.04; // of the hot spot
 const spacing = 1 / (N + 1);
 
 const gpu = await createDevice();

@@ -1,13 +1,13 @@
 // Counts the cells in a section of tissue by their nuclei, which are stained blue and often touch. Saves each one's
-// place and size, and a picture of their outlines. Run it as `node cells.js [back end]`.
+// place and size, and a picture of their outlines. Run it as `npx tsx cells.ts [backend]`.
 import { fileURLToPath } from "node:url";
-import { createDevice } from "brooklet";
+import { type BackendName, createDevice } from "brooklet";
 import * as cv from "brooklet/cv";
 import { writeCsv } from "brooklet/io";
 
-const gpu = await createDevice({ backend: process.argv[2] });
+const gpu = await createDevice({ backend: process.argv[2] as BackendName | undefined });
 const photo = await cv.imread(gpu, fileURLToPath(new URL("data/tissue.png", import.meta.url)));
-const square = (side) => cv.getStructuringElement(cv.MORPH_RECT, [side, side]);
+const square = (side: number) => cv.getStructuringElement(cv.MORPH_RECT, [side, side]);
 
 const [red, , blue] = cv.split(cv.GaussianBlur(photo, [5, 5], 0));
 const { dst: stained } = cv.threshold(cv.subtract(blue, red), 0, 255, cv.THRESH_OTSU);

@@ -1,8 +1,8 @@
 // Loads a table of 53,940 diamonds, prints it, saves it as a NumPy archive, and loads that again.
-import { createDevice } from "brooklet";
+import { type BackendName, createDevice } from "brooklet";
 import { load, readCsv, savezCompressed } from "brooklet/io";
 
-const gpu = await createDevice({ backend: process.argv[2] });
+const gpu = await createDevice({ backend: process.argv[2] as BackendName | undefined });
 
 const file = new URL("data/diamonds.csv.gz", import.meta.url);
 const table = await readCsv(gpu, file, { usecols: ["carat", "depth", "table", "price"] });

@@ -1,11 +1,11 @@
 // Scans a page: finds the frame of a puzzle in a photograph of a newspaper, straightens it, evens out the light, and saves
-// it in black and white. Run it as `node page.js [back end]`.
+// it in black and white. Run it as `npx tsx page.ts [backend]`.
 import { fileURLToPath } from "node:url";
-import { createDevice } from "brooklet";
+import { type BackendName, createDevice } from "brooklet";
 import * as cv from "brooklet/cv";
 
 const SIDE = 450;
-const gpu = await createDevice({ backend: process.argv[2] });
+const gpu = await createDevice({ backend: process.argv[2] as BackendName | undefined });
 const photo = await cv.imread(gpu, fileURLToPath(new URL("data/newspaper.png", import.meta.url)), cv.IMREAD_GRAYSCALE);
 
 // The frame is the outline of ink that encloses the most, and four of its points are corners.

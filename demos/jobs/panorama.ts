@@ -1,12 +1,13 @@
-// Joins two overlapping photographs: node panorama.js [webgl2 | webgl1 | cpu]
+// Joins two overlapping photographs: npx tsx panorama.ts [webgl2 | webgl1 | cpu]
 import { fileURLToPath } from "node:url";
-import { createDevice } from "brooklet";
+import { type BackendName, createDevice, type Stream } from "brooklet";
 import * as cv from "brooklet/cv";
 import { save } from "brooklet/io";
 
-const gpu = await createDevice({ backend: process.argv[2] });
-const read = (name) => cv.imread(gpu, fileURLToPath(new URL(`data/${name}`, import.meta.url)));
-const [left, right] = [await read("raccoon-left.jpg"), await read("raccoon-right.jpg")];
+const gpu = await createDevice({ backend: process.argv[2] as BackendName | undefined });
+const read = (name: string) => cv.imread(gpu, fileURLToPath(new URL(`data/${name}`, import.meta.url)));
+const left = await read("raccoon-left.jpg");
+const right = await read("raccoon-right.jpg");
 
 // Match: seek corners up to the edges, where the views overlap. Keep a corner's nearest only if the next is clearly further.
 const orb = new cv.ORB({ nfeatures: 2000, edgeThreshold: 16 });
@@ -30,9 +31,9 @@ const corners = cv.perspectiveTransform(
   [0, width].flatMap((x) => [0, height].map((y) => ({ x, y }))),
   homography,
 );
-const size = [Math.ceil(Math.max(...corners.map(({ x }) => x))), left.shape[0]];
-const warped = (image) => cv.warpPerspective(image.astype("float32"), homography, size);
-const widened = (image) =>
+const size = [Math.ceil(Math.max(...corners.map(({ x }) => x))), left.shape[0]] as const;
+const warped = (image: Stream) => cv.warpPerspective(image.astype("float32"), homography, size);
+const widened = (image: Stream) =>
   image.astype("float32").pad([
     [0, 0],
     [0, size[0] - left.shape[1]],
@@ -40,13 +41,15 @@ const widened = (image) =>
   ]);
 
 // Blend: even out the exposures, and weigh each pixel by its distance from its view's edge.
-const ramp = (length) => gpu.arange(length).minimum(gpu.arange(length).flip());
-const weightOf = ({ shape }) =>
+const ramp = (length: number) => gpu.arange(length).minimum(gpu.arange(length).flip());
+const weightOf = ({ shape }: Stream) =>
   ramp(shape[0])
     .reshape([-1, 1, 1])
     .minimum(ramp(shape[1]).reshape([1, -1, 1]));
-const [a, b] = [widened(left), warped(right)];
-const [weightA, weightB] = [widened(weightOf(left).add(1)), warped(weightOf(right)).expandDims(2)];
+const a = widened(left);
+const b = warped(right);
+const weightA = widened(weightOf(left).add(1));
+const weightB = warped(weightOf(right)).expandDims(2);
 const overlap = weightA.mul(weightB);
 const gain = await a.mul(overlap).sum().div(b.mul(overlap).sum()).item();
 const panorama = a.mul(weightA).add(b.mul(weightB).mul(gain)).div(weightA.add(weightB).maximum(1e-6));

@@ -1,12 +1,12 @@
 // Cleans an electrocardiogram, lowers its sampling rate, and finds its spectrum.
 // Run it with `npx tsx demos/jobs/recording.ts [backend]`. It saves recording.wav and spectrum.npz in the current folder.
-import { createDevice } from "brooklet";
+import { type BackendName, createDevice } from "brooklet";
 import { readWav, savez, writeWav } from "brooklet/io";
 import { butter, resamplePoly, sosfiltfilt, welch } from "brooklet/signal";
 
 const NEW_RATE = 100;
 
-const gpu = await createDevice({ backend: process.argv[2] });
+const gpu = await createDevice({ backend: process.argv[2] as BackendName | undefined });
 const { rate, data } = await readWav(gpu, new URL("data/ecg.wav.gz", import.meta.url));
 const millivolts = data.div(200);
 

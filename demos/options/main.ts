@@ -1,13 +1,13 @@
 // npx tsx demos/options/main.ts [--paths N] [--steps N] [--seed N] [--backend NAME]
 
 import { readFileSync } from "node:fs";
-import { createDevice } from "brooklet";
+import { type BackendName, createDevice } from "brooklet";
 import { InvalidArgumentError, Option, program } from "commander";
-import { blackScholes, monteCarlo } from "./pricer.ts";
+import { blackScholes, monteCarlo, type Run } from "./pricer.ts";
 
 const OPTION = { spot: 100, strike: 105, rate: 0.05, volatility: 0.2, years: 1 };
 
-const wholeFrom = (least) => (text) => {
+const wholeFrom = (least: number) => (text: string) => {
   if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
   throw new InvalidArgumentError(`It must be a whole number from ${least} to 999999999.`);
 };
@@ -19,7 +19,7 @@ const { backend, ...run } = program
   .option("--seed <number>", "picks the random numbers", wholeFrom(0), 1)
   .addOption(new Option("--backend <name>", "where to run").choices(["webgl2", "cpu"]))
   .parse()
-  .opts();
+  .opts<Run & { backend?: BackendName }>();
 
 const gpu = await createDevice({ backend });
 const source = readFileSync(new URL("options.br", import.meta.url), "utf8");

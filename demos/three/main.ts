@@ -3,9 +3,10 @@
 import { WebGLRenderer } from "three";
 import { startSwarm } from "./swarm.ts";
 
-const renderer = new WebGLRenderer({ canvas: document.querySelector("canvas") });
+const canvas = document.querySelector("canvas") as HTMLCanvasElement;
+const renderer = new WebGLRenderer({ canvas });
 
-async function run() {
+async function run(): Promise<void> {
   const { gpu, frame } = await startSwarm(renderer);
   renderer.setAnimationLoop(() => renderer.getContext().isContextLost() || frame());
   await gpu.lost;
@@ -13,5 +14,5 @@ async function run() {
   gpu.dispose();
 }
 
-renderer.domElement.addEventListener("webglcontextrestored", run);
+canvas.addEventListener("webglcontextrestored", run);
 run();

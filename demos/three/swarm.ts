@@ -13,7 +13,7 @@ const SOURCE = `
   }`;
 
 /** Gives the function that draws a point for each texel of a three.js texture. */
-export function painter(renderer, positions) {
+export function painter(renderer: THREE.WebGLRenderer, positions: THREE.Texture): () => void {
   const material = new THREE.ShaderMaterial({
     uniforms: { positions: { value: positions } },
     vertexShader: `
@@ -43,7 +43,7 @@ export function painter(renderer, positions) {
   };
 }
 
-export async function startSwarm(renderer) {
+export async function startSwarm(renderer: THREE.WebGLRenderer) {
   const gpu = await createDevice({ context: renderer.getContext() });
   const { sow, flow } = gpu.compile(SOURCE);
   const points = sow.over([COUNT])();

@@ -5,13 +5,13 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import reference from "../reference/cells.json";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const folder = scratchFolders();
 
 test("the cells are those that OpenCV finds, to the pixel", async () => {
   const cwd = folder();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/cells.ts")], { cwd });
+  const { status, stdout, stderr } = await runTypeScript([join(ROOT, "demos/jobs/cells.ts")], { cwd });
   expect(status, stderr).toBe(0);
   expect(stdout).toContain(`${reference.rows.length} cells in ${reference.patches} stained patches`);
   const [header, ...lines] = readFileSync(join(cwd, "cells.csv"), "utf8").trim().split(/\r?\n/);

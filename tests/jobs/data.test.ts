@@ -6,13 +6,13 @@ import { load } from "brooklet/io";
 import { expect, test } from "vitest";
 import { diamonds } from "../reference/formats.json";
 import { close } from "../support/check.ts";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();
 
 test("the table of diamonds is printed, and saved with the numbers that NumPy reads from it", async () => {
   const cwd = folderWith();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/data.ts"), "webgl2"], {
+  const { status, stdout, stderr } = await runTypeScript([join(ROOT, "demos/jobs/data.ts"), "webgl2"], {
     cwd,
   });
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });

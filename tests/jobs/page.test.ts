@@ -4,13 +4,13 @@ import { inflateSync } from "node:zlib";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import reference from "../reference/page.json";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const folder = scratchFolders();
 
 test("the page is scanned as in OpenCV", async () => {
   const cwd = folder();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/page.ts")], { cwd });
+  const { status, stdout, stderr } = await runTypeScript([join(ROOT, "demos/jobs/page.ts")], { cwd });
   expect(status, stderr).toBe(0);
   expect(stdout).toContain(JSON.stringify(reference.corners));
   const saved = await sharp(join(cwd, "page.png")).extractChannel(0).raw().toBuffer();

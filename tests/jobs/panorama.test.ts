@@ -6,13 +6,13 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import known from "../reference/panorama.json";
 import { cornerError } from "../support/homography.ts";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();
 
 test("the panorama finds the known homography, at least as well as OpenCV, and gives back the photograph", async () => {
   const cwd = folderWith();
-  const run = await execute("node", [join(ROOT, "demos/jobs/panorama.ts"), "cpu"], { cwd });
+  const run = await runTypeScript([join(ROOT, "demos/jobs/panorama.ts"), "cpu"], { cwd });
   expect(run).toMatchObject({ status: 0, stderr: "", stdout: expect.stringContaining("brightened 1.25 times") });
   using gpu = await createDevice({ backend: "cpu" });
   const found = await (await load(gpu, join(cwd, "homography.npy"))).toArray();

@@ -6,13 +6,13 @@ import { butter, convolve, resamplePoly, sosfilt, sosfiltfilt, welch } from "bro
 import { expect, test, vi } from "vitest";
 import SCIPY from "../reference/recording.json" with { type: "json" };
 import { close, range } from "../support/check.ts";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();
 
 test("the recording job saves SciPy's results", async () => {
   const cwd = folderWith();
-  const { stdout, stderr, status } = await execute(process.execPath, [join(ROOT, "demos/jobs/recording.ts"), "cpu"], {
+  const { stdout, stderr, status } = await runTypeScript([join(ROOT, "demos/jobs/recording.ts"), "cpu"], {
     cwd,
   });
   expect([status, stderr]).toEqual([0, ""]);

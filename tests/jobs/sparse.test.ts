@@ -5,7 +5,7 @@ import { load } from "brooklet/io";
 import { expect, test } from "vitest";
 import reference from "../reference/sparse.json" with { type: "json" };
 import { close } from "../support/check.ts";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const scratch = scratchFolders();
 
@@ -13,7 +13,7 @@ test.each(["cpu", "webgl2"])(
   "on %s, the hitting times are those of SciPy's spsolve, rounded to float32",
   async (backend) => {
     const cwd = scratch();
-    const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/sparse.ts"), backend], {
+    const { status, stdout, stderr } = await runTypeScript([join(ROOT, "demos/jobs/sparse.ts"), backend], {
       cwd,
     });
     expect(status, stderr).toBe(0);

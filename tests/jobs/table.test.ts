@@ -5,14 +5,14 @@ import { load } from "brooklet/io";
 import { expect, test } from "vitest";
 import numpy from "../reference/table.json";
 import { close } from "../support/check.ts";
-import { execute, ROOT, scratchFolders } from "../support/process.ts";
+import { ROOT, runTypeScript, scratchFolders } from "../support/process.ts";
 
 const folderWith = scratchFolders();
 
 // The example in docs/decompositions.md takes the same table on WebGL2, and its output is checked too.
 test("the diamonds' components and prices are NumPy's", async () => {
   const cwd = folderWith();
-  const { status, stdout, stderr } = await execute(process.execPath, [join(ROOT, "demos/jobs/table.ts"), "cpu"], {
+  const { status, stdout, stderr } = await runTypeScript([join(ROOT, "demos/jobs/table.ts"), "cpu"], {
     cwd,
   });
   expect([status, stderr]).toEqual([0, ""]);

@@ -6,12 +6,12 @@ import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { fails, succeeds } from "../cli/command.ts";
 import { same } from "../support/check.ts";
-import { execute, scratchFolders } from "../support/process.ts";
+import { runTypeScript, scratchFolders } from "../support/process.ts";
 import { PASSWORD, started, startRedis } from "../support/redis.js";
 import { SOURCE, slowly, testKernels, until } from "./kernels.ts";
 
 const folderWith = scratchFolders();
-const MODULES = ["--module", "tests/parallel/twice.js", "demos/raytracer/paths.ts", "demos/protein/fold.ts"];
+const MODULES = ["--module", "tests/parallel/twice.js", "demos/spread-worker.js"];
 
 let [redis, cluster, admin, workers] = [];
 beforeAll(async () => {
@@ -81,7 +81,7 @@ test("brooklet run --redis and the two examples run on the cluster", async () =>
     (await succeeds(`run k.br x=x.npy --redis ${redis.url}`, { ...files, "x.npy": ones.read("x.npy") })).stdout,
   ).toMatch(/50000\n$/);
   const example = async (line) =>
-    (await execute(process.execPath, ["demos/spread.ts", ...line.split(" "), "--redis", redis.url])).stdout;
+    (await runTypeScript(["demos/spread.ts", ...line.split(" "), "--redis", redis.url])).stdout;
   expect(await example(`raytracer --items 2 --work 1 --out ${folderWith()}/teapot.png`)).toMatch(/2 paths a pixel/);
   expect(await example("protein --items 2 --work 20")).toMatch(/replica 1: \d+%/);
 });

@@ -1,8 +1,10 @@
 // Runs programs as a user does: in a child process, in a scratch folder.
 import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll } from "vitest";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -21,6 +23,12 @@ export function execute(command, args, { cwd = ROOT, env = {} } = {}) {
 /** Runs the text of a module. In the repository, it can import "brooklet". */
 export const runModule = (text, options = {}) =>
   execute(process.execPath, ["--input-type=module", "--eval", text], options);
+
+/** The loader of tsx, by a URL that Node's `--import` finds from any folder. */
+export const TSX = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+
+/** Runs a TypeScript file with its arguments, as `npx tsx` does. */
+export const runTypeScript = (args, options = {}) => execute(process.execPath, ["--import", TSX, ...args], options);
 
 /** Gives a function that makes a folder with these files in it. All are removed when the test file ends. */
 export function scratchFolders() {
