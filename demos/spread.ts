@@ -32,6 +32,9 @@ async function protein(pool: Pool, { items, work = 30_000 }: Options): Promise<v
 const count = (text: string): number =>
   /^[1-9]\d{0,6}$/.test(text) ? Number(text) : program.error(`error: ${text} is not a count`);
 
+// A reader that has seen enough, such as `head`, closes the pipe.
+process.stdout.on("error", () => process.exit());
+
 await program
   .addArgument(new Argument("<name>").choices(["raytracer", "protein"]))
   .option("--redis <url>", "use a cluster, and not this machine's pool")
