@@ -1,3 +1,4 @@
+// @module-tag slow
 import { createDevice } from "brooklet";
 import { afterAll, test } from "vitest";
 import * as collisions from "../../demos/collisions/demo.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { createDevice } from "brooklet";
 import { afterAll, test } from "vitest";
 import { flow } from "../../demos/fluid/demo.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { createDevice } from "brooklet";
 import { imread } from "brooklet/cv";
 import { afterAll, expect, test } from "vitest";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { createDevice } from "brooklet";
 import { afterAll, expect, test } from "vitest";
 import * as raytracer from "../../demos/raytracer/demo.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { createDevice } from "brooklet";
 import { afterAll, expect, test } from "vitest";
 import * as signals from "../../demos/signals/demo.ts";
