@@ -55,6 +55,6 @@ export interface Panel {
 export interface Page {
   /** By the key of the control. */
   feeds?: Record<string, FeedOpener>;
-  /** Adds to the page before the demo starts: `below` is under the picture, and `side` is above the controls. */
+  /** Adds to the page before the demo starts. `below` is under the picture; a demo that fills `side` lays that out itself. */
   mount?(places: { below: HTMLElement; side: HTMLElement }, host: Host): Panel;
 }

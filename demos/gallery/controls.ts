@@ -1,79 +1,93 @@
+// The sliders, lists and checkboxes beside the picture.
+import type { Control, Controls, Settings } from "../common/demo.ts";
+import type { FeedOpener } from "../common/page.ts";
+import { keepSetting, settingsInAddress } from "./address.ts";
 import { element } from "./dom.ts";
+import { fileControl } from "./file-control.ts";
+import { tell } from "./notes.ts";
+import type { Player } from "./player.ts";
+import { settingsOf } from "./start.ts";
 
-function fileControl(key, { label, accept, read, live, multiple = false }, { change, report }) {
-  async function take(what, open) {
-    try {
-      change(await open());
-    } catch (error) {
-      report(`${what}: ${error.message}`);
-    }
-  }
-  function load(chosen) {
-    const files = [...chosen].slice(0, multiple ? undefined : 1);
-    const names = files.map(({ name }) => name).join(" and ");
-    if (files.length > 0) take(`Cannot read ${names}`, () => read(multiple ? files : files[0]));
-  }
-  addEventListener("dragover", (event) => event.preventDefault());
-  addEventListener("drop", (event) => {
-    event.preventDefault();
-    load(event.dataTransfer.files);
-  });
-  const input = element("input", { type: "file", name: key, accept, multiple, onchange: () => load(input.files) });
-  const button =
-    live &&
-    element("button", { id: "live", onclick: () => take(`Cannot ${live.label.toLowerCase()}`, live.open) }, live.label);
-  return [
-    element("label", {}, `${label}, or drop ${multiple ? "them" : "one"} here`, input),
-    ...(live ? [button] : []),
-  ];
+export interface Widget {
+  field: HTMLElement;
+  /** Shows a value that the visitor did not set here. */
+  show?(value: unknown): void;
+  onHide?(): void;
 }
 
-/** The elements for one of a demo's controls. `change` gets each new value, and `report` what went wrong. */
-export function controlOf(key, control, handlers) {
-  const { label, value, range, options } = control;
-  const { change } = handlers;
-  if (!label) return [];
-  if (control.read) return fileControl(key, control, handlers);
+function valueControl(name: string, { label = "", range, options }: Control, set: (value: unknown) => void): Widget {
   if (options) {
-    const select = element(
-      "select",
-      { name: key, onchange: () => change(select.value) },
-      ...options.map((text) => element("option", { selected: text === value }, text)),
-    );
-    return [element("label", {}, label, select)];
+    const choices = options.map((text) => element("option", {}, text));
+    const list = element("select", { name, onchange: () => set(list.value) }, ...choices);
+    return { field: element("label", {}, label, list), show: (value) => Object.assign(list, { value }) };
   }
   if (!range) {
-    const box = element("input", { type: "checkbox", name: key, checked: value, onchange: () => change(box.checked) });
-    return [element("label", { className: "inline" }, box, label)];
+    const box = element("input", { type: "checkbox", name, onchange: () => set(box.checked) });
+    const field = element("label", { className: "inline" }, box, label);
+    return { field, show: (checked) => Object.assign(box, { checked }) };
   }
-  const [[min, max, step], output] = [range, element("output", {}, value)];
-  const slider = element("input", { type: "range", name: key, min, max, step, value });
-  slider.oninput = () => {
-    output.value = slider.value;
-    change(slider.valueAsNumber);
+  const [min, max, step] = range.map(String);
+  const slider = element("input", { type: "range", name, min, max, step, oninput: () => set(slider.valueAsNumber) });
+  const output = element("output");
+  return {
+    field: element("label", {}, element("span", {}, label, output), slider),
+    show(value) {
+      slider.value = String(value);
+      output.value = String(value);
+    },
   };
-  return [element("label", {}, element("span", {}, label, output), slider)];
 }
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export class ControlPanel {
+  /** The values on show. Files are not among them. */
+  readonly settings: Settings;
+  /** The values that the demo has accepted, to go back to when it refuses one. */
+  readonly #accepted: Settings;
+  readonly #controls: Controls;
+  readonly #player: Player;
+  readonly #widgets = new Map<string, Widget & { row: HTMLElement }>();
 
-/** Calls `drag(x, y, dx, dy)`, in shares of the canvas, for the pointer and for the arrow keys. */
-export function onDrag(canvas, drag) {
-  let [x, y] = [0.5, 0.3];
-  const moveTo = (...to) => {
-    drag(...to, to[0] - x, to[1] - y);
-    [x, y] = to;
-  };
-  const placeOf = ({ offsetX, offsetY }) => [offsetX / canvas.clientWidth, offsetY / canvas.clientHeight];
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    [x, y] = placeOf(event);
-    moveTo(x, y);
-  };
-  canvas.onpointermove = (event) => canvas.hasPointerCapture(event.pointerId) && moveTo(...placeOf(event));
-  canvas.onkeydown = (event) => {
-    if (!ARROWS[event.key]) return;
-    event.preventDefault();
-    moveTo(...[x, y].map((place, axis) => Math.min(Math.max(place + 0.03 * ARROWS[event.key][axis], 0), 1)));
-  };
+  constructor(place: HTMLElement, controls: Controls, player: Player, feeds: Record<string, FeedOpener> = {}) {
+    this.#controls = controls;
+    this.#player = player;
+    this.settings = { ...settingsOf({ controls }), ...settingsInAddress(controls) };
+    this.#accepted = { ...this.settings };
+    for (const [key, control] of Object.entries(controls)) {
+      if (!control.label) continue;
+      const widget =
+        control.accept === undefined
+          ? valueControl(key, control, (value) => this.set(key, value))
+          : fileControl(key, control, player, feeds[key]);
+      widget.show?.(this.settings[key]);
+      this.#widgets.set(key, { ...widget, row: place.appendChild(element("div", {}, widget.field)) });
+    }
+    this.#hideUnused();
+  }
+
+  async set(key: string, value: unknown): Promise<void> {
+    const field = this.#widgets.get(key)?.field;
+    this.#show(key, value);
+    try {
+      if (await this.#player.change(key, { value })) this.#accepted[key] = value;
+      if (field) tell(field);
+    } catch (error) {
+      if (this.settings[key] === value) this.#show(key, this.#accepted[key]);
+      if (field) tell(field, (error as Error).message);
+    }
+  }
+
+  #show(key: string, value: unknown): void {
+    this.settings[key] = value;
+    this.#widgets.get(key)?.show?.(value);
+    keepSetting(key, this.#controls[key], value);
+    this.#hideUnused();
+  }
+
+  #hideUnused(): void {
+    for (const [key, { row, onHide }] of this.#widgets) {
+      const conditions = Object.entries(this.#controls[key].when ?? {});
+      row.hidden = conditions.some(([other, values]) => !values.includes(this.settings[other]));
+      if (row.hidden) onHide?.();
+    }
+  }
 }

@@ -1,39 +1,56 @@
 // npm run demo -- NAME [--out FILE] [--frames N] [--backend NAME] [--set KEY=VALUE…]
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { createDevice } from "brooklet";
 import { CV_8U, convertTo, imwrite } from "brooklet/cv";
 import { Presets, SingleBar } from "cli-progress";
 import { Argument, Option, program } from "commander";
+import type { Control, Demo, Settings } from "../common/demo.ts";
 import { DEMOS } from "./catalogue.ts";
-import { BACKENDS, begin, settingsOf } from "./start.ts";
+import { loadDemo } from "./load.ts";
+import { BACKENDS, begin, parseSetting, settingsOf } from "./start.ts";
 
-async function settingOf({ value, options, range, read, live, multiple }, text) {
-  if (live) throw new Error("it needs a browser");
-  if (read)
-    return read(
-      (multiple ? text.split(",") : [text]).map((path) => new File([readFileSync(path)], path)),
-      () => {},
-    );
-  const [isRight, wanted] = range
-    ? [text !== "" && +text >= range[0] && +text <= range[1], `a number from ${range[0]} to ${range[1]}`]
-    : [(options ?? ["true", "false"]).includes(text), `one of ${(options ?? ["true", "false"]).join(", ")}`];
-  if (!isRight) throw new Error(`it must be ${wanted}`);
-  return range ? +text : typeof value === "boolean" ? text === "true" : text;
+interface Options {
+  out?: string;
+  frames?: string;
+  backend?: string;
+  set?: string[];
 }
 
-async function run(name, { out = `${name}.png`, frames, backend, set = [] }) {
-  const demo = await DEMOS[name].load();
-  const [settings, count] = [settingsOf(demo), Number(frames ?? demo.frames)];
-  if (!(Number.isInteger(count) && count > 0)) throw new Error("--frames must be a whole number from 1 up");
-  for (const pair of set) {
-    const [, key, text] = /^([^=]*)=?(.*)$/s.exec(pair);
-    if (!demo.controls[key]?.label)
-      throw new Error(`${name} has no setting '${key}'; it has ${Object.keys(settings).join(", ")}`);
-    settings[key] = await settingOf(demo.controls[key], text).catch(({ message }) =>
-      Promise.reject(new Error(`${pair}: ${message}`)),
-    );
+async function readSetting(control: Control, text: string): Promise<unknown> {
+  const { accept, read, multiple, range, options = ["true", "false"] } = control;
+  if (accept !== undefined) {
+    if (!read) throw new Error("it needs a browser");
+    const paths = multiple ? text.split(",") : [text];
+    const files = paths.map((path) => new File([readFileSync(path)], basename(path)));
+    return read(files, () => {});
   }
-  const gpu = await createDevice(BACKENDS[backend]?.options);
+  const value = parseSetting(control, text);
+  if (value !== undefined) return value;
+  throw new Error(`it must be ${range ? `a number from ${range[0]} to ${range[1]}` : `one of ${options.join(", ")}`}`);
+}
+
+async function readSettings(name: string, demo: Demo, pairs: string[]): Promise<Settings> {
+  const settings = settingsOf(demo);
+  const keys = Object.keys(settings).filter((key) => demo.controls[key].label);
+  for (const pair of pairs) {
+    const [key, ...rest] = pair.split("=");
+    if (!keys.includes(key)) throw new Error(`${name} has no setting '${key}'; it has ${keys.join(", ") || "none"}`);
+    try {
+      settings[key] = await readSetting(demo.controls[key], rest.join("="));
+    } catch (error) {
+      throw new Error(`${pair}: ${(error as Error).message}`);
+    }
+  }
+  return settings;
+}
+
+async function run(name: string, { out = `${name}.png`, frames, backend, set = [] }: Options): Promise<void> {
+  const demo = await loadDemo(name);
+  const count = Number(frames ?? demo.frames);
+  if (!(Number.isInteger(count) && count > 0)) throw new Error("--frames must be a whole number from 1 up");
+  const settings = await readSettings(name, demo, set);
+  const gpu = await createDevice(backend ? BACKENDS[backend].options : {});
   const simulation = await begin(gpu, demo, settings);
   const bar = new SingleBar({ clearOnComplete: true }, Presets.shades_classic);
   bar.start(count, 0);

@@ -1,5 +1,5 @@
 import type { Device, DeviceOptions } from "brooklet";
-import type { Demo, Progress, Settings, Simulation } from "../common/demo.ts";
+import type { Control, Demo, Progress, Settings, Simulation } from "../common/demo.ts";
 
 export const BACKENDS: Record<string, { label: string; options: DeviceOptions }> = {
   webgl2: { label: "WebGL2", options: { backend: "webgl2" } },
@@ -20,4 +20,11 @@ export function begin(
 ): Simulation | Promise<Simulation> {
   const start = () => demo.start(gpu, settings, progress);
   return demo.start.constructor === Function ? gpu.scope(start) : start();
+}
+
+/** The value of a slider, a list or a checkbox that is written as text, or `undefined` if the control has no such value. */
+export function parseSetting({ range, options }: Control, text: string): number | string | boolean | undefined {
+  if (range) return text.trim() !== "" && +text >= range[0] && +text <= range[1] ? +text : undefined;
+  if (options) return options.includes(text) ? text : undefined;
+  return text === "true" || text === "false" ? text === "true" : undefined;
 }

@@ -4,6 +4,7 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { stop } from "../../demos/common/device.ts";
 import { DEMOS } from "../../demos/gallery/catalogue.ts";
+import { loadDemo } from "../../demos/gallery/load.ts";
 import { begin, settingsOf } from "../../demos/gallery/start.ts";
 import { execute, scratchFolders } from "../support/process.ts";
 
@@ -20,7 +21,7 @@ test.each([...Object.keys(DEMOS).map((name) => [name, {}]), ...OTHERS])(
   "%s %j reads nothing back, and its memory is flat",
   async (name, changes) => {
     using gpu = await createDevice({ backend: "cpu" });
-    const demo = await DEMOS[name].load();
+    const demo = await loadDemo(name);
     const simulation = await begin(gpu, demo, { ...settingsOf(demo), ...changes });
     const after = (frames) => {
       for (let i = 0; i < frames; i++) gpu.scope(() => void simulation.frame());

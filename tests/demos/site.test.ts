@@ -1,8 +1,8 @@
 // @module-tag slow
 import { symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createServer } from "vite";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DEMOS } from "../../demos/gallery/catalogue.ts";
 import { openSite } from "../support/gallery.js";
 import { ROOT, scratchFolders } from "../support/process.ts";
@@ -13,6 +13,10 @@ beforeAll(async () => {
   site = await openSite(folderWith());
 });
 afterAll(() => site.close());
+
+// Each file of pages/ has one demo's tests. They share this one build and browser.
+for (const [path, tests] of Object.entries(import.meta.glob("./pages/*.ts", { eager: true, import: "default" })))
+  describe(basename(path, ".ts"), () => tests({ open: (...args) => site.open(...args) }));
 
 async function seeChange(page, cause = () => {}) {
   const before = await page.$eval("#picture", (canvas) => canvas.toDataURL());
