@@ -1,19 +1,22 @@
-import { DEMOS } from "./catalogue.ts";
-import { element } from "./dom.ts";
+// The script of every page of the site. Each part starts if the page has its element.
+import { element } from "../../website/client/elements.ts";
+import { startHeader } from "../../website/client/header.ts";
+import { addCopyButtons, followReader, revealCurrentPage } from "../../website/client/reading.ts";
+import { DEMOS, type Entry } from "./catalogue.ts";
 
-for (const [name, { title, about }] of Object.entries(DEMOS)) {
-  const picture = element("img", {
-    src: new URL(`./thumbnails/${name}.webp`, import.meta.url),
-    alt: "",
-    width: 512,
-    height: 320,
-  });
-  const card = element(
+function cardOf([name, { title, about }]: [string, Entry]): HTMLElement {
+  const src = new URL(`./thumbnails/${name}.webp`, import.meta.url).href;
+  return element(
     "a",
     { href: `demo.html?name=${name}` },
-    picture,
-    element("h2", {}, title),
+    element("img", { src, alt: "", width: 512, height: 320 }),
+    element("h3", {}, title),
     element("p", {}, about),
   );
-  document.querySelector(".cards").append(card);
 }
+
+startHeader();
+addCopyButtons();
+document.querySelector(".cards")?.append(...Object.entries(DEMOS).map(cardOf));
+document.querySelectorAll<HTMLElement>(".manual .pages").forEach(revealCurrentPage);
+document.querySelectorAll<HTMLElement>(".manual .outline").forEach(followReader);

@@ -2,12 +2,14 @@
 import { build, preview } from "vite";
 import { launch } from "./chromium.js";
 
-export async function openSite(outDir, root = "demos/gallery") {
-  const common = { root, logLevel: "error", build: { outDir } };
+/** The mode "demos" leaves out the manual, which takes longer to build than the rest. */
+export async function openSite(outDir, root = "demos/gallery", mode = "demos") {
+  const common = { root, mode, logLevel: "error", build: { outDir } };
   await build({ ...common, base: "./" });
   const server = await preview({ ...common, base: "/some/where/", preview: { host: "127.0.0.1", port: 0 } });
   const [[base], browser] = [server.resolvedUrls.local, await launch("llvmpipe", ["--deny-permission-prompts"])];
   return {
+    base,
     /** `problems` gets errors, warnings and requests to anywhere else. `prepare` runs in the page first. */
     async open(path, prepare = () => {}) {
       const [page, problems] = [await browser.newPage(), []];
