@@ -42,6 +42,8 @@ export interface Host {
 
 /** What a panel wants to hear of. */
 export interface Panel {
+  /** The visitor has chosen another back end. */
+  onSwitch?(): void;
   /** The demo has started, or started again, maybe on another back end. */
   onStart?(): void;
   /** After each frame. The next one does not wait for it. */

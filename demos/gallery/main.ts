@@ -86,6 +86,7 @@ for (const [value, { label }] of Object.entries(BACKENDS)) {
   function onchange(): void {
     editAddress(({ searchParams }) => searchParams.set("backend", value));
     player.switchTo(value);
+    panel?.onSwitch?.();
   }
   const input = element("input", { type: "radio", name: "backend", value, onchange });
   byId("backends").append(element("label", {}, input, label));

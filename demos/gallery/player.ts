@@ -74,7 +74,10 @@ export class Player {
 
   switchTo(backend: string): void {
     this.#backend = backend;
-    this.#session?.end();
+    const session = this.#session;
+    session?.end();
+    // These were meant for the old back end, and the ended session rejects them.
+    if (session) for (const call of this.#calls.splice(0)) call(session);
     this.restart();
   }
 

@@ -1,10 +1,10 @@
+// The text editor, with Brook's errors underlined.
 import { cpp } from "@codemirror/lang-cpp";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { linter, lintGutter } from "@codemirror/lint";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
-import { element } from "../gallery/dom.ts";
-import { pictureOf } from "./demo.ts";
+import type { Fault } from "./demo.ts";
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.typeName], color: "#b49bff" },
@@ -12,42 +12,41 @@ const COLOURS = HighlightStyle.define([
   { tag: tags.comment, color: "#8b95b0" },
 ]);
 
-/** The editor, the errors and the GLSL. A link holds the source after its `#`. */
-export function mount(place, { settings, device, resume, copy }) {
-  const [errors, glsl] = [element("pre", { className: "errors", role: "status" }), element("pre", { tabIndex: 0 })];
-  function check({ state: { doc } }) {
-    try {
-      glsl.textContent = pictureOf(device(), doc.toString()).glsl;
-      errors.textContent = "";
-      settings.source = doc.toString();
-      resume();
-      return [];
-    } catch (error) {
-      errors.textContent = error.message;
-      return (error.diagnostics ?? [error]).map(({ line = 1, column = 1, message }) => {
-        const { from, to } = doc.line(Math.min(line, doc.lines));
-        return { from: Math.min(from + column - 1, to), to, severity: "error", message };
-      });
-    }
-  }
-  const parent = element("div", { className: "editor" });
+export interface Editor {
+  text(): string;
+  /** The visitor can undo this, and `onEdit` does not hear of it. */
+  replace(text: string): void;
+  underline(places: Fault["places"]): void;
+}
+
+export function editorIn(parent: HTMLElement, doc: string, onEdit: () => void): Editor {
   const view = new EditorView({
     parent,
-    doc: new URLSearchParams(location.hash.slice(1)).get("kernel") ?? settings.source,
+    doc,
     extensions: [
-      ...[basicSetup, cpp(), syntaxHighlighting(COLOURS), lintGutter(), linter(check, { delay: 300 })],
-      ...[EditorView.theme({}, { dark: true }), EditorView.contentAttributes.of({ "aria-label": "Kernel source" })],
+      basicSetup,
+      cpp(),
+      syntaxHighlighting(COLOURS),
+      lintGutter(),
+      EditorView.lineWrapping,
+      EditorView.theme({}, { dark: true }),
+      EditorView.contentAttributes.of({ "aria-label": "Kernel source" }),
+      EditorView.updateListener.of(({ docChanged, transactions }) => {
+        if (docChanged && !transactions.some((change) => change.isUserEvent("replace"))) onEdit();
+      }),
     ],
   });
-  function share() {
-    history.replaceState(null, "", `#${new URLSearchParams({ kernel: view.state.doc.toString() })}`);
-    copy(location.href);
-  }
-  const shader = element("details", {}, element("summary", {}, "The GLSL that it becomes"), glsl);
-  place.append(
-    parent,
-    errors,
-    element("button", { onclick: share, id: "share" }, "Copy a link to this kernel"),
-    shader,
-  );
+  return {
+    text: () => view.state.doc.toString(),
+    replace: (insert) =>
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, userEvent: "replace" }),
+    underline(places) {
+      const { doc } = view.state;
+      const marks = places.map(({ line, column, message }) => {
+        const { from, to } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+        return { from: Math.min(from + column - 1, to), to, severity: "error" as const, message };
+      });
+      view.dispatch(setDiagnostics(view.state, marks));
+    },
+  };
 }
