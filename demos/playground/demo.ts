@@ -15,7 +15,7 @@ const SIGNATURE = "picture(float2 p<>, float time, float2 pointer, out float3 co
 /** What is wrong with a source, for the editor. */
 export interface Fault {
   message: string;
-  places: readonly { line: number; column: number; message: string }[];
+  places: CompileError["diagnostics"];
 }
 
 function pictureOf(gpu: Device, source: string): Kernel {

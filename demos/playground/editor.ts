@@ -42,9 +42,9 @@ export function editorIn(parent: HTMLElement, doc: string, onEdit: () => void): 
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, userEvent: "replace" }),
     underline(places) {
       const { doc } = view.state;
-      const marks = places.map(({ line, column, message }) => {
+      const marks = places.map(({ line, column, reason }) => {
         const { from, to } = doc.line(Math.min(Math.max(line, 1), doc.lines));
-        return { from: Math.min(from + column - 1, to), to, severity: "error" as const, message };
+        return { from: Math.min(from + column - 1, to), to, severity: "error" as const, message: reason };
       });
       view.dispatch(setDiagnostics(view.state, marks));
     },

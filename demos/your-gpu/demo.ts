@@ -36,7 +36,7 @@ function verdictOn(checks: Conformance[]): string {
 }
 
 export function start(gpu: Device, settings: Settings<typeof controls>): Simulation {
-  const picture = gpu.zeros([...pictureShape(gpu), 4], "uint8");
+  const picture: Stream = gpu.zeros([...pictureShape(gpu), 4], "uint8");
   const waiting = [...GROUPS];
   const checks: Conformance[] = [];
   let shownZoom = 0;
