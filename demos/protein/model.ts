@@ -1,64 +1,58 @@
-// From a Protein Data Bank file to the tables of a Gō model.
+// From a chain's residues to the tables of a Gō model, which protein.br describes.
+import type { Point } from "./atoms.ts";
+import { distance, type Residue } from "./chain.ts";
 
-const [FEWEST, MOST] = [5, 1000];
-/** Two residues are in contact if atoms of theirs, other than hydrogen, are this close. */
+/** Two residues are in contact if atoms of theirs are this close, in ångströms. */
 const CONTACT = 4.5;
+/** No side chains reach across more than this. */
+const REACH = 20;
+/** The angle between each bond of the straight chain and the chain's axis. */
+const ZIGZAG = 0.6;
 
-const minus = (a, b) => a.map((x, k) => x - b[k]);
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
-
-/** The residues of the first protein chain of the first model, each with its `alpha` carbon and its heavy `atoms`. */
-export function readResidues(text) {
-  const residues = new Map();
-  for (const [number, line] of text
-    .replace(/^\uFEFF/, "")
-    // Text that was copied from a page has no-break spaces.
-    .replaceAll("\u00A0", " ")
-    .split(/\r\n?|\n/)
-    .entries()) {
-    if (line.startsWith("ENDMDL")) break;
-    const name = line.slice(12, 16).trim();
-    // Selenomethionine is listed apart, but is in the chain.
-    if (!/^(ATOM|HETATM.{11}MSE)/.test(line) || /^\d?[HD]/.test(name)) continue;
-    const place = [30, 38, 46].map((column) => Number.parseFloat(line.slice(column, column + 8)));
-    if (!place.every(Number.isFinite)) throw new Error(`line ${number + 1} has no coordinates`);
-    const key = line.slice(21, 27);
-    if (!residues.has(key)) residues.set(key, { chain: line[21], atoms: [] });
-    residues.get(key).atoms.push(place);
-    if (name === "CA") residues.get(key).alpha ??= place;
-  }
-  const all = [...residues.values()].filter(({ alpha }) => alpha);
-  const chain = all.filter(({ chain }) => chain === all[0].chain);
-  // There would be no direction between them.
-  if (new Set(chain.map(({ alpha }) => `${alpha}`)).size < chain.length)
-    throw new Error("two of its residues lie in the same place");
-  if (chain.length >= FEWEST && chain.length <= MOST) return chain;
-  throw new Error(
-    `its first protein chain has ${chain.length} residues, and this needs a PDB file with ${FEWEST} to ${MOST}`,
-  );
+export interface Model {
+  native: number[][];
+  contacts: number[][];
+  /** Two shapes to start from, with four numbers for each bead. */
+  extended: number[][];
+  folded: number[][];
 }
 
-/** The tables that protein.br describes, and two shapes as runs of four: `folded`, and `extended` as a flat zigzag. */
-export function modelOf(residues) {
-  const beads = residues.map(({ alpha }) => alpha);
-  const bonds = beads.slice(1).map((bead, i) => minus(bead, beads[i]));
-  const native = beads.map((_, i) => {
-    const [a = [1, 0, 0], b = [0, 1, 0], c = [0, 0, 1]] = bonds.slice(i, i + 3);
-    const twist = Math.atan2(Math.hypot(...b) * dot(a, cross(b, c)), dot(cross(a, b), cross(b, c)));
-    return [Math.hypot(...a), Math.atan2(Math.hypot(...cross(a, b)), -dot(a, b)), Math.cos(twist), Math.sin(twist)];
-  });
-  const touch = (a, b) =>
-    distance(a.alpha, b.alpha) < 20 && a.atoms.some((p) => b.atoms.some((q) => distance(p, q) < CONTACT));
-  const contacts = residues.map((a, i) =>
-    residues.map((b, j) => (Math.abs(i - j) > 3 && touch(a, b) ? distance(a.alpha, b.alpha) : 0)),
-  );
-  let [x, y] = [0, 0];
-  const extended = native.map(([length], i) => {
+const minus = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+const dot = (a: Point, b: Point) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const cross = ([a, b, c]: Point, [x, y, z]: Point): Point => [b * z - c * y, c * x - a * z, a * y - b * x];
+
+/** The length, angle and dihedral of three bonds in a row. The defaults stand for those past the chain's end. */
+function geometryOf([a = [1, 0, 0], b = [0, 1, 0], c = [0, 0, 1]]: Point[]): number[] {
+  const angle = Math.atan2(Math.hypot(...cross(a, b)), -dot(a, b));
+  const dihedral = Math.atan2(Math.hypot(...b) * dot(a, cross(b, c)), dot(cross(a, b), cross(b, c)));
+  return [Math.hypot(...a), angle, Math.cos(dihedral), Math.sin(dihedral)];
+}
+
+const touch = (a: Residue, b: Residue) =>
+  distance(a.alpha, b.alpha) < REACH && a.atoms.some((p) => b.atoms.some((q) => distance(p, q) < CONTACT));
+
+/** A flat zigzag along x. */
+function straightChain(bondLengths: number[]): number[][] {
+  let x = 0;
+  let y = 0;
+  return bondLengths.map((length, i) => {
     const bead = [x, y, 0, 0];
-    [x, y] = [x + length * Math.cos(0.6), y + length * Math.sin(i % 2 ? 0.6 : -0.6)];
+    x += length * Math.cos(ZIGZAG);
+    y += length * Math.sin(i % 2 ? ZIGZAG : -ZIGZAG);
     return bead;
   });
-  return { native, contacts, extended, folded: beads.map((bead) => [...bead, 0]) };
+}
+
+export function modelOf(residues: Residue[]): Model {
+  const beads = residues.map(({ alpha }) => alpha);
+  const bonds = beads.slice(1).map((bead, i) => minus(bead, beads[i]));
+  const native = beads.map((_, i) => geometryOf(bonds.slice(i, i + 3)));
+  return {
+    native,
+    contacts: residues.map((a, i) =>
+      residues.map((b, j) => (Math.abs(i - j) > 3 && touch(a, b) ? distance(a.alpha, b.alpha) : 0)),
+    ),
+    extended: straightChain(native.map(([length]) => length)),
+    folded: beads.map((bead) => [...bead, 0]),
+  };
 }
