@@ -10,9 +10,8 @@ export interface Mesh {
   /** Nine numbers for each triangle: x, y and z at each corner. */
   positions: Float32Array;
   normals: Float32Array;
-  /** A sphere that holds it all. */
+  /** The middle of its bounding box, which is on the y axis. */
   centre: number[];
-  radius: number;
 }
 
 /** Makes the triangles up to two units wide, and stands them on the ground. */
@@ -24,13 +23,9 @@ export function meshOf(name: string, corners: ArrayLike<number>, normals: ArrayL
   const centre = new Vector3(0, (scale * size.y) / 2 + CLEARANCE, 0);
   const positions = new Float32Array(corners.length);
   const corner = new Vector3();
-  let radius = 0;
-  for (let i = 0; i < corners.length; i += 3) {
-    corner.fromArray(corners, i).sub(middle).multiplyScalar(scale);
-    radius = Math.max(radius, corner.length());
-    corner.add(centre).toArray(positions, i);
-  }
-  return { name, positions, normals: new Float32Array(normals), centre: centre.toArray(), radius };
+  for (let i = 0; i < corners.length; i += 3)
+    corner.fromArray(corners, i).sub(middle).multiplyScalar(scale).add(centre).toArray(positions, i);
+  return { name, positions, normals: new Float32Array(normals), centre: centre.toArray() };
 }
 
 export function teapot(segments = 6): Mesh {
