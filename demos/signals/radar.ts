@@ -1,51 +1,67 @@
+// A radar: a bank of matched filters finds a moving target, whose echo is 20 dB under the noise.
+import type { Device } from "brooklet";
 import { random } from "brooklet/algorithms";
 import { fft, findSignal, ifft, magnitude } from "brooklet/signal";
+import type { Kernels } from "../common/files.ts";
+import { GLOW, type Plot, type View } from "./plots.ts";
 
-const [CODE, LENGTH, DELAYS] = [4000, 4096, 96];
-/** In cycles over the whole pulse. */
-const SHIFTS = Array.from({ length: 16 }, (_, i) => (i - 8) / 2);
+/** Samples a second, so one sample of delay is a microsecond. */
+const RATE = 1e6;
+/** The samples in the pulse, and in what is received. */
+const CODE = 4000;
+const LENGTH = 4096;
+const DELAYS = 96;
+/** The Doppler shifts that are tried, in hertz, from 1000 down to -1000. */
+const SHIFT_STEP = 125;
+const SHIFTS = Array.from({ length: 17 }, (_, i) => (8 - i) * SHIFT_STEP);
+const AMPLITUDE = 0.1;
 
-/** A moving target whose echo is 20 dB under the noise, and the matched filters' map of it by shift and delay. */
-export function radar(gpu, { echo, match }) {
+const PLOT: Plot = {
+  box: [0.15, 0.05, 0.95, 0.89],
+  title: "Doppler shift, against delay",
+  x: { from: 0, to: DELAYS - 1, step: 20, unit: "µs" },
+  y: { from: 1, to: -1, step: 0.5, unit: "kHz" },
+};
+
+/** The target comes and goes. Its echo is higher while it comes nearer. */
+const targetAt = (time: number) => ({
+  delay: Math.round(48 - 38 * Math.sin(time / 60)),
+  shift: SHIFT_STEP * Math.round(6 * Math.cos(time / 60)),
+});
+
+export function radar(gpu: Device, { echo, match }: Kernels): View {
   const code = random(gpu, [CODE], { seed: 1 }).lt(0.5).where(1, -1).compute();
-  const bank = fft(
-    echo.over([SHIFTS.length, LENGTH])(
-      code,
-      0,
-      SHIFTS.map((shift) => [shift / CODE]),
-    ),
-  );
-  const state = { code, bank, received: gpu.zeros([LENGTH, 2]), afterglow: gpu.zeros([SHIFTS.length, DELAYS]) };
-  let [time, truth] = [0, {}];
-  function next() {
-    truth = { delay: Math.round(48 + 38 * Math.sin(time / 60)), shift: Math.round(6 * Math.cos(time / 60)) / 2 };
-    const noise = random(gpu, [LENGTH, 2], { seed: 2 + time++, distribution: "normal", std: Math.SQRT1_2 });
-    state.received.write(
-      echo
-        .over([LENGTH])(code, truth.delay, [truth.shift / CODE])
-        .mul(0.1)
-        .add(noise)
-        .compute(),
-    );
-    const map = magnitude(ifft(match(fft(state.received).expandDims(0), bank)).slice(null, [null, DELAYS]));
-    state.afterglow.write(
-      map
-        .div(0.1 * CODE)
-        .square()
-        .maximum(state.afterglow.mul(0.96))
-        .compute(),
-    );
-    return state.afterglow;
-  }
-  async function figures() {
-    const { delay, shift } = truth;
-    const [peak] = await findSignal(state.received, code, { sampleRate: CODE, dopplers: SHIFTS, count: 1 });
-    return {
-      "True delay": delay,
-      "Found delay": peak?.delay ?? "none",
-      "True shift": shift,
-      "Found shift": peak?.doppler ?? "none",
-    };
-  }
-  return { state, next, figures };
+  const turns = SHIFTS.map((shift) => [shift / RATE]);
+  const bank = fft(echo.over([SHIFTS.length, LENGTH])(code, 0, turns));
+  const received = gpu.zeros([LENGTH, 2]);
+  const afterglow = gpu.zeros([SHIFTS.length, DELAYS]);
+  let time = 0;
+  let target = targetAt(time);
+  return {
+    state: { code, bank, received, afterglow },
+    plots: [PLOT],
+    next() {
+      target = targetAt(time++);
+      const noise = random(gpu, [LENGTH, 2], { seed: 1 + time, distribution: "normal", std: Math.SQRT1_2 });
+      const pulse = echo.over([LENGTH])(code, target.delay, [target.shift / RATE]);
+      received.write(pulse.mul(AMPLITUDE).add(noise).compute());
+      const matched = ifft(match(fft(received).expandDims(0), bank)).slice(null, [null, DELAYS]);
+      const power = magnitude(matched)
+        .div(AMPLITUDE * CODE)
+        .square();
+      afterglow.write(power.maximum(afterglow.mul(0.96)).compute());
+      return [afterglow];
+    },
+    async figures() {
+      const [peak] = await findSignal(received, code, { sampleRate: RATE, dopplers: SHIFTS.toReversed(), count: 1 });
+      return {
+        "True delay, µs": target.delay,
+        "Found delay, µs": peak?.delay ?? "none",
+        "True shift, Hz": target.shift,
+        "Found shift, Hz": peak?.doppler ?? "none",
+      };
+    },
+    caption: () => "A moving target's echo is 20 dB under the noise. A matched filter for each Doppler shift finds it.",
+    legend: () => [[GLOW, "Power, from none to the echo's"]],
+  };
 }
