@@ -50,13 +50,13 @@ describe("in a browser", () => {
   beforeAll(async () => {
     site = await openSite(folderWith(), "demos/gallery", "production");
   });
-  afterAll(() => site.close());
+  afterAll(() => site?.close());
 
   test("the home page has the README's example and figures, and leads through the manual", async () => {
     const { page, problems } = await site.open("");
     const [example] = await textsOf(page, ".example pre");
     expect(example).toContain("createDevice");
-    expect(read("README.md") + read("docs/getting-started.md")).toContain(example);
+    expect(read("README.md")).toContain(example);
     const figures = (text) => text.match(/\d[\d.]*×/g);
     const speed = await page.$eval("#speed", (heading) => heading.parentNode.textContent);
     expect(figures(speed)).toEqual(figures(/^## Speed$.*?^## /ms.exec(read("README.md"))[0]));

@@ -4,19 +4,15 @@ import { join } from "node:path";
 import { parse, render, sectionsOf } from "./markdown.ts";
 
 const MARKER = /<!-- README(?:: (.*?))? -->/g;
-/** A section comes from the first of these that has it. */
-const SOURCES = ["README.md", "docs/getting-started.md"];
 
 /** Fills in `<!-- README -->` with the opening paragraph, and `<!-- README: Title -->` with that section. */
 export function withReadme(html: string, root: string): string {
+  const sections = sectionsOf(parse(readFileSync(join(root, "README.md"), "utf8")));
   return html.replace(MARKER, (marker, title = "") => {
-    for (const path of SOURCES) {
-      const tokens = sectionsOf(parse(readFileSync(join(root, path), "utf8"))).get(title);
-      if (!tokens) continue;
-      const opening = tokens.findIndex(({ type }) => type === "paragraph_open");
-      return render(title ? tokens : tokens.slice(opening, opening + 3), path, "index.html").html;
-    }
-    return marker;
+    const tokens = sections.get(title);
+    if (!tokens) return marker;
+    const opening = tokens.findIndex(({ type }) => type === "paragraph_open");
+    return render(title ? tokens : tokens.slice(opening, opening + 3), "README.md").html;
   });
 }
 

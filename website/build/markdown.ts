@@ -55,8 +55,9 @@ export function linksIn(tokens: Token[]): { token: Token; attribute: string; hre
     });
 }
 
-/** Renders tokens of the file at `path`, for the page at `address`. */
-export function render(tokens: Token[], path: string, address = addressOf(path)): Rendered {
+/** Renders tokens of the file at `path`, for that file's page. */
+export function render(tokens: Token[], path: string): Rendered {
+  const address = addressOf(path);
   for (const { token, attribute, href } of linksIn(tokens)) {
     const target = targetOf(href, path);
     token.attrSet(
