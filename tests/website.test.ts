@@ -27,7 +27,7 @@ async function search(page, query) {
   await page.keyboard.type(query);
   await page.waitForFunction(
     (query) => document.querySelector(".search [role=status]").textContent.includes(`“${query}”`),
-    {},
+    { polling: 50, timeout: 30_000 },
     query,
   );
   return page.$$eval(".search li a", (links) => links.map(({ href }) => href));
@@ -140,7 +140,8 @@ describe("in a browser", () => {
 
 describe("from a small manual", () => {
   const SOUND = {
-    "index.html": "<!-- README: Speed -->",
+    "index.html": `<p id="demos"></p><!-- README: Speed -->`,
+    "demo.html": "",
     "README.md": "# A\n\n## Speed\n\nSee [the page](docs/a.md#ab-and-c).",
     "CHANGELOG.md": "# Changelog",
     LICENSE: "MIT",
@@ -158,7 +159,10 @@ describe("from a small manual", () => {
       "README.md": "# A",
       "docs/b.md": "# B\n\n[1](gone.md) [2](a.md#gone) [3](#gone) [4](../demos/gone.ts) [5](a.md#ab-and-c)",
     });
-    const { message } = await build({ ...configOf(root), base: "./" }).catch((error) => error);
+    const rollupOptions = { input: [join(root, "index.html"), join(root, "demo.html")] };
+    const { message } = await build({ ...configOf(root), base: "./", build: { rollupOptions } }).catch(
+      (error) => error,
+    );
     expect(message.match(/^\S+\.html .*/gm)).toEqual([
       "manual/b.html is not in the sidebar: list it in docs/README.md",
       `index.html shows the section "## Speed", which README.md lacks`,
