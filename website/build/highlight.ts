@@ -44,7 +44,7 @@ hljs.registerLanguage("brook", () => ({
 // Most kernels are written in a template literal, which is then coloured as Brook and not as one long string.
 for (const name of ["javascript", "typescript"])
   hljs.getLanguage(name)?.contains.unshift({
-    begin: /`(?=\s*(kernel|reduce) void)/,
+    begin: /`(?=[^`]*\b(kernel|reduce) void)(?<=[(=]\s*`)/,
     end: /`/,
     subLanguage: "brook",
   });

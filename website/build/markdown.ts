@@ -23,9 +23,10 @@ export const { escapeHtml } = markdown.utils;
 
 markdown.renderer.rules.fence = (tokens, i) => {
   const { info, content } = tokens[i];
-  const [language] = info.split(" ");
+  const file = /\bfile=(\S+)/.exec(info)?.[1];
+  const language = file?.endsWith(".br") ? "brook" : info.split(" ")[0];
   const isOutput = language === "output";
-  const caption = isOutput ? "Output" : /\bfile=(\S+)/.exec(info)?.[1];
+  const caption = isOutput ? "Output" : file;
   return `<figure class="code${isOutput ? " output" : ""}">${
     caption ? `<figcaption data-pagefind-ignore>${escapeHtml(caption)}</figcaption>` : ""
   }<pre tabindex="0"><code>${highlight(content, language)}</code></pre></figure>\n`;
