@@ -1,7 +1,7 @@
 // @module-tag slow
 import { createDevice } from "brooklet";
-import { afterAll, test } from "vitest";
-import { flow } from "../../demos/fluid/demo.ts";
+import { afterAll, expect, test } from "vitest";
+import { flow, start } from "../../demos/fluid/demo.ts";
 import { close } from "../support/check.ts";
 import { rowsOf } from "./vectors.ts";
 
@@ -48,4 +48,44 @@ test("the lid-driven cavity at Re 100 is within 3% of Ghia, Ghia and Shin's cent
     0,
     0.03,
   );
+});
+
+/** Drags to the right in still fluid, in a box of 60 × 96 cells. */
+function dragged([x, y], rock = 0.09) {
+  const simulation = gpu.scope(() => start(gpu, { viscosity: 0, rock, jets: false }));
+  simulation.press(x, y);
+  let picture;
+  for (let i = 1; i <= 20; i++) {
+    simulation.drag(x + 0.01 * i, y, 0.01, 0);
+    picture = gpu.scope(() => simulation.frame());
+  }
+  const at = (stream) => {
+    const [height, width, channels] = stream.shape;
+    const rows = rowsOf(stream, channels);
+    return (x, y) => rows[Math.floor(y * height) * width + Math.floor(x * width)];
+  };
+  return {
+    colourAt: at(picture),
+    velocityAt: at(simulation.state.velocity),
+    dye: simulation.state.dye.max().readSync()[0],
+  };
+}
+
+const [NIGHT, STONE] = [
+  [9, 12, 22, 255],
+  [41, 48, 71, 255],
+];
+
+test("a dragged obstacle follows the pointer, and pushes the fluid ahead of it and back along its sides", () => {
+  const { colourAt, velocityAt, dye } = dragged([0.53, 0.5]);
+  expect([colourAt(0.5, 0.5), colourAt(0.66, 0.5), colourAt(0.77, 0.5), dye]).toEqual([NIGHT, STONE, NIGHT, 0]);
+  const speed = 0.01 * 96;
+  expect(velocityAt(0.77, 0.5)[0]).toBeGreaterThan(0.3 * speed);
+  expect(velocityAt(0.7, 0.36)[0]).toBeLessThan(-0.1 * speed);
+});
+
+test("a drag that begins elsewhere stirs, even across the obstacle or where there is none", () => {
+  const { colourAt, dye } = dragged([0.4, 0.5]);
+  expect(colourAt(0.5, 0.5)).toEqual(STONE);
+  expect(Math.min(dye, dragged([0.5, 0.5], 0).dye)).toBeGreaterThan(0.9);
 });
