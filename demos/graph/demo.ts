@@ -1,53 +1,95 @@
-import { random } from "brooklet/algorithms";
-import { bfs, erdosRenyi, grid, pageRank, rmat } from "brooklet/graph";
-import { bySpeed, pictureShape } from "../common/device.ts";
-import { kernelsAt } from "../common/files.ts";
-import { drawShapes } from "../common/shapes.ts";
+// A generated graph, or the visitor's, with each vertex's PageRank and its distance from the one that was clicked.
+import type { Device } from "brooklet";
+import { bfs, erdosRenyi, fromEdges, type Graph, grid, pageRank, rmat } from "brooklet/graph";
+import type { Controls, Figures, Progress, Settings, Simulation } from "../common/demo.ts";
+import { bySpeed } from "../common/device.ts";
+import { type EdgeList, MAX_EDGES, MAX_VERTICES, readEdges } from "./edge-list.ts";
+import { kernels, layOut } from "./layout.ts";
+import { type Legend, legendOf } from "./legend.ts";
 
-export const kernels = await kernelsAt(new URL("layout.br", import.meta.url));
+export { kernels };
 export const frames = 200;
-export const hint = "Size is PageRank, and colour the distance from the top-ranked vertex. Drag to push.";
+export const hint = "Click a vertex to see its rank, and the distances from it. Size is PageRank. Drag to push.";
 
-const GENERATORS = {
+const GENERATORS: Record<string, (gpu: Device, vertices: number) => Graph> = {
   "Erdős–Rényi": (gpu, n) => erdosRenyi(gpu, n, 2.6 / n, { seed: 3 }),
   "R-MAT": (gpu, n) =>
     rmat(gpu, Math.log2(n), { seed: 1, edgeFactor: 2, directed: false, probabilities: [0.5, 0.17, 0.17] }),
   grid: (gpu, n) => grid(gpu, Math.round(Math.sqrt(n / 2)), Math.round(Math.sqrt(2 * n))),
 };
 
-export const controls = {
-  kind: { label: "Graph", value: "Erdős–Rényi", options: Object.keys(GENERATORS), restarts: true },
-};
+const format = (count: number): string => count.toLocaleString("en-US");
 
-export async function start(gpu, { kind }) {
-  const graph = GENERATORS[kind](gpu, bySpeed(gpu, 128, 256, 2048));
-  const { ranks } = await pageRank(graph);
-  const { distances, predecessors } = await bfs(graph, await gpu.scope(() => ranks.argmax().item()));
-  const tints = gpu.scope(() =>
-    distances
-      .lt(0)
-      .where(0, distances.div(distances.max().maximum(1)).rsub(1))
-      .compute(),
-  );
-  for (const used of [distances, predecessors]) used.dispose();
-  const radius = Math.sqrt(graph.vertices);
-  const places = random(gpu, [graph.vertices, 2], { seed: 1, low: -radius, high: radius }).compute();
-  const [{ settle, lines, dots }, shape] = [kernels(gpu), pictureShape(gpu)];
-  const frame = [shape[0] / (2.3 * radius), shape[1] / 2, shape[0] / 2];
-  let [time, hand] = [0, undefined];
+export const controls = {
+  kind: {
+    label: "Graph",
+    value: "Erdős–Rényi",
+    options: Object.keys(GENERATORS),
+    restarts: true,
+    when: { file: [undefined] },
+  },
+  file: {
+    label: `Your edge list, of up to ${format(MAX_VERTICES)} vertices and ${format(MAX_EDGES)} edges`,
+    value: undefined as EdgeList | undefined,
+    accept: ".txt,.csv,.tsv,.edges,.edgelist,.el,.gz,text/*",
+    read: ([file]) => readEdges(file),
+    restarts: true,
+  },
+} satisfies Controls;
+
+export async function start(
+  gpu: Device,
+  { kind, file }: Settings<typeof controls>,
+  progress: Progress,
+): Promise<Simulation> {
+  const graph = file
+    ? fromEdges(gpu, file.edges, { directed: false })
+    : GENERATORS[kind](gpu, bySpeed(gpu, 128, 256, 2048));
+  const { ranks } = await pageRank(graph, { onProgress: ({ fraction }) => progress("Ranking the vertices", fraction) });
+  const scores = await ranks.read();
+  const layout = layOut(graph);
+  const tints = gpu.zeros([graph.vertices]);
+  const edgeCount = graph.edges.shape[0];
+  let chosen = 0;
+  let about: Figures = {};
+  let legend: Legend = [];
+
+  /** Colours the vertices by their distance from this one. */
+  async function choose(vertex: number): Promise<void> {
+    const { distances, predecessors } = await bfs(graph, vertex);
+    const hops = await distances.read();
+    const farthest = Math.max(...hops);
+    kernels(gpu).tintOf(distances, farthest, tints);
+    distances.dispose();
+    predecessors.dispose();
+    // Vertices that are alike share a rank, though rounding makes their scores differ a little.
+    const rank = 1 + scores.filter((score) => score > scores[vertex] * 1.00001).length;
+    chosen = vertex;
+    legend = await legendOf(gpu, farthest, hops.includes(-1));
+    about = {
+      "Chosen vertex": file?.names[vertex] ?? String(vertex),
+      Rank: `${format(rank)} of ${format(graph.vertices)}`,
+      PageRank: scores[vertex].toPrecision(3),
+      Neighbours: hops.filter((distance) => distance === 1).length,
+      "Within reach": hops.filter((distance) => distance > 0).length,
+      "Greatest distance": farthest,
+    };
+  }
+
+  await choose(scores.indexOf(Math.max(...scores)));
   return {
-    state: { graph, ranks, tints, places },
-    drag(x, y) {
-      hand = [((x - 0.5) * shape[1]) / frame[0], ((y - 0.5) * shape[0]) / frame[0], 8 * radius];
-    },
+    state: { graph, ranks, tints, layout },
+    drag: layout.push,
+    click: async (x, y) => choose(await layout.vertexAt(x, y)),
     frame() {
-      const heat = 0.15 + radius / (10 + time++);
-      for (let i = 0; i < 2; i++)
-        settle(places, places, graph.incoming.starts, graph.incoming.sources, heat, hand ?? [0, 0, 0], places);
-      hand = undefined;
-      const [edges, vertices] = [lines(graph.edges, places, tints, frame), dots(places, tints, ranks, frame)];
-      return drawShapes(shape, edges[0].concatenate(vertices[0]), edges[1].concatenate(vertices[1]));
+      layout.step();
+      return layout.draw(tints, ranks, chosen);
     },
-    figures: () => ({ Vertices: graph.vertices, Edges: graph.edges.shape[0] }),
+    figures: () => ({ Vertices: graph.vertices, Edges: edgeCount, ...about }),
+    legend: () => legend,
+    caption() {
+      const sample = layout.lineCount < edgeCount ? ` Only ${format(layout.lineCount)} edges are drawn.` : "";
+      return file ? `${file.title}, without directions or weights.${sample} ${hint}` : hint;
+    },
   };
 }
