@@ -18,6 +18,8 @@ const SOFTENING = 0.2;
 /** The radius around which a galaxy's mass is gathered. */
 const CORE = 0.12;
 const DT = 0.02;
+/** The kernels count all the stars' mass as 1. The figures count it as this, to be easier to read. */
+const TOTAL_MASS = 1000;
 const NO_HAND = [0, 0, 0];
 
 /** Two of Kuzmin's discs, of mass 1 in all, about to pass each other. Their stars go round in circles. */
@@ -85,7 +87,7 @@ export function galaxies(gpu: Device, count: number): Simulation {
     figures: () =>
       gpu.scope(async () => {
         const rows = measure(stars, masses, fieldAtStars(potentialSpectrum), SOFTENING);
-        return { Stars: stars.shape[0], ...(await totalsOf(rows)) };
+        return { Stars: stars.shape[0], ...(await totalsOf(rows.mul(TOTAL_MASS))) };
       }),
     caption: () => "Drag to pull the stars. Left alone, they keep their total energy and momentum.",
   };

@@ -21,15 +21,9 @@ const GENERATORS: Record<string, (gpu: Device, vertices: number) => Graph> = {
 const format = (count: number): string => count.toLocaleString("en-US");
 
 export const controls = {
-  kind: {
-    label: "Graph",
-    value: "Erdős–Rényi",
-    options: Object.keys(GENERATORS),
-    restarts: true,
-    when: { file: [undefined] },
-  },
+  kind: { label: "Graph", value: "Erdős–Rényi", options: Object.keys(GENERATORS), restarts: true },
   file: {
-    label: `Your edge list, of up to ${format(MAX_VERTICES)} vertices and ${format(MAX_EDGES)} edges`,
+    label: `Your edge list (up to ${format(MAX_VERTICES)} vertices and ${format(MAX_EDGES)} edges)`,
     value: undefined as EdgeList | undefined,
     accept: ".txt,.csv,.tsv,.edges,.edgelist,.el,.gz,text/*",
     read: ([file]) => readEdges(file),
@@ -85,11 +79,11 @@ export async function start(
       layout.step();
       return layout.draw(tints, ranks, chosen);
     },
-    figures: () => ({ Vertices: graph.vertices, Edges: edgeCount, ...about }),
+    figures: () => ({ ...(file && { File: file.title }), Vertices: graph.vertices, Edges: edgeCount, ...about }),
     legend: () => legend,
     caption() {
       const sample = layout.lineCount < edgeCount ? ` Only ${format(layout.lineCount)} edges are drawn.` : "";
-      return file ? `${file.title}, without directions or weights.${sample} ${hint}` : hint;
+      return file ? `${hint} The file's edges lead both ways, and have no weights.${sample}` : hint;
     },
   };
 }

@@ -54,7 +54,7 @@ export function layOut({ vertices, edges, incoming }: Graph): Layout {
     },
     draw(tints, ranks, chosen) {
       const view = currentView();
-      const opacity = Math.min(0.4, Math.max(0.04, height / lineCount));
+      const opacity = Math.min(0.4, Math.max(0.04, (2 * height) / lineCount));
       const [lineEnds, lineStyles] = lines(shown, places, tints, view, opacity);
       const [dotEnds, dotStyles] = dots.over([vertices + 1])(places, tints, ranks, view, chosen, height);
       const web = drawShapes([height, width], lineEnds, lineStyles, undefined, SHAPES_PER_TILE);

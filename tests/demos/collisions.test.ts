@@ -9,6 +9,7 @@ import { rowsOf, total } from "./vectors.ts";
 const [gpu, cpu] = await Promise.all(["webgl2", "cpu"].map((backend) => createDevice({ backend })));
 afterAll(() => [gpu, cpu].map((device) => device.dispose()));
 
+const TOTAL_MASS = 1000;
 const begin = (scene, count) => cpu.scope(() => start(cpu, { scene, count: String(count) }));
 const run = (simulation, frames) => range(frames, () => cpu.scope(() => void simulation.frame()));
 
@@ -110,12 +111,12 @@ test("the stars keep their energy and momentum through a passage, and the figure
   const after = await simulation.figures();
   expect(after["Kinetic energy"]).toBeGreaterThan(1.1 * before["Kinetic energy"]);
   close([after["Total energy"]], [before["Total energy"]], 0.005);
-  close([after.Momentum], [before.Momentum], 0, 1e-6);
+  close([after.Momentum], [before.Momentum], 0, 1e-6 * TOTAL_MASS);
 
-  const [stars, masses] = [rowsOf(simulation.state.stars, 4), simulation.state.masses.readSync()];
+  const [stars, masses] = [rowsOf(simulation.state.stars, 4), simulation.state.masses.mul(TOTAL_MASS).readSync()];
   const [kinetic, momentum] = motionOf(stars, masses);
-  const potential = total(stars.map((_, i) => (masses[i] * fieldAt(i, stars, masses)[2]) / 2));
-  expect(momentum).toBeGreaterThan(1e-3);
+  const potential = total(stars.map((_, i) => (masses[i] * fieldAt(i, stars, masses)[2]) / 2)) / TOTAL_MASS;
+  expect(momentum).toBeGreaterThan(1);
   close([after["Kinetic energy"], after.Momentum], [kinetic, momentum], 1e-4);
   close([after["Total energy"] - kinetic], [potential], 0.02);
 });
