@@ -1,2 +1,1 @@
 export * from "brooklet/gpu.js";
-export { default } from "brooklet/gpu.js";

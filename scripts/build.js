@@ -3,6 +3,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { kernels } from "./compact-kernels.js";
+import { writeBrowserBuilds } from "./formats/browser.js";
+import { writeCommonJs } from "./formats/commonjs.js";
 import { shortNames } from "./short-names.js";
 import { arrange, wrapLoads } from "./shrink/arrange.js";
 import { inlineDestructuring, inlineLiterals, inlineSingleUses, nameBuiltIns } from "./shrink/inline-variables.js";
@@ -109,3 +111,4 @@ await bundle(["src/platform/threads/*.ts"]);
 await bundle(["src/cli/brcc.ts", "src/cli/vite.ts"]);
 // Each is whole, since a user's bundler copies a worker's script as one entry.
 await bundle(["src/parallel/workers/spawn-*.ts", "src/parallel/workers/worker-*.ts"], { splitting: false });
+await Promise.all([writeBrowserBuilds(), writeCommonJs()]);

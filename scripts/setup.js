@@ -49,7 +49,7 @@ function hasPackages() {
 }
 
 function hashOfBuildInputs() {
-  const sources = ["src", "glsl", "scripts/shrink"].flatMap((folder) =>
+  const sources = ["src", "glsl", "scripts/formats", "scripts/shrink"].flatMap((folder) =>
     readdirSync(folder, { recursive: true }).map((path) => join(folder, path)),
   );
   const hash = createHash("sha256");

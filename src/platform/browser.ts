@@ -68,6 +68,8 @@ const waiting: (() => void)[] = [];
 
 /** Resolves in a new task. Unlike a timer, a message is not delayed. */
 export function nextTurn(): Promise<void> {
+  // jsdom has no channels.
+  if (!globalThis.MessageChannel) return new Promise((resolve) => setTimeout(resolve));
   channel ??= new MessageChannel();
   const { port1 } = channel;
   port1.onmessage = () => {

@@ -95,7 +95,7 @@ class Executor {
   }
 
   async module({ module, item, index }: MapTask): Promise<unknown> {
-    const { default: run } = await import(/* @vite-ignore */ module);
+    const { default: run } = await import(/* @vite-ignore */ /* webpackIgnore: true */ module);
     if (typeof run !== "function")
       throw new TypeError(`${module} must export a function of (gpu, item, index) as its default`);
     return withStreams(await run(this.gpu, item, index), (stream) => stream.readSync());

@@ -1,18 +1,8 @@
-// Starts workers in a page. Which GPU each gets is the browser's choice.
+// Starts workers in a page that a user's bundler has built.
 
-import type { spawn as nodeSpawn } from "./spawn-node.js";
+import { spawnWith } from "./web-workers.js";
 
-export const cores = (): number => navigator.hardwareConcurrency;
+export { cores, resolveModule } from "./web-workers.js";
 
-export const resolveModule = (module: string | URL): string => new URL(module, location.href).href;
-
-export const spawn: typeof nodeSpawn = (_isGpu, onMessage, onExit) => {
-  const worker = new Worker(new URL("./worker-browser.js", import.meta.url), { type: "module" });
-  const kill = async (cause = "it was stopped"): Promise<void> => {
-    worker.terminate();
-    onExit(cause);
-  };
-  worker.onmessage = ({ data }) => onMessage(data);
-  worker.onerror = ({ message }) => kill(message ?? "its script could not be loaded");
-  return { send: (message) => worker.postMessage(message), setAwaited() {}, kill: () => kill() };
-};
+// Bundlers find the worker's script by this exact form.
+export const spawn = spawnWith(() => new Worker(new URL("./worker-browser.js", import.meta.url), { type: "module" }));

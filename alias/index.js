@@ -1,2 +1,0 @@
-export * from "brooklet/gpu.js";
-export { default } from "brooklet/gpu.js";
