@@ -11,6 +11,7 @@ import { MAX_FIRST_LOAD } from "../../bench/size.js";
 import { openPage } from "../support/chromium.js";
 import { openSite } from "../support/gallery.js";
 import { execute, ROOT, runModule, scratchFolders, typeCheck } from "../support/process.ts";
+import { pack, succeed } from "./packed.ts";
 
 const folderWith = scratchFolders();
 
@@ -42,12 +43,6 @@ const PROJECT = {
   "k.br": "reduce void total(float x<>, reduce float r<>) { r += x; }",
 };
 
-async function succeed(cwd, command, args, env = {}) {
-  const { status, stdout, stderr } = await execute(command, args, { cwd, env });
-  expect(status, stdout + stderr).toBe(0);
-  return stdout;
-}
-
 /** A repository with the files of this one as they are now, and nothing built. */
 async function checkout() {
   const folder = folderWith();
@@ -57,11 +52,6 @@ async function checkout() {
   const author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "test"]]) await succeed(folder, "git", args);
   return folder;
-}
-
-async function pack(repository) {
-  symlinkSync(join(ROOT, "node_modules"), join(repository, "node_modules"));
-  return join(repository, (await succeed(repository, "npm", ["pack", "--silent"])).trim());
 }
 
 /** A package that depends on gpu.js, and a project that has it run on Brooklet, as docs/gpu-js.md says to. */
@@ -103,12 +93,13 @@ const library = (cwd) => runModule(`${MAIN} console.log(await result);`, { cwd }
 const command = (cwd, ...args) => execute("npx", ["--no", "brooklet", "run", "k.br", "x=1,2,3", ...args], { cwd });
 
 describe.each([
-  ["npm pack", pack],
-  ["a git URL", (repository) => `git+${pathToFileURL(repository)}`],
+  ["npm pack", () => pack(folderWith())],
+  // npm builds the package from a clean checkout here, as `npm pack` does in a clone.
+  ["a git URL", async () => `git+${pathToFileURL(await checkout())}`],
 ])("installed from %s", (source, specOf) => {
   let [spec, folder] = [];
   beforeAll(async () => {
-    spec = await specOf(await checkout());
+    spec = await specOf();
     folder = await install(spec);
   }, 400_000);
 
