@@ -1,5 +1,5 @@
-// Makes dist/cjs, for tools that cannot `require` an ES module, such as Jest. Node and bundlers can, so package.json
-// sends them to the ES modules, and a program that uses both `require` and `import` has one engine.
+// Makes dist/cjs, for tools that cannot `require` an ES module, such as Jest. Node, Deno, Bun and bundlers can, so
+// package.json sends them to the ES modules, and a program that uses both `require` and `import` has one engine.
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { build, transform } from "esbuild";
@@ -12,8 +12,7 @@ const GLOBALS = resolve("scripts/formats/node-globals.js");
 /** The other dependencies are bundled: they have no CommonJS, or need the globals that Jest's sandbox lacks. */
 const EXTERNAL = ["acorn", "bullmq", "ioredis", "ml-matrix", "papaparse", "sharp"];
 
-const BUILT_IN_CLASS =
-  /\binstanceof ((?:Uint|Int|Float)\d+Array|ArrayBuffer|\w*(?<=Range|Type|\b)Error|Promise|URL)\b/g;
+const INSTANCE_OF = /\binstanceof ((?:Uint|Int|Float)\d+Array|ArrayBuffer|(?:Range|Type)?Error|Promise|URL|Blob)\b/g;
 
 const posix = (path) => path.replaceAll("\\", "/");
 
@@ -24,7 +23,7 @@ const forSandbox = {
       if (path === GLOBALS) return undefined;
       // A pool's workers run outside the sandbox, from the ES modules. So a module keeps the URL that it has there.
       const url = `new URL("${posix(relative(FOLDER, path))}", urlOfFile(__filename)).href`;
-      const text = readFileSync(path, "utf8").replace(BUILT_IN_CLASS, "instanceof inEitherRealm($1)");
+      const text = readFileSync(path, "utf8").replace(INSTANCE_OF, 'instanceof inEitherRealm("$1")');
       if (!text.includes("import.meta.url")) return { contents: text };
       return {
         contents: `${text.replaceAll("import.meta.url", url)}\nimport { pathToFileURL as urlOfFile } from "node:url";`,
@@ -34,11 +33,12 @@ const forSandbox = {
 };
 
 /** One set of types serves both formats, so a class from one is the same class to the other. */
-const typesFrom = (
-  path,
-) => `// @ts-ignore With "module": "node16", TypeScript holds that CommonJS cannot load an ES module.
-export * from "${posix(relative(FOLDER, path)).replace(/\.d\.ts$/, ".js")}";
+function typesFrom(path) {
+  const module = posix(relative(FOLDER, path)).replace(/\.d\.ts$/, ".js");
+  return `// @ts-ignore With "module": "node16", TypeScript holds that CommonJS cannot load an ES module.
+export * from "${module}";
 `;
+}
 
 const gpuClass = (
   names,

@@ -12,6 +12,6 @@ export const { TextDecoder, TextEncoder, Blob, Response } = outer;
 export const { ReadableStream, WritableStream, TransformStream, CompressionStream, DecompressionStream } = outer;
 
 /** For the right of `instanceof`. What Node's own modules return, such as a Buffer, has the outer realm's class. */
-export const inEitherRealm = (Class) => ({
-  [Symbol.hasInstance]: (value) => value instanceof Class || value instanceof outer[Class.name],
+export const inEitherRealm = (name) => ({
+  [Symbol.hasInstance]: (value) => value instanceof globalThis[name] || value instanceof outer[name],
 });
