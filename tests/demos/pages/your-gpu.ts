@@ -10,6 +10,7 @@ export default (site) => {
     const { page, problems, shows } = await site.open("demo.html?name=your-gpu&backend=cpu", () => {
       delete Navigator.prototype.clipboard;
     });
+    await shows("#figures", "passes");
     await shows("#report", '"Result": "passes"');
     await page.click("#measure");
     await shows("#gains", "signal search");
@@ -28,6 +29,7 @@ export default (site) => {
 
   test("a speed test that fails is in the report, and a switch stops one that runs", async () => {
     const { page, shows } = await site.open("demo.html?name=your-gpu&backend=cpu");
+    await shows("#figures", "passes");
     await shows("#report", '"Result": "passes"');
     await page.workers()[0].evaluate(() => {
       Math.abs = () => {
