@@ -1,7 +1,7 @@
-// Makes dist/cjs, for tools that cannot `require` an ES module, such as Jest. Node, Deno, Bun and bundlers can, so
-// package.json sends them to the ES modules, and a program that uses both `require` and `import` has one engine.
+// Makes dist/cjs, for tools that cannot `require` an ES module, such as Jest. Node and bundlers can, so package.json
+// sends them to the ES modules, and a program that uses both `require` and `import` has one engine.
 import { readFileSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { ENTRIES, FROM_DIST, write } from "./entries.js";
 import { bannerOf, writeLicences } from "./licences.js";
@@ -48,6 +48,13 @@ module.exports = require("#gpu-js").default;
 0 && (module.exports = { ${names.filter((name) => name !== "default").join(", ")} });
 `;
 
+/** Deno and Bun can require an ES module too, but Deno matches no condition in package.json that says so. */
+const entryWith = (code, module) => `if ("Deno" in globalThis || "Bun" in globalThis)
+  module.exports = require("${posix(relative(FOLDER, module))}");
+else {
+${code}}
+`;
+
 export async function writeCommonJs() {
   // esbuild splits only ES modules into chunks, so each of those is converted afterwards.
   const { outputFiles, metafile } = await build({
@@ -63,7 +70,9 @@ export async function writeCommonJs() {
   });
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, { format: "cjs", platform: "node", supported: { "dynamic-import": false } });
-    write(path, `${bannerOf([metafile.outputs[posix(relative(".", path))]])}"use strict";\n${code}`);
+    const entry = ENTRIES[basename(path, ".cjs")];
+    const banner = bannerOf([metafile.outputs[posix(relative(".", path))]]);
+    write(path, `${banner}"use strict";\n${entry ? entryWith(code, entry.default) : code}`);
   }
   write(`${FOLDER}/gpu-class.cjs`, gpuClass(metafile.outputs[`${FOLDER}/gpu.cjs`].exports));
   writeLicences(FOLDER, Object.values(metafile.outputs));
