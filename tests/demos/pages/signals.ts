@@ -84,6 +84,7 @@ export default (site) => {
     await page.click("#live");
     await shows("#listen", "Muted");
     await isSilent(page);
+    await until(page, () => !document.getElementById("labels").textContent.includes("Right"));
     const { y } = markOf(await labelsOf(page), "4 kHz");
     await expect
       .poll(async () => brightest(...(await pixelsOf(page)), { x: 0.93, y }).red, { timeout: 60_000 })
