@@ -50,7 +50,7 @@ export function labelsOf({ box: [left, top, right, bottom], title, x, y }: Plot)
     ...marksOf(x, left, right).map(
       ({ text, place }): Label => ({ text, x: place, y: bottom + 0.015, anchor: [0.5, 0] }),
     ),
-    ...marksOf(y, top, bottom).map(({ text, place }): Label => ({ text, x: left - 0.01, y: place, anchor: [1, 0.5] })),
+    ...marksOf(y, top, bottom).map(({ text, place }): Label => ({ text, x: left - 0.014, y: place, anchor: [1, 0.5] })),
     ...(title ? [{ text: title, x: left + 0.01, y: top + 0.01, anchor: [0, 0] as const }] : []),
   ];
 }
