@@ -22,7 +22,7 @@ const DT = 0.02;
 const TOTAL_MASS = 1000;
 const NO_HAND = [0, 0, 0];
 
-/** Two of Kuzmin's discs, of mass 1 in all, about to pass each other. Their stars go round in circles. */
+/** Two of Kuzmin's discs, of mass 1 in all, bound so tightly that they meet and merge. Their stars go round in circles. */
 function twoGalaxies(count: number): { star: number[]; mass: number; tint: number }[] {
   const seeds = twoDiscs(count);
   const density = (r: number): number => (r * r + CORE ** 2) ** -1.5;
@@ -33,7 +33,7 @@ function twoGalaxies(count: number): { star: number[]; mass: number; tint: numbe
     const radius = r * r;
     const speed = radius * Math.sqrt(0.57 / (radius ** 2 + (CORE + SOFTENING) ** 2) ** 1.5);
     const place = [radius * cos + 1.5 * side, radius * sin + 0.8 * side];
-    const velocity = [-speed * sin - 0.3 * side, speed * cos + 0.09 * side];
+    const velocity = [-speed * sin - 0.24 * side, speed * cos + 0.07 * side];
     return { star: [...place, ...velocity], mass: weights[i] / total, tint: 0.5 + side * (0.5 - 0.25 * radius) };
   });
 }
