@@ -37,7 +37,7 @@ export const KERNELS = {
     gpuJs: "let r = 0; for (let k = 0; k < 64; k++) r += x[(i >> 1) + k] * y[i]; return r;",
     exact: (i) => sum(64, (k) => X[(i >> 1) + k] * Y[i]),
   },
-  "a loop that data ends": {
+  "a loop whose length depends on data": {
     brook: "for (float z = x; z < 100; z = 2 * z) r += y;",
     gpuJs: "let r = 0; let z = x[i]; while (z < 100) { r += y[i]; z = 2 * z; } return r;",
     exact: (i) => Math.ceil(Math.log2(100 / X[i])) * Y[i],

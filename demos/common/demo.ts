@@ -18,7 +18,10 @@ export interface Control<Value = unknown> {
   read?(files: File[], progress: Progress): Promise<Value>;
   /** Whether a change starts the demo again. If that throws, the error is shown and the old simulation goes on. */
   restarts?: boolean;
-  /** Shows the control only while each of these settings has one of these values, as in `{ view: ["sound"] }`. */
+  /**
+   * Shows the control only while each of these settings has one of these values, as in `{ view: ["sound"] }`.
+   * A file's setting counts here as "sample", "file" or "live".
+   */
   when?: Record<string, readonly unknown[]>;
 }
 

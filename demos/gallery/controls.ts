@@ -3,7 +3,7 @@ import type { Control, Controls, Settings } from "../common/demo.ts";
 import type { FeedOpener } from "../common/page.ts";
 import { keepSetting, settingsInAddress } from "./address.ts";
 import { element } from "./dom.ts";
-import { fileControl } from "./file-control.ts";
+import { fileControl, type Use } from "./file-control.ts";
 import { tell } from "./notes.ts";
 import type { Player } from "./player.ts";
 import { settingsOf } from "./start.ts";
@@ -43,6 +43,7 @@ export class ControlPanel {
   readonly settings: Settings;
   /** The values that the demo has accepted, to go back to when it refuses one. */
   readonly #accepted: Settings;
+  readonly #uses = new Map<string, Use>();
   readonly #controls: Controls;
   readonly #player: Player;
   readonly #widgets = new Map<string, Widget & { row: HTMLElement }>();
@@ -57,7 +58,7 @@ export class ControlPanel {
       const widget =
         control.accept === undefined
           ? valueControl(key, control, (value) => this.set(key, value))
-          : fileControl(key, control, player, feeds[key]);
+          : fileControl(key, control, player, (use) => this.#showUse(key, use), feeds[key]);
       widget.show?.(this.settings[key]);
       this.#widgets.set(key, { ...widget, row: place.appendChild(element("div", {}, widget.field)) });
     }
@@ -83,10 +84,17 @@ export class ControlPanel {
     this.#hideUnused();
   }
 
+  #showUse(key: string, use: Use): void {
+    this.#uses.set(key, use);
+    this.#hideUnused();
+  }
+
   #hideUnused(): void {
     for (const [key, { row, onHide }] of this.#widgets) {
       const conditions = Object.entries(this.#controls[key].when ?? {});
-      row.hidden = conditions.some(([other, values]) => !values.includes(this.settings[other]));
+      row.hidden = conditions.some(
+        ([other, values]) => !values.includes(this.#uses.get(other) ?? this.settings[other]),
+      );
       if (row.hidden) onHide?.();
     }
   }

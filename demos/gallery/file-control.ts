@@ -6,7 +6,16 @@ import { element } from "./dom.ts";
 import { tell } from "./notes.ts";
 import type { Player, Source } from "./player.ts";
 
-export function fileControl(name: string, control: Control, player: Player, opener?: FeedOpener): Widget {
+/** What the demo is given: its own sample, the visitor's file, or the camera or microphone. */
+export type Use = "sample" | "file" | "live";
+
+export function fileControl(
+  name: string,
+  control: Control,
+  player: Player,
+  onUse: (use: Use) => void,
+  opener?: FeedOpener,
+): Widget {
   const { label = "", accept, multiple = false } = control;
   const live = opener?.live;
   const input = element("input", { type: "file", name, accept, multiple, ariaLabel: label, onchange: choose });
@@ -23,10 +32,11 @@ export function fileControl(name: string, control: Control, player: Player, open
   /** Counts the visitor's requests, so that one which is slow to open cannot undo a later one. */
   let requests = 0;
 
-  function showUse(use: "sample" | "file" | "live"): void {
+  function showUse(use: Use): void {
     isLive = use === "live";
     liveButton.textContent = live ? `${isLive ? "Stop" : "Use"} the ${live.name}` : "";
     sampleButton.hidden = use !== "file";
+    onUse(use);
   }
 
   /** Gives whether the demo now uses the source. */

@@ -11,7 +11,7 @@ import { watchPointer } from "./pointer.ts";
 import { showPicture, showProgress, showStatus } from "./stage.ts";
 import { BACKENDS } from "./start.ts";
 
-const PAGES = import.meta.glob<Page>(["../*/page.ts", "!../common/page.ts"]);
+const PAGES = import.meta.glob<Page>(["../*/page.ts", "!../common/page.ts", "!../jobs/page.ts"]);
 
 function inAddress(key: string, table: object): string | undefined {
   const value = new URLSearchParams(location.search).get(key) ?? "";

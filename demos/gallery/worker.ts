@@ -44,8 +44,8 @@ export class Runner {
   async open(backend?: string): Promise<{ backend: string; label: string }> {
     const gpu = await createDevice({ ...(backend && BACKENDS[backend].options), maxIterations: 50_000 });
     this.#gpu = gpu;
-    const isRgba8 = gpu.backend !== "cpu" && !gpu.info.limits.floatTextures;
-    const label = `${gpu.backend}${isRgba8 ? ", RGBA8" : ""}${gpu.info.software ? " (software)" : ""}`;
+    const details = `${gpu.info.limits.floatTextures ? "" : ", RGBA8"}${gpu.info.software ? " (software)" : ""}`;
+    const label = gpu.backend === "cpu" ? "cpu" : gpu.backend + details;
     return { backend: backend ?? gpu.backend, label };
   }
 

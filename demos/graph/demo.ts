@@ -21,7 +21,13 @@ const GENERATORS: Record<string, (gpu: Device, vertices: number) => Graph> = {
 const format = (count: number): string => count.toLocaleString("en-US");
 
 export const controls = {
-  kind: { label: "Graph", value: "Erdős–Rényi", options: Object.keys(GENERATORS), restarts: true },
+  kind: {
+    label: "Graph",
+    value: "Erdős–Rényi",
+    options: Object.keys(GENERATORS),
+    restarts: true,
+    when: { file: ["sample"] },
+  },
   file: {
     label: `Your edge list (up to ${format(MAX_VERTICES)} vertices and ${format(MAX_EDGES)} edges)`,
     value: undefined as EdgeList | undefined,

@@ -32,7 +32,7 @@ export interface Profile extends Tuning {
   readonly isApproximate: boolean;
   /** Whether a branch that no fragment takes costs nothing. llvmpipe runs both arms of each. */
   readonly skipsBranches: boolean;
-  /** Whether four elements should share a loop that data ends. A CPU then has other work while it waits for a result. */
+  /** Whether four elements share a loop whose length depends on data. A CPU then has other work while it waits. */
   readonly masksLanes: boolean;
   /** Whether a product and a sum are one instruction, so that a shader should let them be fused. */
   readonly fuses: boolean;

@@ -123,6 +123,8 @@ async function exercise({ brooklet, algorithms, linalg, io, parallel, GPU }, ite
   const product = await linalg.matmul(sparse, cpu.stream([2])).item();
   const texture = new GPU().createKernel("function () { return 1; }", { output: [1], pipeline: true })();
 
+  // As on a page that came over plain HTTP from another machine.
+  delete Crypto.prototype.randomUUID;
   const pool = await parallel.createPool({ gpus: 1, cpuThreads: 1 });
   const pooled = [...(await pool.compile(TWICE).twice(Float32Array.of(1, 2)))];
   if (item) for await (const sum of pool.map(item, [3, 5])) pooled.push(sum);

@@ -16,7 +16,8 @@ export function jobOf(call: KernelCall, args: readonly unknown[]): { job: Job; r
   const rows = domain?.[0] ?? 1;
   const isCut = ({ role, elements }: FieldArgument): boolean =>
     domain !== undefined && role !== "gather" && elements[0] === rows && rows > 1;
-  const name = crypto.randomUUID();
+  // A page that came over plain HTTP has no `randomUUID`.
+  const name = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const shared = new Map(
     fieldArguments.flatMap((argument, i) =>
       argument.role === "constant" || argument.role === "output" || isCut(argument)

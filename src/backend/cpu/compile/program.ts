@@ -29,7 +29,7 @@ export interface WasmProgram {
   readonly frameBytes: number;
   /** Each thread needs its own scratch memory, for local arrays. */
   readonly scratchBytes: number;
-  /** A guess at the work for one unit, in additions. It can be far off if data ends a loop. */
+  /** A guess at the work for one unit, in additions. It can be far off if a loop's length depends on data. */
   readonly cost: number;
   extentOf(shape: Shape): Extent;
   /** `addresses` gives each slot's buffer, outputs included. It is ignored for a slot that has none. */
