@@ -1,18 +1,24 @@
 // The home page takes its words, code and figures from README.md, whose examples the tests run.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Token } from "markdown-it";
 import { parse, render, sectionsOf } from "./markdown.ts";
 
 const MARKER = /<!-- README(?:: (.*?))? -->/g;
 
-/** Fills in `<!-- README -->` with the opening paragraph, and `<!-- README: Title -->` with that section. */
+/** The paragraphs under the title, up to the pictures, which are in HTML. */
+function openingOf(tokens: Token[]): Token[] {
+  const start = tokens.findIndex(({ type }) => type === "paragraph_open");
+  const pictures = tokens.findIndex(({ content }) => content.startsWith("<"));
+  return tokens.slice(start, pictures < 0 ? undefined : pictures - 1);
+}
+
+/** Fills in `<!-- README -->` with the opening, and `<!-- README: Title -->` with that section. */
 export function withReadme(html: string, root: string): string {
   const sections = sectionsOf(parse(readFileSync(join(root, "README.md"), "utf8")));
   return html.replace(MARKER, (marker, title = "") => {
     const tokens = sections.get(title);
-    if (!tokens) return marker;
-    const opening = tokens.findIndex(({ type }) => type === "paragraph_open");
-    return render(title ? tokens : tokens.slice(opening, opening + 3), "README.md").html;
+    return tokens ? render(title ? tokens : openingOf(tokens), "README.md").html : marker;
   });
 }
 
