@@ -14,11 +14,12 @@ export const frames = 1;
 export const hint =
   "The sample is two views of one photograph, so the error can be measured. Nothing leaves this page.";
 
+const SAMPLE_ONLY = { photographs: ["sample"] };
 export const controls = {
   view: { label: "View", value: "panorama", options: ["panorama", "matches"] },
   blends: { label: "Hide the seam", value: true, when: { view: ["panorama"] } },
-  turn: { label: "The sample's turn, degrees", value: 30, range: [-180, 180, 5], restarts: true },
-  zoom: { label: "The sample's scale", value: 1.5, range: [0.7, 2, 0.1], restarts: true },
+  turn: { label: "The sample's turn, degrees", value: 30, range: [-180, 180, 5], restarts: true, when: SAMPLE_ONLY },
+  zoom: { label: "The sample's scale", value: 1.5, range: [0.7, 2, 0.1], restarts: true, when: SAMPLE_ONLY },
   photographs: {
     label: "Two photographs that overlap",
     value: undefined as Photograph[] | undefined,
