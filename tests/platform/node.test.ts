@@ -33,6 +33,13 @@ const WITHOUT_KOFFI = `
   const require = createRequire(import.meta.url);
   require.cache[require.resolve("koffi")] = { loaded: true, get exports() { throw new Error("not installed"); } };`;
 
+/** Loading gl ends a process of Deno, so here it does too. */
+const posingAs = (runtime) => `
+  process.versions.${runtime} = "2.0.0";
+  const { createRequire } = await import("node:module");
+  const require = createRequire(import.meta.url);
+  require.cache[require.resolve("gl")] = { loaded: true, get exports() { process.exit(127); } };`;
+
 describe.concurrent("with no display", () => {
   test("it draws through Vulkan, and leaves no temporary file", async () => {
     const TMPDIR = folderWith();
@@ -52,6 +59,8 @@ describe.concurrent("with no display", () => {
   test.each([
     ["a driver", "", { VK_ICD_FILENAMES: "none.json" }, /mesa-vulkan-drivers/],
     ["koffi", WITHOUT_KOFFI, {}, /npm install .*koffi/],
+    ["Node, in Deno,", posingAs("deno"), {}, /because Deno has no WebGL(?!.*npm).*backend: "cpu"/],
+    ["Node, in Bun,", posingAs("bun"), {}, /because Bun has no WebGL(?!.*npm).*backend: "cpu"/],
   ])("without %s it lands on the CPU, and warns once with the cure", async (_, before, env, cure) => {
     const { stdout, stderr } = await runModule(program("{}", `${before} await createDevice();`), { env });
     expect(JSON.parse(stdout)).toMatchObject({ backend: "cpu", values: VALUES });

@@ -196,6 +196,12 @@ function cures(): string[] {
 }
 
 export function createHeadlessContext(version: Version): WebGL2RenderingContext {
+  // gl is built on Node's own C++ interface. Bun refuses it, and merely loading it ends a process of Deno.
+  const runtime = process.versions.deno ? "Deno" : process.versions.bun && "Bun";
+  if (runtime)
+    throw new BackendError(
+      `${runtime} has no WebGL, and cannot load the package gl, which gives it to Node. Use Node or a browser for the GPU, or ask for the CPU with createDevice({ backend: "cpu" })`,
+    );
   if (!isMainThread)
     throw new BackendError("headless-gl cannot load in a worker thread. Use the main thread or a child process");
   wasGlLoaded ??= Object.keys(require.cache).some((path) => path.endsWith("/gl/index.js"));
