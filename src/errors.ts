@@ -23,7 +23,10 @@ export class CompileError extends BrookletError {
 
   constructor(readonly diagnostics: readonly Diagnostic[]) {
     super(diagnostics.map((diagnostic) => diagnostic.text).join("\n"));
-    [{ file: this.file, line: this.line, column: this.column }] = diagnostics;
+    const [{ file, line, column }] = diagnostics;
+    this.file = file;
+    this.line = line;
+    this.column = column;
   }
 }
 

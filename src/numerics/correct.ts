@@ -32,7 +32,7 @@ const NAMES = new Set(SOURCE.match(/\w+(?=\()/g));
 const onFloats = (op: string): Signature => ({
   op: op as Op,
   type: /^(lt|le|eq|ne|isnan|isinf)$/.test(op) ? "bool" : "float",
-  args: Array(/^(lt|le|eq|ne|min|max|div)$/.test(op) ? 2 : 1).fill({ type: "float" }),
+  args: Array<Signature["args"][number]>(/^(lt|le|eq|ne|min|max|div)$/.test(op) ? 2 : 1).fill({ type: "float" }),
 });
 
 /** These are quick to try, and most programs come to need them, so the first probe of floats takes them all. */

@@ -10,8 +10,13 @@ import { optimise } from "../ir/passes/optimise.js";
 import source from "./double.br";
 import elementary from "./double-elementary.br";
 import { functionTest, routineFor, routineLibrary } from "./library.js";
+import { turnBits } from "./turn-bits.js";
 
-const routines = /* @__PURE__ */ routineLibrary(source + elementary, "double.br", Infinity);
+const routines = /* @__PURE__ */ routineLibrary(
+  source + elementary.replace("TURN_BITS", turnBits().join("u,")),
+  "double.br",
+  Infinity,
+);
 
 /** Puts in the routines for the elementary functions of doubles, which leaves only arithmetic on them. */
 export const expandElementary = (block: Block): Block =>

@@ -8,7 +8,7 @@ export const isFunction = ({ type }: AnyNode): boolean => /^(Arrow)?Function/.te
 const childrenOf = (node: AnyNode): AnyNode[] =>
   Object.values(node)
     .flat()
-    .filter((child) => typeof child?.type === "string");
+    .filter((child: AnyNode | null) => typeof child?.type === "string");
 
 /** A node and all that are inside it, but for the insides of those that `isOpaque`. */
 function nodesIn(root: AnyNode, isOpaque: (node: AnyNode) => boolean = () => false): AnyNode[] {

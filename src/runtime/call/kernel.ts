@@ -1,6 +1,5 @@
 import type { DType } from "../../base/dtype.js";
-import type { Parameter } from "../../frontend/brook/signature.js";
-import type { Slot } from "../../ir/core/kernel.js";
+import type { Scalar } from "../../ir/core/nodes.js";
 import type { HostArray } from "../host/data.js";
 import type { Stream } from "../stream.js";
 import type { Precision } from "./precision.js";
@@ -19,10 +18,10 @@ export type KernelResult = AnyStream &
 /** A parameter of a kernel. A struct has no `scalar`, `width` or `dtype`. */
 export interface ParameterInfo {
   readonly name: string;
-  readonly role: Parameter["role"];
+  readonly role: "constant" | "input" | "gather" | "output" | "target" | "vout" | "scatter";
   /** As it was declared, such as `float3`. */
   readonly type: string;
-  readonly scalar?: Slot["type"];
+  readonly scalar?: Scalar;
   /** The components of a vector, or the entries of a matrix. */
   readonly width?: number;
   /** The dtype that its streams have by default. */

@@ -136,7 +136,7 @@ export class WasmRunner {
     let run = this.#instances.get(module);
     if (!run) {
       const memory = this.heap.memory as WebAssembly.Memory;
-      run = new WebAssembly.Instance(module, { env: { memory } }).exports.run as Run;
+      run = (new WebAssembly.Instance(module, { env: { memory } }).exports as { run: Run }).run;
       this.#instances.set(module, run);
     }
     return run;

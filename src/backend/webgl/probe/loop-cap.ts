@@ -7,7 +7,8 @@ import { PROFILES, type Profile } from "../../profile.js";
 /** Whether the driver finishes a loop of this many iterations. It counts in a float, which no compiler can shorten. */
 function finishes(trial: Trial, iterations: number): boolean {
   const kernel = defineKernel("loop cap", [makeSlot("input", "float", 4), makeSlot("output", "float", 4)], (b) => {
-    const [flow, count] = [new Flow(b), { type: "float" } as const];
+    const flow = new Flow(b);
+    const count = { type: "float" } as const;
     flow.loop("", () => {
       flow.exit(b.op("le", b.source("element", "float", 0, 0), flow.get(count)));
       flow.set(count, b.op("add", flow.get(count), b.source("element", "float", 0, 1)));
