@@ -16,6 +16,12 @@ export type ArrayOf<D extends DType = DType> = {
   int64: Float64Array;
 }[D];
 
+/**
+ * A typed array that Brooklet makes. It is on an `ArrayBuffer`, never a shared one, so `Blob` and `ImageData` take it.
+ * This is `Float32Array<ArrayBuffer>` and so on, in a spelling that TypeScript before 5.7 can read too.
+ */
+export type ResultArray<D extends DType = DType> = { [Each in DType]: ReturnType<ArrayOf<Each>["slice"]> }[D];
+
 /** The class of `ArrayOf` for each dtype. */
 export const TYPED_ARRAYS = {
   float32: Float32Array,

@@ -12,26 +12,26 @@ import { Engine } from "./launch/engine.js";
 
 export interface DeviceOptions {
   /** Left out, the best that can be had is taken. */
-  readonly backend?: BackendName;
+  readonly backend?: BackendName | undefined;
   /** A WebGL context of your own. Its state is left as it was found. */
-  readonly context?: object;
+  readonly context?: object | undefined;
   /** Behave as a weaker GPU. */
-  readonly limits?: Partial<Limits>;
+  readonly limits?: Partial<Limits> | undefined;
   /** The kind of device to make shaders and draws for. Left out, it is that of the GPU. */
-  readonly profile?: ProfileName;
+  readonly profile?: ProfileName | undefined;
   /** That of every kernel which does not ask for its own. */
-  readonly precision?: Precision;
+  readonly precision?: Precision | undefined;
   /** The most memory that streams may hold. */
-  readonly maxBytes?: number;
+  readonly maxBytes?: number | undefined;
   /** The most loop iterations for one element, after which a kernel counts as endless. */
-  readonly maxIterations?: number;
+  readonly maxIterations?: number | undefined;
   /** On the CPU back end: throw a `CheckError` for a gather that is out of range, a new NaN, or with `true` both. */
-  readonly check?: boolean | "range" | "nan";
+  readonly check?: boolean | "range" | "nan" | undefined;
   /**
    * On the CPU back end: the most threads that share a call. Left out, there is one for each core. A page that is not
    * cross-origin isolated has only one.
    */
-  readonly threads?: number;
+  readonly threads?: number | undefined;
 }
 
 /** @internal */

@@ -14,6 +14,7 @@ import { installArrays } from "./arrays/install.js";
 import type { DeviceArrays } from "./arrays/types.js";
 import { compiledKernel } from "./call/compiled.js";
 import type { Kernel } from "./call/kernel.js";
+import type { Kernels } from "./call/kernel-names.js";
 import { makeKernel } from "./call/modifiers.js";
 import { type CompileOptions, type KernelModule, sourceOf } from "./call/module.js";
 import { checkPrecision, type Precision } from "./call/precision.js";
@@ -38,17 +39,6 @@ import { Node } from "./lazy/node.js";
 import { iterator } from "./lazy/recipes.js";
 import { Ownership } from "./memory/ownership.js";
 import { type Direct, type Runtime, Stream } from "./stream.js";
-
-type Trim<Text> = Text extends `${" " | "\n" | "kernel "}${infer Rest}` | `${infer Rest}${" " | "\n"}`
-  ? Trim<Rest>
-  : Text;
-
-/** The names that follow `void` in a source that is a literal. */
-type NamesIn<Source, Found = never> = Source extends `${string}void ${infer Name}(${infer Rest}`
-  ? NamesIn<Rest, Found | Trim<Name>>
-  : Found;
-
-export type Kernels<Source extends string = string> = Record<NamesIn<Source> & string, Kernel> & Record<string, Kernel>;
 
 /** The cells of the streams in a value, and in the arrays, maps, sets and objects inside it. */
 function cellsIn(root: unknown): Set<Cell> {

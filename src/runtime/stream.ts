@@ -1,12 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { formatValues } from "#platform";
-import { type ArrayOf, type DType, isFloat, TYPED_ARRAYS } from "../base/dtype.js";
+import { type ArrayOf, type DType, isFloat, type ResultArray, TYPED_ARRAYS } from "../base/dtype.js";
 import { formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
 import { times } from "../base/times.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
 import type { StreamArrays } from "./arrays/types.js";
 import type { Precision } from "./call/precision.js";
+import { doubledAxisHint } from "./call/shapes.js";
 import type { RunWriter } from "./collectives/writes.js";
 import type { Device } from "./device.js";
 import {
@@ -34,6 +35,9 @@ import { holding, type Storage } from "./memory/storage.js";
 
 /** A number, or arrays of the same again. */
 export type Nested = number | Nested[];
+
+/** What a stream can be read into. It may be on shared memory. */
+type ReadTarget<D extends DType> = ArrayOf<D> | (D extends "uint8" | "bool" ? Uint8ClampedArray : never);
 
 /** The shape and dtype of a stream that is to be made. @internal */
 export type Wanted = readonly [shape: Shape, dtype: DType];
@@ -156,13 +160,21 @@ export class Stream<D extends DType = DType> {
     return asRead(this.#read().then((flat) => nest(flat, 0, 0) as Result));
   }
 
+  /** Reads into an array of the stream's dtype and size, and gives that array. */
+  read<Into extends ReadTarget<D>>(into: Into): Promise<Into>;
+  read(into: ArrayOf<D> | undefined): Promise<ArrayOf<D>>;
   /** The contents as they are now, in row-major order. In a browser the page keeps running meanwhile. */
-  read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
+  read(): Promise<ResultArray<D>>;
+  read(into?: ArrayOf<D>): Promise<unknown> {
     return asRead(this.#read(into));
   }
 
-  readSync(into?: ArrayOf<D>): ArrayOf<D> {
-    return holding((hold) => this.#runtime.engine.read(hold(this.#contentsFor(into)), into) as ArrayOf<D>);
+  readSync<Into extends ReadTarget<D>>(into: Into): Into;
+  readSync(into: ArrayOf<D> | undefined): ArrayOf<D>;
+  /** The same as `read`, but it blocks until the device is done. */
+  readSync(): ResultArray<D>;
+  readSync(into?: ArrayOf<D>): unknown {
+    return holding((hold) => this.#runtime.engine.read(hold(this.#contentsFor(into)), into));
   }
 
   /** The one number in the stream. */
@@ -188,7 +200,7 @@ export class Stream<D extends DType = DType> {
     const isFlat = !(source instanceof Stream) && sameShape(source.shape, [sizeOf(this.shape)]);
     if (!isFlat && !sameShape(source.shape, this.shape)) {
       throw new ShapeError(
-        `${what} has the shape ${formatShape(source.shape)}, but the stream has ${formatShape(this.shape)}`,
+        `${what} has the shape ${formatShape(source.shape)}, but the stream has ${formatShape(this.shape)}${doubledAxisHint(source.shape)}`,
       );
     }
     if (source instanceof Stream && source.dtype !== this.dtype) {

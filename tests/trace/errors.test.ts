@@ -19,6 +19,8 @@ gpu.trace((x) => (stray = x))([1]);
 const OPERATOR = /JavaScript's operators and Math cannot take it; write x\.add\(y\)/;
 const UNUSED = /never used\. JavaScript's if.*write t\.if/;
 const ESCAPED = /made inside a t\.if or a loop.*t\.var/;
+const INDEX = /write a\.at\(i\) for a\[i\], t\.shape\(a\)\.x for a\.length.*t\.stream\(a\)\.at\(i\)/;
+const THREAD = /no this\.thread; write t\.position\(\)\.x.*brooklet\/gpu\.js/;
 const nothing = () => {};
 
 /** Each is called with a stream of floats. */
@@ -57,6 +59,19 @@ const MISTAKES = {
   "a missing operand": [(x) => x.clamp(0), /'clamp' takes 3 operand/],
   "an undeclared vector": [(p) => p.x, /float has no '\.x'; a stream of vectors must be declared/],
   "the length of a scalar": [(p) => p.length(), /needs a vector/],
+  "a[i]": [(x) => x[t.position().x], INDEX],
+  "a[5], which would be NaN": [(x) => x.add(x[5] * 2), INDEX],
+  "an index into an outside stream": [(_) => outside[t.position().x], INDEX],
+  "an index into a plain array": [(x) => [1, 2][t.int(x)] * 2, INDEX],
+  "a loop up to a.length": [(x) => (0 < x.length ? 1 : 2), INDEX],
+  "a vector taken apart as an array": [(x) => t.float2(...t.float2(x)), INDEX],
+  "this.thread": [
+    function (x) {
+      return x[this.thread.x];
+    },
+    THREAD,
+  ],
+  "this.thread in an arrow function": [new Function(`"use strict"; return (x) => x[this.thread.x]`)(), THREAD],
   "a missing component": [(x) => t.float2(x).z, /float2 has no '\.z'/],
   "vectors of two widths": [(x) => t.float2(x).add(t.float3(x)), /float3 does not match float2/],
   "a float into an int": [(x) => t.var(t.int(0)).set(x), /expected int, but this is float.*t\.int\(\)/],
@@ -77,6 +92,9 @@ test.each(Object.keys(MISTAKES))("%s is a TraceError", async (name) => {
   await failure(() => gpu.trace(callback)([1, 2]), TraceError, message);
   same(gpu.trace((x) => x.add(1))([1]), [2]);
 });
+
+test("a TypeError of the callback's own is left as it is", () =>
+  failure(() => gpu.trace((x) => x.plus(1))([1]), TypeError, /plus is not a function/));
 
 test("a mistake's stack names the function that made it", async () => {
   const mixes = (x) => t.float2(x).add(t.float3(x)).x;

@@ -158,10 +158,10 @@ export class Kernel extends KernelSettings {
   }
 
   /** The last picture as RGBA bytes, top row first, or with `flip` bottom row first. With `asyncMode`, a promise. */
-  getPixels(flip?: boolean): Uint8ClampedArray<ArrayBuffer> {
+  getPixels(flip?: boolean): ImageData["data"] {
     if (!this.#picture) throw new ArgumentError("getPixels() needs a kernel with graphical: true that has been called");
     const { stream } = this.#picture.elements("the picture");
-    const arrange = (bytes: Uint8Array<ArrayBuffer>): Uint8ClampedArray<ArrayBuffer> => {
+    const arrange = (bytes: Uint8Array<ArrayBuffer>): ImageData["data"] => {
       if (this.#session.isOpaque) for (let i = 3; i < bytes.length; i += 4) bytes[i] = 255;
       return flip
         ? new Uint8ClampedArray(bytes.buffer, bytes.byteOffset, bytes.length)

@@ -14,6 +14,7 @@ import {
   operandOf,
   type PendingTerm,
   type Recording,
+  refuseIndex,
   Symbolic,
   settle,
   termOf,
@@ -166,7 +167,8 @@ const set: Recording = (r, variable: Symbolic, first, second) => {
   const isPart = typeof first === "string";
   if (isPart) {
     const [part, whole] = swizzle(r, variable, first);
-    [node, { type }] = [part, compute(r, part, [whole])];
+    node = part;
+    type = compute(r, part, [whole]).type;
   }
   r.assign(node, fitting(r, isPart ? second : first, type));
 };
@@ -181,10 +183,10 @@ export const functionsOf = (works: Record<string, Recording>): Record<string, Re
   Object.fromEntries(Object.entries(works).map(([name, work]) => [name, traced(name, work)]));
 
 export const TRACED_FUNCTIONS = functionsOf({
-  ...Object.fromEntries([
-    ...[...BUILT_INS].map(([name, { arity }]) => [name, builtIn(name, arity)]),
-    ...[...TWO_RESULT_BUILT_INS.keys()].map((name) => [name, split(name)]),
-    ...[...BUILT_IN_TYPES].map(([name, type]) => [name, construct(type)]),
+  ...Object.fromEntries<Recording>([
+    ...[...BUILT_INS].map(([name, { arity }]) => [name, builtIn(name, arity)] as const),
+    ...[...TWO_RESULT_BUILT_INS.keys()].map((name) => [name, split(name)] as const),
+    ...[...BUILT_IN_TYPES].map(([name, type]) => [name, construct(type)] as const),
   ]),
   ...ELEMENTWISE,
   min: ELEMENTWISE.fmin,
@@ -194,6 +196,9 @@ export const TRACED_FUNCTIONS = functionsOf({
 });
 
 Object.assign(Symbolic.prototype, TRACED_FUNCTIONS, functionsOf({ at, set, get: copy }));
+
+// `a.length` is the method that measures a vector, so `i < a.length` would silently be false.
+TRACED_FUNCTIONS.length.valueOf = refuseIndex as never;
 
 for (const letters of ["xyzw", "rgba"]) {
   const names = [...letters];

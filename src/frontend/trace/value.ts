@@ -35,7 +35,15 @@ export function recording<T>(recorder: Recorder, work: () => T): T {
 
 export function runCallback(r: Recorder, callback: unknown, args: readonly unknown[]): unknown {
   if (typeof callback !== "function") refuse(`expected a function, () => …, but got ${r.host.describe(callback)}`);
-  const result = callback(...args);
+  let result: unknown;
+  try {
+    result = callback(...args);
+  } catch (error) {
+    // An arrow function cannot be given a `this` that would explain, so the text has to tell.
+    if (error instanceof TypeError && /\.thread\b/.test(`${callback}`))
+      refuse(`a traced callback has no this.thread; write t.position().x, or use createKernel from "brooklet/gpu.js"`);
+    throw error;
+  }
   if (!(result instanceof Promise)) return result;
   // The rest of the async callback will fail too, and must not be an unhandled rejection.
   result.catch(() => {});
@@ -98,7 +106,24 @@ export const traced = (name: string, work: Recording, isLocated = name === "for"
     }
   };
 
+export const refuseIndex = traced("[]", () =>
+  refuse(
+    "a traced value is not an array, an index or text; write a.at(i) for a[i], t.shape(a).x for a.length, v.x for v[0], and t.stream(a).at(i) for an outside array",
+  ),
+);
+
+// JavaScript would give undefined for a[0], and so a kernel of NaNs. Only a property that a value lacks gets this far.
+Object.setPrototypeOf(
+  Symbolic.prototype,
+  new Proxy(
+    {},
+    { get: (target, key) => (/^\d|iterator/.test(String(key)) ? refuseIndex() : Reflect.get(target, key)) },
+  ),
+);
+
 Object.assign(Symbolic.prototype, {
+  // In a[i], this is how JavaScript makes a property's name of i.
+  toString: refuseIndex,
   valueOf: traced("valueOf", () =>
     refuse(
       "a traced value has no number yet, so JavaScript's operators and Math cannot take it; write x.add(y), x.mul(y), x.gt(y), x.sqrt() and so on, and t.for for a loop",

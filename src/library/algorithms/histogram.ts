@@ -1,4 +1,4 @@
-import { ArgumentError, isOnHost, type Stream } from "brooklet";
+import { ArgumentError, isOnHost, type ResultArray, type Stream } from "brooklet";
 import { checkArity, checkOptions, checkStreams, demand } from "../shared/checks.js";
 import { isFloat, UNCHECKED } from "../shared/dtypes.js";
 import { countBetweenOnHost } from "../shared/host-counts.js";
@@ -12,7 +12,7 @@ import { sortAlong } from "./sort-doubles.js";
 export interface Histogram {
   readonly counts: Stream<"int32">;
   /** One more than there are bins. A bin holds its lower edge, and the last one its upper edge too. */
-  readonly edges: Float64Array;
+  readonly edges: ResultArray<"float64">;
 }
 
 /**
@@ -28,7 +28,11 @@ function rangeOf(x: Stream): number[] {
   throw new ArgumentError(`histogram: the data runs from ${range[0]} to ${range[1]}, so it needs a finite 'range'`);
 }
 
-function edgesOf(x: Stream, bins: number | ArrayLike<number>, range: readonly number[] | undefined): Float64Array {
+function edgesOf(
+  x: Stream,
+  bins: number | ArrayLike<number>,
+  range: readonly number[] | undefined,
+): ResultArray<"float64"> {
   if (typeof bins !== "number") {
     const edges = Array.isArray(bins) || ArrayBuffer.isView(bins) ? Array.from(bins as ArrayLike<number>) : [];
     const rises = edges.every((edge, i) => typeof edge === "number" && edge >= (edges[i - 1] ?? -Infinity));

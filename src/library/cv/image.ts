@@ -63,6 +63,10 @@ export function checkImage(name: string, what: string, image: Image, accepted: A
   const { shape, dtype } = image;
   const refuse = (wanted: string): ShapeError =>
     new ShapeError(`${name}: '${what}' must ${wanted}, but its shape is ${formatShape(shape)}`);
+  if (shape.length === 4 && shape[2] === shape[3] && shape[3] <= 4)
+    throw new ShapeError(
+      `${name}: '${what}' must be [height, width] or [height, width, channels], but its shape is ${formatShape(shape)}; over() takes the shape without the vector's last axis, as in over(${formatShape(shape.slice(0, 2))})`,
+    );
   if (shape.length < 2 || shape.length > 3) throw refuse("be [height, width] or [height, width, channels]");
   if (image.size === 0) throw refuse("not be empty");
   const layout = layoutOf(image);

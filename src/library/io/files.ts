@@ -1,6 +1,6 @@
 // Where the bytes of every format come from, and where they go.
 
-import { ArgumentError, type Device, type DType, TYPED_ARRAYS } from "brooklet";
+import { ArgumentError, type Device, type DType, type ResultArray, TYPED_ARRAYS } from "brooklet";
 import { pathOf, readBytes, writeBytes } from "#data-files";
 import { checkDevice, demand, demandOneOf, demandWhole } from "../shared/checks.js";
 import { FormatError } from "../shared/errors.js";
@@ -90,9 +90,9 @@ export function targetOf(name: string, file: Target, extension = ""): string | n
 
 export async function deliver(
   path: string | null,
-  plain: Uint8Array<ArrayBuffer>,
+  plain: ResultArray<"uint8">,
   options: WriteOptions = {},
-): Promise<Uint8Array<ArrayBuffer>> {
+): Promise<ResultArray<"uint8">> {
   const bytes = (options.gzip ?? isGzipName(path ?? "")) ? await gzip(plain) : plain;
   if (path !== null) await writeBytes(path, bytes);
   return bytes;

@@ -4,11 +4,18 @@ import { ArgumentError, type Device, formatShape, type Shape, ShapeError, Stream
 
 export const startsWith = (shape: Shape, start: Shape): boolean => start.every((size, axis) => size === shape[axis]);
 
+const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+
+const isPicture = (value: unknown): boolean =>
+  /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|Image(Bitmap|Data)|VideoFrame)$/.test(tagOf(value));
+
 function describe(value: unknown): string {
+  if (tagOf(value) === "Promise") return "a Promise (await it first)";
+  if (isPicture(value)) return `of the type ${tagOf(value)}; make a stream of it with gpu.image(source)`;
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (Array.isArray(value) && value.length <= 4 && value.every((item) => typeof item === "number"))
     return formatShape(value);
-  return Object(value) === value ? `of the type ${Object.prototype.toString.call(value).slice(8, -1)}` : String(value);
+  return Object(value) === value ? `of the type ${tagOf(value)}` : String(value);
 }
 
 /** Throws an `ArgumentError` unless `isRight`. It says that the argument `what` must be `wanted`, but is `value`. */
@@ -31,7 +38,13 @@ export function checkStreams(name: string, streams: Record<string, unknown>): vo
     const maker = (stream as { starts?: unknown })?.starts
       ? "toDense(a) or readMatrixMarket(gpu, file, { dense: true })"
       : "gpu.stream(data)";
-    demand(stream instanceof Stream, name, what, `a stream, such as ${maker} makes`, stream);
+    demand(
+      stream instanceof Stream,
+      name,
+      what,
+      isPicture(stream) ? "a stream" : `a stream, such as ${maker} makes`,
+      stream,
+    );
     if (stream.device !== first.device) throw new ArgumentError(`${name}: '${what}' belongs to another device`);
   }
 }
@@ -46,7 +59,7 @@ export function checkOptions<Options extends object>(
   kinds: Kinds<Options>,
 ): Options {
   const options: unknown = typeof given === "number" && "axis" in kinds ? { axis: given } : given;
-  const isPlain = Object.prototype.toString.call(options) === "[object Object]";
+  const isPlain = tagOf(options) === "Object";
   demand(isPlain, name, "options", "an object", given);
   for (const [key, value] of Object.entries(options as Options)) {
     if (!Object.hasOwn(kinds, key))

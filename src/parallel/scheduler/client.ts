@@ -1,7 +1,6 @@
 // The interface that a pool and a cluster share.
 
 import {
-  type ArrayOf,
   type CompileOptions,
   createDevice,
   type Device,
@@ -9,6 +8,7 @@ import {
   type KernelModule,
   type Kernels,
   type ParameterInfo,
+  type ResultArray,
   type Shape,
 } from "brooklet";
 import { checkArity, checkOptions, demand } from "../../library/shared/checks.js";
@@ -29,7 +29,7 @@ export type PoolArgument =
 
 export interface PoolKernel {
   /** Gives each output as a flat typed array. `{ onProgress, signal }` may follow the arguments. */
-  <Result = ArrayOf>(...args: (PoolArgument | ProgressOptions)[]): Promise<Result>;
+  <Result = ResultArray>(...args: (PoolArgument | ProgressOptions)[]): Promise<Result>;
   /** The same kernel, making its outputs in this shape. */
   over(shape: Shape): PoolKernel;
   readonly name: string;

@@ -8,7 +8,7 @@ import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Scalar, Value } from "../../ir/core/nodes.js";
 import { roundToHalf } from "../../ir/core/semantics.js";
 import { computesDoubles, NO_DOUBLES } from "../../ir/passes/doubles.js";
-import { describe, fits, inspect, isHostArray, wantedNumber } from "../host/data.js";
+import { describe, describeData, fits, inspect, isHostArray, wantedNumber } from "../host/data.js";
 import { derive } from "../lazy/evaluate.js";
 import { type ElementContext, type LazyOperation, Node, type View } from "../lazy/node.js";
 import type { Hold, Storage } from "../memory/storage.js";
@@ -120,7 +120,7 @@ export class MethodCall {
     const what = `an operand of ${this.name}()`;
     if (value instanceof Stream)
       return { node: this.hold(Stream.nodeOf(runtime, value.check(runtime, what))), shape: value.shape };
-    if (!isHostArray(value)) this.fail(`needs a stream, a number or an array, but is given ${describe(value)}`);
+    if (!isHostArray(value)) this.fail(`needs a stream, a number or an array, but is given ${describeData(value)}`);
     const { dtype, shape, flatten } = inspect(value, what, "float64");
     runtime.engine.requireFits(sizeOf(shape), dtype, what);
     return Array.isArray(value)

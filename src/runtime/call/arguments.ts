@@ -5,7 +5,7 @@ import { formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
 import { ALSO_TAKEN, type Slot } from "../../ir/core/kernel.js";
-import { describe, fits, type HostData, inspect, isHostArray, wantedNumber } from "../host/data.js";
+import { describe, describeData, fits, type HostData, inspect, isHostArray, wantedNumber } from "../host/data.js";
 import type { Hold } from "../memory/storage.js";
 import { type Runtime, Stream } from "../stream.js";
 
@@ -100,7 +100,8 @@ export function checkStream(runtime: Runtime, slot: NamedSlot, value: unknown, h
     throw new ArgumentError(`${what} is an output, so it must be a stream or be left off, but is ${describe(value)}`);
   if (role === "scatter")
     throw new ArgumentError(`${what} is a scatter, so it must be a stream, but is ${describe(value)}`);
-  if (!isHostArray(value)) throw new ArgumentError(`${what} must be a stream or an array, but is ${describe(value)}`);
+  if (!isHostArray(value))
+    throw new ArgumentError(`${what} must be a stream or an array, but is ${describeData(value)}`);
   const source = inspect(value, what, slot.dtype === "bool" ? "uint8" : slot.dtype);
   checkDTypeOf(slot, source.dtype);
   // A flat host array has no shape of its own, so it is taken as a run of vectors.

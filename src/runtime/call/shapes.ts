@@ -17,6 +17,21 @@ function repeatsTo(input: Shape, domain: Shape): boolean {
     : sizeOf(input) === 1;
 }
 
+/** The slots of each kernel that has warned of its shape, since once is enough. */
+const warned = new WeakSet<object>();
+
+/** The cure for `over(image.shape)`. `shape` is the one that was given. */
+const overHint = (shape: Shape): string =>
+  `; over() takes the shape without the vector's last axis, as in over(${formatShape(shape.slice(0, -1))})`;
+
+/** For a message about a shape such as [h, w, 4, 4], which is what `over(image.shape)` makes. */
+export const doubledAxisHint = (shape: Shape): string =>
+  shape.length === 4 && shape[2] === shape[3] && shape[3] <= 4 ? overHint(shape.slice(0, -1)) : "";
+
+/** Empty unless `over` is the whole shape of the slot's stream of vectors, whose elements have `shape`. */
+const hintFor = ({ width }: NamedSlot, shape: Shape | undefined, over: Shape | undefined): string =>
+  shape && width > 1 && width === over?.at(-1) && sameShape([...shape, width], over) ? overHint(over) : "";
+
 export function findDomain(
   name: string,
   slots: readonly NamedSlot[],
@@ -33,7 +48,7 @@ export function findDomain(
     else if (!fixed) fixed = shape;
     else if (!sameShape(shape, fixed)) {
       throw new ShapeError(
-        `${what} has the shape ${formatShape(shape)}, but ${over ? "over() asks for" : "an earlier output has"} ${formatShape(fixed)}`,
+        `${what} has the shape ${formatShape(shape)}, but ${over ? "over() asks for" : "an earlier output has"} ${formatShape(fixed)}${hintFor(slots[slot], shape, over)}`,
       );
     }
   }
@@ -49,8 +64,21 @@ export function findDomain(
     if (shape && role === "input" && shape !== domain && !repeatsTo(shape, domain)) {
       const shapes = `${what} has the shape ${formatShape(shape)}, but the output has ${formatShape(domain)}`;
       throw new ShapeError(
-        `${shapes}. Only an axis of size 1 is repeated; to resize it, use stretch(${formatShape(domain)})`,
+        shapes +
+          (hintFor(slots[slot], shape, over) ||
+            `. Only an axis of size 1 is repeated; to resize it, use stretch(${formatShape(domain)})`),
       );
+    }
+    // A gather may have any shape, so this call is valid. But it is seldom what was meant, so it gets a warning.
+    const hint = role === "gather" && hintFor(slots[slot], shape, over);
+    const { width } = slots[slot];
+    if (
+      hint &&
+      !warned.has(slots) &&
+      slots.some((made, i) => made.role === "output" && made.width === width && !given[i])
+    ) {
+      warned.add(slots);
+      console.warn(`${name}: the output has the shape ${formatShape([...domain, width])}${hint}`);
     }
   }
   return domain;

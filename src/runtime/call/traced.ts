@@ -13,7 +13,7 @@ import { type Trace, trace } from "../../frontend/trace/trace.js";
 import { roundsToWhole } from "../../frontend/trace/value.js";
 import { STORED_AS } from "../../ir/core/kernel.js";
 import type { Scalar } from "../../ir/core/nodes.js";
-import { describe, inspect, isHostArray } from "../host/data.js";
+import { describe, describeData, inspect, isHostArray } from "../host/data.js";
 import { type Runtime, Stream } from "../stream.js";
 import { compiledKernel } from "./compiled.js";
 import type { KernelArgument, ParameterInfo } from "./kernel.js";
@@ -51,7 +51,7 @@ function kindOf(value: unknown, what: string, type?: VectorType): ArgumentKind {
   if (typeof value === "boolean") return { type: type ?? vector("bool"), isConstant: true };
   if (value instanceof Stream) return { type: type ?? typeOf(value.dtype) };
   if (!isHostArray(value))
-    throw new ArgumentError(`${what} must be a number, a boolean, a stream or an array, but is ${describe(value)}`);
+    throw new ArgumentError(`${what} must be a number, a boolean, a stream or an array, but is ${describeData(value)}`);
   if (!type) return { type: typeOf(inspect(value, what).dtype) };
   return { type, isConstant: type.width > 1 && value.length === type.width && !isHostArray(value[0]) };
 }
@@ -60,7 +60,7 @@ const HOST: TraceHost = {
   describe,
   capture(data, type) {
     if (data instanceof Stream || isHostArray(data)) return { type: kindOf(data, "a captured array", type).type };
-    throw new ArgumentError(`t.stream() needs a stream or an array, but is given ${describe(data)}`);
+    throw new ArgumentError(`t.stream() needs a stream or an array, but is given ${describeData(data)}`);
   },
 };
 

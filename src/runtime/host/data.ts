@@ -51,7 +51,7 @@ export const isTypedArray = (value: unknown): value is TypedArray => ArrayBuffer
 
 export const isHostArray = (value: unknown): value is HostArray => Array.isArray(value) || isTypedArray(value);
 
-export const tagOf = (value: object): string => Object.prototype.toString.call(value).slice(8, -1);
+export const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
 /** A few words on a value that was not what was wanted. */
 export function describe(value: unknown): string {
@@ -60,9 +60,18 @@ export function describe(value: unknown): string {
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
   const tag = tagOf(value);
+  if (tag === "Promise") return "a Promise (await it first)";
   const noun = tag === "Object" || tag === "Array" ? tag.toLowerCase() : tag;
-  return `${/^[aeioAEIO]/.test(noun) ? "an" : "a"} ${noun}${isHostArray(value) ? ` of length ${value.length}` : ""}`;
+  return `${/^[aeioAEHIO]/.test(noun) ? "an" : "a"} ${noun}${isHostArray(value) ? ` of length ${value.length}` : ""}`;
 }
+
+/** Whether `gpu.image` takes it. */
+export const isPicture = (value: unknown): boolean =>
+  /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|Image(Bitmap|Data)|VideoFrame)$/.test(tagOf(value));
+
+/** The same as `describe`, where a stream or an array is wanted. */
+export const describeData = (value: unknown): string =>
+  describe(value) + (isPicture(value) ? "; make a stream of it with gpu.image(source)" : "");
 
 export function checkDType(dtype: unknown, what: string): DType {
   if (typeof dtype === "string" && Object.hasOwn(TYPED_ARRAYS, dtype)) return dtype as DType;
@@ -121,7 +130,7 @@ export function inspect(data: unknown, what: string, plain: DType = "float32"): 
     };
   }
   if (!Array.isArray(data))
-    throw new ArgumentError(`${what} must be a typed array or an array of numbers, but is ${describe(data)}`);
+    throw new ArgumentError(`${what} must be a typed array or an array of numbers, but is ${describeData(data)}`);
   const shape: number[] = [];
   let rows: unknown = data;
   for (let level: unknown = data; isHostArray(level); level = level[0]) {

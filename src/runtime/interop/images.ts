@@ -4,7 +4,8 @@ import { pitchOf } from "../../backend/backend.js";
 import { formatShape } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 import { bytesOf, pictureOf } from "../../platform/images.js";
-import { describe, isTypedArray, tagOf } from "../host/data.js";
+import { doubledAxisHint } from "../call/shapes.js";
+import { describe, isPicture, isTypedArray, tagOf } from "../host/data.js";
 import { check, type Rule, whole } from "../host/options.js";
 import type { Runtime, Stream } from "../stream.js";
 import { checkedStream, fromTexels, interopFor, toTexels } from "./texels.js";
@@ -28,7 +29,7 @@ export function image(runtime: Runtime, given: object, options: ImageOptions): S
   const { dtype = "uint8", channels = 4 } = options;
   const data = (given as ImageData | undefined)?.data;
   const isData = isTypedArray(data) && /^Uint8/.test(tagOf(data));
-  if (!isData && !/^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|ImageBitmap|VideoFrame)$/.test(tagOf(given)))
+  if (!isData && (!isPicture(given) || tagOf(given) === "ImageData"))
     throw new ArgumentError(
       `image() needs an image, video, canvas, ImageBitmap or ImageData of bytes, but is given ${describe(given)}`,
     );
@@ -67,7 +68,7 @@ export function show(runtime: Runtime, stream: Stream, target: object): void {
   const [height, width, channels = 1] = shape;
   if (shape.length < 2 || shape.length > 3 || ![1, 3, 4].includes(channels) || size === 0)
     throw new ShapeError(
-      `show() needs the shape [height, width] or [height, width, 1 | 3 | 4], not ${formatShape(shape)}`,
+      `show() needs the shape [height, width] or [height, width, 1 | 3 | 4], not ${formatShape(shape)}${doubledAxisHint(shape)}`,
     );
   const canvas = target as HTMLCanvasElement;
   const own = runtime.engine.backend.interop?.canvas as HTMLCanvasElement | undefined;

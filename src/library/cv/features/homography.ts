@@ -1,4 +1,4 @@
-import { ShapeError } from "brooklet";
+import { type ResultArray, ShapeError } from "brooklet";
 import { checkArity, demand, demandPositive, demandWhole } from "../../shared/checks.js";
 import { DegeneratePointsError } from "../../shared/errors.js";
 import { checkChoice } from "../choices.js";
@@ -12,7 +12,7 @@ export interface Homography {
   /** Three rows of three, as `warpPerspective` takes them. */
   readonly retval: number[][];
   /** 1 for each pair that agrees with it. */
-  readonly mask: Uint8Array;
+  readonly mask: ResultArray<"uint8">;
 }
 
 const LEAST_SQUARES = 0;

@@ -1,4 +1,4 @@
-import { ArgumentError, type Device, type Stream } from "brooklet";
+import { ArgumentError, type Device, type ResultArray, type Stream } from "brooklet";
 import { checkArity, checkOptions, demand, demandOneOf, demandWhole } from "../../shared/checks.js";
 import { checkDelimiter } from "../../shared/csv.js";
 import { textOf } from "../../shared/lines.js";
@@ -104,7 +104,7 @@ export async function writeCsv(
   file: Target,
   data: Saveable,
   options: WriteCsvOptions = {},
-): Promise<Uint8Array<ArrayBuffer>> {
+): Promise<ResultArray<"uint8">> {
   checkArity("writeCsv", arguments, 3);
   const { columns } = checkOptions("writeCsv", options, { columns: "any", delimiter: "string", gzip: "boolean" });
   const path = targetOf("writeCsv", file);

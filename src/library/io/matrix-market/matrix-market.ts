@@ -1,4 +1,4 @@
-import { ArgumentError, type Device, Stream } from "brooklet";
+import { ArgumentError, type Device, type ResultArray, Stream } from "brooklet";
 import { type SparseMatrix, sparseMatrix } from "brooklet/linalg";
 import { checkArity, checkOptions, demand } from "../../shared/checks.js";
 import { float32Of } from "../../shared/lines.js";
@@ -66,7 +66,7 @@ export async function mmwrite(
   file: Target,
   a: SparseMatrix | Saveable,
   options: MmwriteOptions = {},
-): Promise<Uint8Array<ArrayBuffer>> {
+): Promise<ResultArray<"uint8">> {
   checkArity("mmwrite", arguments, 3);
   const kinds = { comment: "string", complex: "boolean", gzip: "boolean" } as const;
   const { comment, complex } = checkOptions("mmwrite", options, kinds);

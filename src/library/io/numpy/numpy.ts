@@ -1,4 +1,4 @@
-import { type Device, Stream } from "brooklet";
+import { type Device, type ResultArray, Stream } from "brooklet";
 import { checkArity, checkOptions, demand } from "../../shared/checks.js";
 import { contentsOf, type Saveable, upload } from "../arrays.js";
 import {
@@ -58,7 +58,7 @@ export async function load(gpu: Device, file: Source, options: LoadOptions = {})
 }
 
 /** Writes a .npy file, and gives its bytes. */
-export async function save(file: Target, arr: Saveable, options: SaveOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+export async function save(file: Target, arr: Saveable, options: SaveOptions = {}): Promise<ResultArray<"uint8">> {
   checkArity("save", arguments, 3);
   const { complex } = checkOptions("save", options, { complex: "boolean", gzip: "boolean" });
   const path = targetOf("save", file, ".npy");
@@ -85,7 +85,7 @@ async function saveArchive(name: string, file: Target, arrays: Named, options: S
 }
 
 /** Writes a .npz file, and gives its bytes. The arrays of a list are named `arr_0`, `arr_1` and so on. */
-export async function savez(file: Target, arrays: Named, options: SavezOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+export async function savez(file: Target, arrays: Named, options: SavezOptions = {}): Promise<ResultArray<"uint8">> {
   checkArity("savez", arguments, 3);
   return saveArchive("savez", file, arrays, options, false);
 }
@@ -95,7 +95,7 @@ export async function savezCompressed(
   file: Target,
   arrays: Named,
   options: SavezOptions = {},
-): Promise<Uint8Array<ArrayBuffer>> {
+): Promise<ResultArray<"uint8">> {
   checkArity("savezCompressed", arguments, 3);
   return saveArchive("savezCompressed", file, arrays, options, true);
 }

@@ -1,4 +1,4 @@
-import type { Device, Stream } from "brooklet";
+import type { Device, ResultArray, Stream } from "brooklet";
 import { checkArity, checkOptions, demand, demandWhole } from "../../shared/checks.js";
 import { isFloat } from "../../shared/dtypes.js";
 import { contentsOf, type Saveable, upload } from "../arrays.js";
@@ -49,7 +49,7 @@ export async function writeWav(
   rate: number,
   data: Saveable,
   options: WriteWavOptions = {},
-): Promise<Uint8Array<ArrayBuffer>> {
+): Promise<ResultArray<"uint8">> {
   checkArity("writeWav", arguments, 4);
   const { bits } = checkOptions("writeWav", options, { bits: "number", gzip: "boolean" });
   const path = targetOf("writeWav", file);
