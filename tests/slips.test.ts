@@ -79,6 +79,7 @@ test("over(image.shape) with a gather of the image still runs, and warns once", 
   const meant = () => [
     planes.over(image.shape)(image),
     white.over([4, 4])(),
+    gpu.compile("kernel void k(float2 g[], out float2 r<>) { r = g[0]; }").k.over([3, 2])(gpu.zeros([3, 2])),
     gpu.compile(SOURCE).copy.over([6, 8])(image),
     gpu.compile(SOURCE).copy.over([6, 8, 4])(image, gpu.zeros([6, 8, 4, 4], "uint8")),
   ];

@@ -69,11 +69,12 @@ export function findDomain(
             `. Only an axis of size 1 is repeated; to resize it, use stretch(${formatShape(domain)})`),
       );
     }
-    // A gather may have any shape, so this call is valid. But it is seldom what was meant, so it gets a warning.
-    const hint = role === "gather" && hintFor(slots[slot], shape, over);
+    // A gather may have any shape, so this call is valid. But of a colour image it is seldom meant, so it gets a warning.
+    const hint = role === "gather" && shape?.length === 2 && hintFor(slots[slot], shape, over);
     const { width } = slots[slot];
     if (
       hint &&
+      width > 2 &&
       !warned.has(slots) &&
       slots.some((made, i) => made.role === "output" && made.width === width && !given[i])
     ) {
