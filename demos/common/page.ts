@@ -5,12 +5,12 @@ import type { Figures } from "./demo.ts";
 export interface Feed {
   /**
    * Called before each frame, and before the demo starts, where `isFirst` is true. The result is copied to the worker
-   * and becomes the setting's value, and `undefined` keeps the last one. An `ImageBitmap` in the setting is closed
-   * when it is replaced.
+   * and becomes the setting's value, and `undefined` keeps the last one. The player closes an `ImageBitmap`, so give
+   * a new one each time.
    */
   next(isFirst: boolean): unknown;
   pause?(isPaused: boolean): void;
-  /** Releases the camera, the microphone or the file. */
+  /** Releases the camera, the microphone or the file. It is called once, and nothing is called after it. */
   close(): void;
 }
 
@@ -29,7 +29,7 @@ export interface Host {
   set(key: string, value: unknown): void;
   /**
    * Runs one of the simulation's `actions` between two frames. An argument may be a callback.
-   * It rejects with an `AbortError` if the visitor switches the back end first.
+   * It rejects with an `AbortError` if the visitor switches the back end first, or restarts a demo that is busy with it.
    */
   call<Result>(action: string, ...args: unknown[]): Promise<Result>;
   /** Shows a message just under an element, or with no text clears it. */

@@ -4,10 +4,18 @@ import type { FeedOpener } from "../common/page.ts";
 import type { Widget } from "./controls.ts";
 import { element } from "./dom.ts";
 import { tell } from "./notes.ts";
-import type { Player, Source } from "./player.ts";
+import type { Player } from "./player.ts";
+import type { Source } from "./sources.ts";
 
 /** What the demo is given: its own sample, the visitor's file, or the camera or microphone. */
 export type Use = "sample" | "file" | "live";
+
+/** A larger file is a video, which plays from the disk, or is past its demo's limit. */
+const MOST_COPIED_BYTES = 100 * 2 ** 20;
+
+/** Each back end reads the file again, and a browser refuses to read one that has since been edited or moved. */
+const copyOf = async (file: File): Promise<File> =>
+  file.size > MOST_COPIED_BYTES ? file : new File([await file.arrayBuffer()], file.name, { type: file.type });
 
 export function fileControl(
   name: string,
@@ -20,7 +28,7 @@ export function fileControl(
   const live = opener?.live;
   const input = element("input", { type: "file", name, accept, multiple, ariaLabel: label, onchange: choose });
   const sampleButton = element("button", { id: "sample", hidden: true, onclick: useSample }, "Use the sample");
-  const liveButton = element("button", { id: "live", hidden: !live, onclick: () => (isLive ? useSample() : goLive()) });
+  const liveButton = element("button", { id: "live", hidden: !live, onclick: toggleLive });
   const chooser = element("label", { className: "button" }, multiple ? "Choose files" : "Choose a file", input);
   const field = element(
     "div",
@@ -28,13 +36,16 @@ export function fileControl(
     element("span", {}, `${label}: choose, or drop on the page`),
     element("div", { className: "row" }, chooser, liveButton, sampleButton),
   );
-  let isLive = false;
+  let use: Use = "sample";
   /** Counts the visitor's requests, so that one which is slow to open cannot undo a later one. */
   let requests = 0;
+  /** The request that is opening the camera or microphone, which is on before the demo has started with it. */
+  let liveRequest: number | undefined;
+  const isLive = (): boolean => use === "live" || liveRequest === requests;
 
-  function showUse(use: Use): void {
-    isLive = use === "live";
-    liveButton.textContent = live ? `${isLive ? "Stop" : "Use"} the ${live.name}` : "";
+  function showUse(next: Use = use): void {
+    use = next;
+    liveButton.textContent = live ? `${isLive() ? "Stop" : "Use"} the ${live.name}` : "";
     sampleButton.hidden = use !== "file";
     onUse(use);
   }
@@ -42,6 +53,7 @@ export function fileControl(
   /** Gives whether the demo now uses the source. */
   async function take(failure: string, open: () => Promise<Source>): Promise<boolean> {
     const request = ++requests;
+    showUse();
     tell(field);
     try {
       const source = await open();
@@ -57,7 +69,10 @@ export function fileControl(
     const files = [...(chosen ?? [])].slice(0, multiple ? undefined : 1);
     if (files.length === 0) return;
     const names = files.map((file) => file.name).join(" and ");
-    const open = async () => (opener ? { feed: await opener.file(files) } : { files });
+    async function open(): Promise<Source> {
+      const copies = await Promise.all(files.map(copyOf));
+      return opener ? { feed: await opener.file(copies) } : { files: copies };
+    }
     if (!(await take(`Cannot read ${names}`, open))) return;
     showUse("file");
     tell(field, `Loaded ${names}`, "success");
@@ -69,9 +84,13 @@ export function fileControl(
     input.value = "";
   }
 
-  async function goLive(): Promise<void> {
-    if (live && (await take(`Cannot use the ${live.name}`, async () => ({ feed: await live.open() })))) showUse("live");
-    if (field.offsetParent === null) onHide();
+  async function toggleLive(): Promise<void> {
+    if (!live || isLive()) return useSample();
+    const request = requests + 1;
+    liveRequest = request;
+    const isTaken = await take(`Cannot use the ${live.name}`, async () => ({ feed: await live.open() }));
+    if (liveRequest === request) liveRequest = undefined;
+    showUse(isTaken ? "live" : use);
   }
 
   function useSample(): void {
@@ -83,7 +102,7 @@ export function fileControl(
 
   /** The stop button is about to be out of reach. */
   function onHide(): void {
-    if (isLive) useSample();
+    if (isLive()) useSample();
   }
 
   addEventListener("dragover", (event) => event.preventDefault());

@@ -1,25 +1,17 @@
 // Drives a demo's worker. One loop does everything in turn, so a change never meets a frame half done.
 import { proxy } from "comlink";
 import type { Controls, Progress, Settings } from "../common/demo.ts";
-import type { Feed } from "../common/page.ts";
 import type { Gesture } from "./pointer.ts";
+import { release } from "./release.ts";
 import { Session } from "./session.ts";
-import type { Description, Input, Started, Status } from "./worker.ts";
+import { isOwn, type Source, Sources } from "./sources.ts";
+import type { Description, Started, Status } from "./worker.ts";
 
 const STATUS_MS = 400;
 /** The frame time on show is the median of this many. */
 const TIMED_FRAMES = 15;
 /** A context that is lost this often with no picture between is not opened again. */
 const MOST_LOSSES = 3;
-
-/** Where a setting's value comes from. */
-export type Source = Input & { feed?: Feed };
-
-interface Change {
-  source: Source;
-  resolve(wasApplied: boolean): void;
-  reject(error: Error): void;
-}
 
 export interface PlayerView {
   /** Called once, before the demo starts. Gives the settings to start with. */
@@ -33,26 +25,24 @@ export interface PlayerView {
   onError(error: Error): void;
 }
 
-/** Whether an error is the end of the worker or its context, rather than the fault of one request. */
-const isInterruption = ({ name }: Error): boolean => name === "AbortError" || name === "DeviceLostError";
-
 export class Player {
   readonly #name: string;
   readonly #view: PlayerView;
   /** A key of `BACKENDS`. With none, the best is taken. */
   #backend?: string;
-  #session?: Session;
+  #session!: Session;
   #controls?: Controls;
-  /** What the worker has accepted, to be given again to the next one. */
-  readonly #sources = new Map<string, Source>();
-  readonly #changes = new Map<string, Change>();
+  readonly #sources = new Sources();
   readonly #calls: ((session: Session) => Promise<void>)[] = [];
   readonly #gestures: Gesture[] = [];
   #isPaused = false;
+  #needsSession = true;
   #needsStart = true;
   #needsFrame = true;
-  /** After an error it waits for a change. */
+  /** After an error it waits for the visitor to change something. */
   #hasFailed = false;
+  /** Whether they have done so since this turn began. */
+  #hasNews = false;
   #losses = 0;
   #times: number[] = [];
   #statusDue = 0;
@@ -69,38 +59,31 @@ export class Player {
 
   set isPaused(isPaused: boolean) {
     this.#isPaused = isPaused;
-    for (const { feed } of this.#sources.values()) feed?.pause?.(isPaused);
+    this.#sources.pause(isPaused);
   }
 
   switchTo(backend: string): void {
     this.#backend = backend;
-    const session = this.#session;
-    session?.end();
-    // These were meant for the old back end, and the ended session rejects them.
-    if (session) for (const call of this.#calls.splice(0)) call(session);
-    this.restart();
+    this.#abandonSession();
+    this.#wake();
   }
 
   restart(): void {
+    if (this.#session.isStuck) this.#abandonSession();
     this.#needsStart = true;
-    this.#hasFailed = false;
-    this.#losses = 0;
+    this.#wake();
   }
 
   /** Gives false if a later change of the same setting came first, and rejects if the demo refuses this one. */
   change(key: string, source: Source): Promise<boolean> {
-    const overtaken = this.#changes.get(key);
-    overtaken?.source.feed?.close();
-    overtaken?.resolve(false);
-    if (this.#hasFailed) this.restart();
-    return new Promise((resolve, reject) => this.#changes.set(key, { source, resolve, reject }));
+    this.#wake();
+    return this.#sources.change(key, source);
   }
 
-  /** Closes a setting's feed at once, however busy the worker is, and goes back to the default. */
+  /** Closes a setting's feeds at once, however busy the worker is, and goes back to the default. */
   reset(key: string): Promise<boolean> {
-    this.#sources.get(key)?.feed?.close();
-    this.#sources.delete(key);
-    return this.change(key, {});
+    this.#wake();
+    return this.#sources.reset(key);
   }
 
   gesture(gesture: Gesture): void {
@@ -115,95 +98,99 @@ export class Player {
     });
   }
 
+  /** Call this before any other method. */
   async run(): Promise<never> {
     for (;;) {
-      try {
-        if (!this.#hasFailed) await this.#turn();
-      } catch (error) {
-        this.#recover(error as Error);
-      }
-      while (this.#session && (this.#hasFailed || !this.#session.hasEnded) && this.#calls.length > 0)
+      if (!this.#hasFailed) await this.#turn().catch((error) => this.#recover(error));
+      this.#view.onProgress();
+      // Calls wait for a new session if one is coming. Otherwise an ended session rejects them.
+      while (this.#calls.length > 0 && (this.#hasFailed || !this.#needsSession))
         await this.#calls.shift()?.(this.#session);
       await new Promise(requestAnimationFrame);
     }
   }
 
+  #wake(): void {
+    this.#hasFailed = false;
+    this.#hasNews = true;
+    this.#losses = 0;
+  }
+
+  #abandonSession(): void {
+    this.#session.end();
+    this.#needsSession = true;
+    // These were meant for the ended session, which rejects them.
+    for (const call of this.#calls.splice(0)) call(this.#session);
+  }
+
   #recover(error: Error): void {
-    if (error.name === "AbortError" && this.#session?.hasEnded) return;
-    if (error.name === "DeviceLostError") {
-      this.#session?.end(error);
-      if (++this.#losses < MOST_LOSSES) return;
-    }
-    this.#hasFailed = true;
-    this.#view.onProgress();
+    // The visitor has abandoned the session, which is what cut the turn short.
+    if (this.#needsSession) return;
+    const isLost = error.name === "DeviceLostError";
+    if (isLost) this.#session.end(error);
+    this.#needsSession = this.#session.hasEnded;
+    this.#needsStart = true;
+    if (isLost && ++this.#losses < MOST_LOSSES) return;
+    this.#hasFailed = !this.#hasNews;
+    if (this.#hasFailed) this.#sources.refuseOwn(error);
     this.#view.onError(error);
   }
 
   async #turn(): Promise<void> {
-    const session = this.#session?.hasEnded === false ? this.#session : await this.#open();
-    for (const [key, change] of [...this.#changes]) await this.#apply(session, key, change);
+    this.#hasNews = false;
+    if (this.#needsSession) await this.#open();
+    await this.#sources.sendChanges((key, source) => this.#apply(key, source));
     if (this.#needsStart) {
       this.#view.onProgress("Starting…");
-      this.#started(await session.ask((runner) => runner.start()));
+      this.#started(await this.#session.ask((runner) => runner.start()));
     }
-    if (!this.#isPaused || this.#needsFrame || this.#gestures.length > 0) await this.#draw(session);
+    if (!this.#isPaused || this.#needsFrame || this.#gestures.length > 0) await this.#draw();
   }
 
-  async #open(): Promise<Session> {
+  async #open(): Promise<void> {
     const session = new Session();
     this.#session = session;
+    this.#needsSession = false;
     this.#needsStart = true;
     this.#view.onProgress("Loading…");
     try {
       const progress: Progress = (text, fraction) => this.#view.onProgress(text, fraction);
       const description = await session.ask((runner) => runner.load(this.#name, proxy(progress)));
       if (!this.#controls) {
-        for (const [key, value] of Object.entries(await this.#view.onLoad(description)))
-          this.#sources.set(key, { value });
+        const settings = await this.#view.onLoad(description);
+        for (const [key, value] of Object.entries(settings)) this.#sources.accepted.set(key, { value });
         this.#controls = description.controls;
       }
       const { backend, label } = await session.ask((runner) => runner.open(this.#backend));
       this.#view.onOpen(backend, label);
-      for (const [key, source] of this.#sources) await this.#send(session, key, source, false);
-      return session;
+      for (const [key, source] of this.#sources.accepted) await this.#send(key, source, false);
     } catch (error) {
       session.end(error as Error);
       throw error;
     }
   }
 
-  async #send(session: Session, key: string, { value, files, feed }: Source, restarts: boolean): Promise<void> {
+  /** Gives the demo's refusal of a change, if it refuses. */
+  async #apply(key: string, source: Source): Promise<Error | undefined> {
+    // A plain value can wait for a start that is due, but only starting shows whether a file will do.
+    const restarts = this.#controls?.[key].restarts === true && (!this.#needsStart || isOwn(source));
+    try {
+      await this.#send(key, source, restarts);
+      this.#needsFrame = true;
+      return undefined;
+    } catch (error) {
+      if (this.#session.hasEnded || (error as Error).name === "DeviceLostError") throw error;
+      return error as Error;
+    }
+  }
+
+  async #send(key: string, { value, files, feed }: Source, restarts: boolean): Promise<void> {
     if (files) this.#view.onProgress(`Reading ${files.map(({ name }) => name).join(" and ")}…`);
     else if (restarts) this.#view.onProgress("Starting…");
     const input = feed ? { value: await feed.next(true) } : { value, files };
-    const started = await session.ask((runner) => runner.change(key, input, restarts));
+    const answer = this.#session.ask((runner) => runner.change(key, input, restarts));
+    const started = await answer.finally(() => release(input.value));
     if (started) this.#started(started);
-  }
-
-  async #apply(session: Session, key: string, change: Change): Promise<void> {
-    if (this.#changes.get(key) !== change) return;
-    this.#changes.delete(key);
-    const { source, resolve, reject } = change;
-    try {
-      // With no simulation running there is nothing to fall back on, so all changes go in before the next start.
-      await this.#send(session, key, source, !this.#needsStart && this.#controls?.[key].restarts === true);
-      this.#sources.get(key)?.feed?.close();
-      this.#sources.set(key, source);
-      source.feed?.pause?.(this.#isPaused);
-      this.#needsFrame = true;
-      resolve(true);
-    } catch (caught) {
-      const error = caught as Error;
-      const isRetried = isInterruption(error) && !this.#changes.has(key);
-      if (isRetried) this.#changes.set(key, change);
-      else source.feed?.close();
-      if (!isInterruption(error)) {
-        this.#view.onProgress();
-        return reject(error);
-      }
-      if (!isRetried) resolve(false);
-      throw error;
-    }
   }
 
   #started(started: Started): void {
@@ -213,26 +200,26 @@ export class Player {
     this.#view.onStart(started);
   }
 
-  async #draw(session: Session): Promise<void> {
+  async #draw(): Promise<void> {
     const isChanged = this.#needsFrame;
     if (isChanged) this.#view.onProgress("Compiling and drawing…");
     const fed: Settings = {};
-    for (const [key, { feed }] of this.#sources) {
+    for (const [key, { feed }] of this.#sources.accepted) {
       const value = await feed?.next(false);
       if (value !== undefined) fed[key] = value;
     }
     const gestures = this.#gestures.splice(0);
-    const { picture, ms } = await session.ask((runner) => runner.frame(fed, gestures));
+    const answer = this.#session.ask((runner) => runner.frame(fed, gestures));
+    const { picture, ms } = await answer.finally(() => Object.values(fed).forEach(release));
     this.#needsFrame = false;
     this.#losses = 0;
     this.#times = [...this.#times, ms].slice(-TIMED_FRAMES);
     this.#view.onPicture(picture);
     const isAsked = isChanged || this.#isPaused || gestures.some(({ kind }) => kind === "click");
     if (isAsked || performance.now() >= this.#statusDue) {
-      const status = await session.ask((runner) => runner.status());
+      const status = await this.#session.ask((runner) => runner.status());
       this.#statusDue = performance.now() + STATUS_MS;
       this.#view.onStatus(status, this.#times.toSorted((a, b) => a - b)[this.#times.length >> 1]);
     }
-    this.#view.onProgress();
   }
 }

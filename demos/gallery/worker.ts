@@ -5,6 +5,7 @@ import type { Control, Demo, Progress, Settings, Simulation } from "../common/de
 import { stop } from "../common/device.ts";
 import { loadDemo } from "./load.ts";
 import type { Gesture } from "./pointer.ts";
+import { release } from "./release.ts";
 import { BACKENDS, begin, settingsOf } from "./start.ts";
 
 /** A setting's new value: as it is, or as files to read. With neither, it is the demo's default. */
@@ -18,10 +19,6 @@ export type Status = Awaited<ReturnType<Runner["status"]>>;
 /** A function cannot be sent to the page, and a file's default value is of no use there. */
 const describe = ({ read, ...control }: Control): Control =>
   control.accept === undefined ? control : { ...control, value: undefined };
-
-function release(value: unknown): void {
-  if (value instanceof ImageBitmap) value.close();
-}
 
 export class Runner {
   #demo!: Demo;
@@ -67,6 +64,7 @@ export class Runner {
       release(old);
       return started;
     } catch (error) {
+      release(this.#settings[key]);
       this.#settings[key] = old;
       throw error;
     }

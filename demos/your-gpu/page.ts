@@ -7,6 +7,9 @@ import type { Findings } from "./measure.ts";
 import { errorsIn, type Results, reportOn, ulpsOf } from "./report.ts";
 import "./your-gpu.css";
 
+/** What the demo itself does, as the report's errors name it. */
+const CHECKING = "Check the functions";
+
 export const mount: Page["mount"] = ({ below }, host) => {
   let results: Results = { errors: {} };
   const device = element("dl", { className: "wide" });
@@ -80,6 +83,9 @@ export const mount: Page["mount"] = ({ below }, host) => {
       for (const test of tests) host.tell(test.children[0]);
       show();
     },
+    onStart() {
+      delete results.errors[CHECKING];
+    },
     async onFigures() {
       const into = results;
       // The player reports why a back end has stopped.
@@ -87,7 +93,7 @@ export const mount: Page["mount"] = ({ below }, host) => {
       show();
     },
     onError({ name, message }) {
-      results.errors["Check the functions"] = `${name}: ${message}`;
+      results.errors[CHECKING] = `${name}: ${message}`;
       show();
     },
   };

@@ -1,6 +1,7 @@
 // What the tests of the demos' pages do as a visitor would.
 
 export const textOf = (page, selector) => page.$eval(selector, ({ textContent }) => textContent);
+export const choose = async (page, ...paths) => (await page.$("[type=file]")).uploadFile(...paths);
 export const pictureOf = (page) => page.$eval("#picture", (canvas) => canvas.toDataURL());
 
 export async function seeChange(page, cause = () => {}) {

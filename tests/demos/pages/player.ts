@@ -1,11 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, scratchFolders } from "../../support/process.ts";
-import { inWorkers, pictureOf, seeChange, seeNote, textOf } from "../visitor.ts";
+import { scratchFolders } from "../../support/process.ts";
+import { choose, inWorkers, pictureOf, seeChange, seeNote, textOf } from "../visitor.ts";
 
 const folderWith = scratchFolders();
-const choose = async (page, ...paths) => (await page.$("[type=file]")).uploadFile(...paths);
 const notesOf = (page) => page.$$eval(".note", (notes) => notes.map(({ textContent }) => textContent));
 const framesPass = (page, count) =>
   page.evaluate(async (count) => {
@@ -38,6 +37,13 @@ export default (site) => {
     expect(await seeNote(page, "Loaded <b>Flat.OBJ")).toMatchObject({ kind: "success" });
     expect(await notesOf(page)).toHaveLength(1);
     const isFlat = () => [...document.querySelectorAll("#figures div")].some((row) => row.textContent === "Triangles1");
+    await page.waitForFunction(isFlat);
+    // The next back end gets the file as it was chosen.
+    writeFileSync(path, "edited since");
+    await page.click("[name=backend][value=rgba8]");
+    await page.click("[name=backend][value=cpu]");
+    await page.waitForFunction(() => progress.hidden && location.search.includes("cpu"));
+    await seeChange(page);
     await page.waitForFunction(isFlat);
     await page.click("#sample");
     await page.waitForFunction(`!(${isFlat})()`);
@@ -119,16 +125,25 @@ export default (site) => {
     await page.close();
   });
 
-  test("files with which a demo cannot start are refused, and it goes on as it was", async () => {
-    const { page, problems, shows } = await site.open("demo.html?name=panorama&backend=cpu");
-    await shows("#figures", "Error");
-    await choose(
-      page,
-      ...["demos/jobs/data/raccoon-left.jpg", "tests/reference/photos/camera.jpg"].map((path) => join(ROOT, path)),
-    );
-    expect(await seeNote(page, "do not seem to overlap")).toMatchObject({ kind: "error", beside: "file" });
-    await seeChange(page, async () => (await page.$("[name=turn]")).press("End"));
-    expect(problems).toEqual([]);
+  test("a camera can be stopped while it is still opening", async () => {
+    const slowCamera = () => {
+      globalThis.camera = document.createElement("canvas").captureStream();
+      navigator.mediaDevices.getUserMedia = () =>
+        new Promise((resolve) => {
+          globalThis.allow = () => resolve(camera);
+        });
+      HTMLMediaElement.prototype.play = async function () {
+        Object.defineProperty(this, "videoWidth", { value: 1 });
+      };
+    };
+    const { page, problems, shows } = await site.open("demo.html?name=vision&backend=cpu", slowCamera);
+    await shows("#controls", "Use the camera");
+    await page.click("#live");
+    expect(await textOf(page, "#live")).toBe("Stop the camera");
+    await page.click("#live");
+    await page.evaluate(() => allow());
+    await page.waitForFunction(() => camera.getTracks()[0].readyState === "ended");
+    expect([await textOf(page, "#live"), ...problems, ...(await notesOf(page))]).toEqual(["Use the camera"]);
     await page.close();
   });
 };
