@@ -19,7 +19,7 @@ export interface Fault {
 }
 
 function pictureOf(gpu: Device, source: string): Kernel {
-  const { picture } = gpu.compile(source, { file: "kernel", precision: "fast" });
+  const { picture } = gpu.compile(source, { file: "kernel" });
   const kinds = picture?.parameters.map(({ role, type }) => `${role} ${type}`).join();
   if (kinds === "input float2,constant float,constant float2,output float3") return picture;
   throw new Error(`The source needs a kernel void ${SIGNATURE}`);

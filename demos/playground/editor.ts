@@ -14,32 +14,32 @@ const COLOURS = HighlightStyle.define([
 
 export interface Editor {
   text(): string;
-  /** The visitor can undo this, and `onEdit` does not hear of it. */
-  replace(text: string): void;
+  /** Starts afresh with this text. It is no edit, and Undo stops here. */
+  open(text: string): void;
   underline(places: Fault["places"]): void;
 }
 
-export function editorIn(parent: HTMLElement, doc: string, onEdit: () => void): Editor {
-  const view = new EditorView({
-    parent,
-    doc,
-    extensions: [
-      basicSetup,
-      cpp(),
-      syntaxHighlighting(COLOURS),
-      lintGutter(),
-      EditorView.lineWrapping,
-      EditorView.theme({}, { dark: true }),
-      EditorView.contentAttributes.of({ "aria-label": "Kernel source" }),
-      EditorView.updateListener.of(({ docChanged, transactions }) => {
-        if (docChanged && !transactions.some((change) => change.isUserEvent("replace"))) onEdit();
-      }),
-    ],
-  });
+/** `onEdit` is given the text as it was before the edit. */
+export function editorIn(parent: HTMLElement, onEdit: (before: string) => void): Editor {
+  const extensions = [
+    basicSetup,
+    cpp(),
+    syntaxHighlighting(COLOURS),
+    lintGutter(),
+    EditorView.lineWrapping,
+    EditorView.theme({}, { dark: true }),
+    EditorView.contentAttributes.of({ "aria-label": "Kernel source" }),
+    EditorView.updateListener.of(({ docChanged, startState }) => {
+      if (docChanged) onEdit(startState.doc.toString());
+    }),
+  ];
+  let view = new EditorView({ parent });
   return {
     text: () => view.state.doc.toString(),
-    replace: (insert) =>
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, userEvent: "replace" }),
+    open(doc) {
+      view.destroy();
+      view = new EditorView({ parent, doc, extensions });
+    },
     underline(places) {
       const { doc } = view.state;
       const marks = places.map(({ line, column, reason }) => {

@@ -2,7 +2,8 @@
 import type { Host, Page, Panel } from "../common/page.ts";
 import { element } from "../gallery/dom.ts";
 import type { Fault } from "./demo.ts";
-import { linkTo, savedKernel, saveKernel } from "./draft.ts";
+import { goTo, linkTo, saveDraft, savedKernel } from "./draft.ts";
+import { listDrafts } from "./draft-list.ts";
 import { editorIn } from "./editor.ts";
 import "./playground.css";
 
@@ -21,12 +22,14 @@ export const mount: Page["mount"] = ({ below, side }, host: Host): Panel => {
     "Copy a link",
   );
   const reset = element("button", { id: "reset", onclick: useSample }, "Go back to the sample");
-  side.append(frame, errors, element("div", { className: "row" }, share, reset));
+  const earlier = element("select", { id: "drafts", ariaLabel: "Your earlier kernels" });
+  side.append(frame, errors, element("div", { className: "row" }, share, reset, earlier));
   below.append(shaders);
 
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const editor = editorIn(frame, savedKernel() ?? sample, () => {
-    saveKernel(editor.text());
+  const editor = editorIn(frame, (before) => {
+    saveDraft(editor.text(), before);
+    linkTo(editor.text());
     clearTimeout(timer);
     timer = setTimeout(run, PAUSE_MS);
   });
@@ -50,19 +53,26 @@ export const mount: Page["mount"] = ({ below, side }, host: Host): Panel => {
 
   function run(): void {
     host.set("source", editor.text());
+    listDrafts(earlier, editor.text());
     check();
   }
 
   function useSample(): void {
-    editor.replace(sample);
-    saveKernel(sample);
+    // As the latest draft, it is what the next visit opens.
+    saveDraft(sample);
+    goTo(sample);
+  }
+
+  function open(): void {
+    const saved = savedKernel();
+    editor.open(saved ?? sample);
+    // Back and reload must give this draft, even once another is the latest.
+    if (saved !== undefined) linkTo(saved);
     run();
   }
 
-  addEventListener("hashchange", () => {
-    editor.replace(savedKernel() ?? sample);
-    run();
-  });
-  host.set("source", editor.text());
+  addEventListener("hashchange", open);
+  addEventListener("storage", () => listDrafts(earlier, editor.text()));
+  open();
   return { onStart: check };
 };

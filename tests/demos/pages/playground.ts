@@ -11,6 +11,14 @@ const seeColour = (page, colour) =>
     colour,
   );
 
+async function replaceText(page, text) {
+  await page.focus(".cm-content");
+  await page.keyboard.down("Control");
+  await page.keyboard.press("a");
+  await page.keyboard.up("Control");
+  await page.keyboard.sendCharacter(text);
+}
+
 export default (site) => {
   test("a link runs nothing but its kernel, errors are shown as one types, and another link replaces it", async () => {
     const kernel = `${kernelOf("colour.g = 1;")} // </pre><img src=x onerror="globalThis.ran=1">`;
@@ -44,15 +52,12 @@ export default (site) => {
   });
 
   test("the visitor's kernel is kept over a reload and a new visit, and the GLSL is what WebGL1 runs", async () => {
-    const kernel = kernelOf("colour.r = 1; colour.g = time < -12345 ? 1 : 0;");
+    // Only the default precision, which links have always had, gets so large a sine right.
+    const kernel = kernelOf(`colour.r = abs(sin(time < -12345 ? 0 : 1e12) - ${Math.sin(Math.fround(1e12))}) < 1e-4;`);
     const { page, problems, shows } = await site.open("demo.html?name=playground&backend=cpu");
     const address = page.url();
     await shows("#figures", "cpu");
-    await page.focus(".cm-content");
-    await page.keyboard.down("Control");
-    await page.keyboard.press("a");
-    await page.keyboard.up("Control");
-    await page.keyboard.sendCharacter(kernel);
+    await replaceText(page, kernel);
     await seeColour(page, "255,0,0,255");
     expect(page.url()).toBe(address + hashOf(kernel));
     await page.reload();
@@ -64,8 +69,40 @@ export default (site) => {
     expect(await textOf(page, "#glsl")).toMatch(/gl_Frag(Color|Data)/);
     expect(await textOf(page, "#glsl")).not.toContain("#version 300");
     expect(await textOf(page, "#source")).toBe(kernel);
+    await page.evaluate(() => localStorage.clear());
+    expect(problems).toEqual([]);
+    await page.close();
+  });
+
+  test("neither editing a link's kernel nor going back to the sample loses the visitor's own", async () => {
+    const [own, linked, edited] = ["own", "linked", "edited"].map((name) => `${kernelOf("")} // ${name}`);
+    const { page, problems, shows } = await site.open("demo.html?name=playground&backend=cpu");
+    const address = page.url();
+    const see = (kernel) => shows("#source", kernel);
+    const earlier = () => page.$$eval("#drafts :enabled", (options) => options.map(({ value }) => value));
+    await see("Julia");
+    await replaceText(page, "// half done");
+    await replaceText(page, own);
+    await see(own);
+    await page.goto(address);
+    await see(own);
+    await page.evaluate((hash) => location.assign(hash), hashOf(linked));
+    await see(linked);
+    await replaceText(page, edited);
+    await see(edited);
+    expect(await earlier()).toEqual([own]);
+    await page.evaluate(() => history.back());
+    await see(own);
+
     await page.click("#reset");
-    await shows("#source", "Julia");
+    await see("Julia");
+    await page.evaluate(() => history.back());
+    await see(own);
+    await page.goto(address);
+    await page.waitForSelector("#drafts:not([hidden])");
+    expect(await earlier()).toEqual([edited, own]);
+    await page.select("#drafts", own);
+    await see(own);
     await page.evaluate(() => localStorage.clear());
     expect(problems).toEqual([]);
     await page.close();
