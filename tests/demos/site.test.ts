@@ -30,11 +30,10 @@ test("the gallery has a thumbnail and a link for each demo", async () => {
   await page.close();
 });
 
-test.each(Object.keys(DEMOS))("%s runs, and answers its controls", async (name) => {
-  // These take long to compile for a GPU, on which other tests run their kernels.
-  const backend = ["vision", "panorama", "graph", "collisions"].includes(name) ? "cpu" : "webgl2";
-  const { page, problems, shows } = await site.open(`demo.html?name=${name}&backend=${backend}`);
-  await shows("#figures", backend);
+// The other demos either take long to compile for a GPU, on which other tests run their kernels, or use one in pages/.
+test.each(["fluid", "protein", "raytracer", "signals"])("%s runs on WebGL2, and answers its controls", async (name) => {
+  const { page, problems, shows } = await site.open(`demo.html?name=${name}&backend=webgl2`);
+  await shows("#figures", "webgl2");
   await shows("#source", "kernel void");
   await seeChange(page, async () => {
     await page.focus("#picture");
