@@ -1,5 +1,6 @@
 // Keeps the sound's time, and adds the button that lets the visitor hear it.
 import type { Feed, Page } from "../common/page.ts";
+import { byId, element } from "../gallery/dom.ts";
 import { openFile, openMicrophone } from "./inputs.ts";
 import { Speakers } from "./speakers.ts";
 
@@ -24,9 +25,10 @@ async function openMuted(): Promise<Feed> {
 
 export const feeds: Page["feeds"] = { sound: { file: openFile, live: { name: "microphone", open: openMuted } } };
 
-export const mount: Page["mount"] = ({ below }, host) => {
-  const button = Object.assign(document.createElement("button"), { id: "listen", hidden: true });
-  below.append(button);
+export const mount: Page["mount"] = (_places, host) => {
+  const button = element("button", { id: "listen" });
+  const row = element("div", { hidden: true }, button);
+  byId("controls").append(row);
   let speakers: Speakers | undefined;
   let isListening = false;
   let isPaused = false;
@@ -36,9 +38,9 @@ export const mount: Page["mount"] = ({ below }, host) => {
   const now = () => seconds + (isPaused ? 0 : (performance.now() - since) / 1000);
 
   function update(): void {
-    button.hidden = host.settings.view !== "sound";
+    row.hidden = host.settings.view !== "sound";
     button.disabled = isMicrophone;
-    if (button.hidden || button.disabled) isListening = false;
+    if (row.hidden || button.disabled) isListening = false;
     button.textContent = isListening ? "Stop listening" : "Hear the filtered sound";
     if (isMicrophone) button.textContent = "Muted, so the microphone cannot howl";
     speakers?.close();
@@ -47,7 +49,10 @@ export const mount: Page["mount"] = ({ below }, host) => {
 
   /** A request that a change of view or of back end has overtaken is no failure. */
   function report(error: Error): void {
-    if (error.name !== "AbortError" && !button.hidden && speakers) host.tell(button, error.message, "error");
+    if (error.name === "AbortError" || row.hidden || !speakers) return;
+    host.tell(button, error.message, "error");
+    isListening = false;
+    update();
   }
 
   button.onclick = () => {
@@ -62,7 +67,7 @@ export const mount: Page["mount"] = ({ below }, host) => {
       update();
     },
     onFrame() {
-      if (button.hidden) return;
+      if (row.hidden) return;
       if (button.disabled !== isMicrophone) update();
       speakers?.fill(now()).catch(report);
       host.call("seek", now()).catch(report);

@@ -12,6 +12,9 @@ const FADE = 128;
 const LEAST_LEAD = 4 * BLOCK;
 const MOST_LEAD = 16 * BLOCK;
 
+/** With no sound device, Firefox reports no error: its clock just never starts. */
+const START_MS = 5000;
+
 function bufferOf(channels: Float32Array<ArrayBuffer>[]): AudioBuffer {
   const { length } = channels[0];
   const buffer = new AudioBuffer({ length, numberOfChannels: channels.length, sampleRate: RATE });
@@ -29,6 +32,7 @@ export class Speakers {
   readonly #context = new AudioContext({ sampleRate: RATE });
   readonly #volume = new GainNode(this.#context);
   readonly #supply: Supply;
+  readonly #openedAt = performance.now();
   /** The sample of the sound that falls at the context's time 0. */
   #origin?: number;
   /** Where the next piece starts. */
@@ -46,6 +50,8 @@ export class Speakers {
   /** Queues what is soon due. Call it often, with the time that the sound has reached. */
   async fill(seconds: number): Promise<void> {
     const context = this.#context;
+    if (context.state === "suspended" && context.currentTime === 0 && performance.now() > this.#openedAt + START_MS)
+      throw new Error("The browser cannot play sound. Check that speakers or headphones are connected.");
     if (this.#isBusy || context.currentTime === 0) return;
     this.#origin ??= Math.round((seconds - context.currentTime) * RATE);
     const now = this.#origin + Math.round(context.currentTime * RATE);

@@ -20,6 +20,13 @@ function fakeAudio() {
   };
 }
 
+/** As in Firefox with no sound device, audio never starts. The page's clock runs fast, to cut the wait short. */
+function removeSpeakers() {
+  Object.defineProperties(AudioContext.prototype, { state: { value: "suspended" }, currentTime: { value: 0 } });
+  const now = performance.now.bind(performance);
+  performance.now = () => 50 * now();
+}
+
 const labelsOf = (page) =>
   page.$$eval("#labels span", (all) =>
     all.map(({ textContent, style }) => ({
@@ -52,7 +59,10 @@ export default (site) => {
   test("it plots and plays a stereo file, mutes and releases the microphone, and hides both from the radar", async () => {
     const { page, problems, shows } = await site.open("demo.html?name=signals&backend=cpu&cutoff=5000", fakeAudio);
     const folder = folderWith();
+    await page.setViewport({ width: 1366, height: 660 });
     await shows("#labels", "8 kHz");
+    for (const id of ["#listen", "#hint"])
+      expect(await page.$eval(id, (one) => one.getBoundingClientRect().bottom)).toBeLessThan(660);
     await choose(page, folder, "bad.wav", "no");
     await shows("#controls", "Cannot read bad.wav: it is damaged");
     await choose(page, folder, "right.wav", await wavOf(10, (t) => [0, tone(2000, t) + tone(7000, t)]));
@@ -92,6 +102,11 @@ export default (site) => {
     await page.click("#live");
     await shows("#listen", "Hear");
     expect(await page.evaluate(() => microphone.getTracks()[0].readyState)).toBe("ended");
+
+    await page.evaluate(removeSpeakers);
+    await page.click("#listen");
+    await shows("#controls", "The browser cannot play sound");
+    await shows("#listen", "Hear");
     expect(problems).toEqual([]);
     await page.close();
   });
