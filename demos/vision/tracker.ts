@@ -37,6 +37,7 @@ export function createTracker(gpu: Device, shape: number[], count: number) {
     points.write(padded);
     behind.write(padded);
     isFollowed.write(gpu.arange(count).lt(found).compute());
+    before.write(grey);
     framesLeft = RENEWAL;
   }
 
@@ -51,8 +52,9 @@ export function createTracker(gpu: Device, shape: number[], count: number) {
   return {
     state,
     step(grey: Grey): void {
-      if (framesLeft > 0) advance(grey);
-      else renew(grey);
+      if (framesLeft === 0) renew(grey);
+      // New points do not move, but this has the first frame compile every kernel, while the page still shows progress.
+      advance(grey);
       before.write(grey);
     },
     reset(): void {
