@@ -43,11 +43,11 @@ export function register(first: Stream<"uint8">, second: Stream<"uint8">) {
   const inliers = new Set(pairs.filter((_, i) => mask[i]).map(([point]) => point)).size;
   if (inliers < LEAST_INLIERS)
     throw new Error(
-      `The photographs do not seem to overlap: only ${inliers} of their corners agree, and ${LEAST_INLIERS} are needed. Take both from one spot, with a third of the view in common.`,
+      `the photographs do not seem to overlap: only ${inliers} of their corners agree, and ${LEAST_INLIERS} are needed. Take both from one spot, with a third of the view in common.`,
     );
   const [x, y, w] = homography[2];
   if (cornersOf(second).some((corner) => x * corner[0] + y * corner[1] + w <= 0))
-    throw new Error("The photographs span too wide an angle for one flat picture.");
+    throw new Error("the photographs span too wide an angle for one flat picture.");
   return { homography, pairs, mask, inliers };
 }
 
