@@ -19,7 +19,7 @@ gpu.trace((x) => (stray = x))([1]);
 const OPERATOR = /JavaScript's operators and Math cannot take it; write x\.add\(y\)/;
 const UNUSED = /never used\. JavaScript's if.*write t\.if/;
 const ESCAPED = /made inside a t\.if or a loop.*t\.var/;
-const INDEX = /write a\.at\(i\) for a\[i\], t\.shape\(a\)\.x for a\.length.*t\.stream\(a\)\.at\(i\)/;
+const INDEX = /write a\.at\(i\) for a\[i\], a\.set\(i, x\).*t\.shape\(a\)\.x for a\.length.*t\.stream\(a\)\.at\(i\)/;
 const THREAD = /no this\.thread; write t\.position\(\)\.x.*brooklet\/gpu\.js/;
 const nothing = () => {};
 
@@ -61,6 +61,9 @@ const MISTAKES = {
   "the length of a scalar": [(p) => p.length(), /needs a vector/],
   "a[i]": [(x) => x[t.position().x], INDEX],
   "a[5], which would be NaN": [(x) => x.add(x[5] * 2), INDEX],
+  "a[0] = x, which would be left out": [(x) => (t.array([0, 0])[0] = x), INDEX],
+  "v[0] = x for a vector": [(x) => (t.var(t.float2(0))[0] = x), INDEX],
+  "a[1] of a t.array": [(x) => x.add(t.array([1, 2])[1] * 2), INDEX],
   "an index into an outside stream": [(_) => outside[t.position().x], INDEX],
   "an index into a plain array": [(x) => [1, 2][t.int(x)] * 2, INDEX],
   "a loop up to a.length": [(x) => (0 < x.length ? 1 : 2), INDEX],

@@ -11,6 +11,7 @@ import {
   fitting,
   input,
   literal,
+  NO_INDEX,
   operandOf,
   type Recording,
   requireOpen,
@@ -86,7 +87,7 @@ const array: Recording = (r, items) => {
   };
   const at: Recording = (now, index) => valueFor(r, r.declare(element(now, index), type));
   const set: Recording = (now, index, value) => r.assign(element(now, index), fitting(r, value, type));
-  return { length, at: traced("array.at", at, true), set: traced("array.set", set, true) };
+  return { __proto__: NO_INDEX, length, at: traced("array.at", at, true), set: traced("array.set", set, true) };
 };
 
 const shape: Recording = (r, of?: Symbolic) => {

@@ -108,18 +108,25 @@ export const traced = (name: string, work: Recording, isLocated = name === "for"
 
 export const refuseIndex = traced("[]", () =>
   refuse(
-    "a traced value is not an array, an index or text; write a.at(i) for a[i], t.shape(a).x for a.length, v.x for v[0], and t.stream(a).at(i) for an outside array",
+    "a traced value is not an array, an index or text; write a.at(i) for a[i], a.set(i, x) for a[i] = x, t.shape(a).x for a.length, v.x for v[0], and t.stream(a).at(i) for an outside array",
   ),
 );
 
-// JavaScript would give undefined for a[0], and so a kernel of NaNs. Only a property that a value lacks gets this far.
-Object.setPrototypeOf(
-  Symbolic.prototype,
-  new Proxy(
-    {},
-    { get: (target, key) => (/^\d|iterator/.test(String(key)) ? refuseIndex() : Reflect.get(target, key)) },
-  ),
+const refuseIfIndex = (key: PropertyKey): false => /^\d|iterator/.test(String(key)) && (refuseIndex() as never);
+
+/**
+ * A prototype that refuses a[0], which would be undefined and so make a kernel of NaNs, and a[0] = x, which the kernel
+ * would leave out. Only a property that an object lacks gets this far.
+ */
+export const NO_INDEX: object = new Proxy(
+  {},
+  {
+    get: (...args) => refuseIfIndex(args[1]) || Reflect.get(...args),
+    set: (...args) => refuseIfIndex(args[1]) || Reflect.set(...args),
+  },
 );
+
+Object.setPrototypeOf(Symbolic.prototype, NO_INDEX);
 
 Object.assign(Symbolic.prototype, {
   // In a[i], this is how JavaScript makes a property's name of i.
