@@ -64,11 +64,16 @@ test("over(image.shape) names the right shape, at the call or where the result i
     () => invert.over(image.shape)(image),
     () => gpu.trace([t.fixed4], (p) => p).over(image.shape)(image),
     () => white.over(image.shape)(image),
+    () => invert(doubled, image),
+    () => invert(image, doubled),
+    () => copy.over([6, 8])(doubled),
+    () => image.add(doubled),
     () => image.write(doubled),
     () => gpu.show(doubled, {}),
     () => cv.flip(doubled, 0),
   ])
     await failure(slip, ShapeError, OVER);
+  await failure(() => doubled.add([1, 2]), ShapeError, /together$/);
   await failure(() => invert.over([3, 4])(image), ShapeError, /use stretch\(\[3, 4\]\)/);
 });
 

@@ -10,6 +10,14 @@ export const sameShape = (a: Shape, b: Shape): boolean =>
 /** A shape as messages show it, such as `[2, 3]`. */
 export const formatShape = (shape: Shape): string => `[${shape.join(", ")}]`;
 
+/** The cure for `over(image.shape)`. `shape` is the right one. */
+export const overHint = (shape: Shape): string =>
+  `; over() takes the shape without the vector's last axis, as in over(${formatShape(shape)})`;
+
+/** For a message about a shape such as [h, w, 4, 4], which is what `over(image.shape)` makes. */
+export const doubledAxisHint = (shape: Shape): string =>
+  shape.length === 4 && shape[2] === shape[3] && shape[3] <= 4 ? overHint(shape.slice(0, 2)) : "";
+
 /** The size of an axis that is counted from the last. An axis that the shape lacks has size 1. */
 export const sizeAt = (shape: Shape, axis: number): number =>
   axis < shape.length ? shape[shape.length - 1 - axis] : 1;

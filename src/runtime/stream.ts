@@ -2,12 +2,11 @@
 
 import { formatValues } from "#platform";
 import { type ArrayOf, type DType, isFloat, type ResultArray, TYPED_ARRAYS } from "../base/dtype.js";
-import { formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
+import { doubledAxisHint, formatShape, type Shape, sameShape, sizeOf } from "../base/shape.js";
 import { times } from "../base/times.js";
 import { ArgumentError, DisposedError, ShapeError } from "../errors.js";
 import type { StreamArrays } from "./arrays/types.js";
 import type { Precision } from "./call/precision.js";
-import { doubledAxisHint } from "./call/shapes.js";
 import type { RunWriter } from "./collectives/writes.js";
 import type { Device } from "./device.js";
 import {

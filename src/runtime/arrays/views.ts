@@ -1,7 +1,15 @@
 // Operations that only move numbers. Each maps the indices of its result to those of its input, so they all fuse.
 
 import type { DType } from "../../base/dtype.js";
-import { broadcastShapes, formatShape, type Shape, sizeAt, sizeOf } from "../../base/shape.js";
+import {
+  broadcastShapes,
+  doubledAxisHint,
+  formatShape,
+  type Shape,
+  sameShape,
+  sizeAt,
+  sizeOf,
+} from "../../base/shape.js";
 import { times } from "../../base/times.js";
 import { ShapeError } from "../../errors.js";
 import { clampIndex, isInside } from "../../ir/core/address.js";
@@ -42,10 +50,11 @@ export function move(
 
 export function commonShape(call: MethodCall, operands: readonly ArrayOperand[]): Shape {
   const shapes = operands.map(({ shape }) => shape);
-  return (
-    broadcastShapes(...shapes) ??
-    call.fail(`cannot broadcast the shapes ${shapes.map(formatShape).join(" and ")} together`, ShapeError)
-  );
+  const common = broadcastShapes(...shapes);
+  if (common) return common;
+  // A batch of square matrices has a doubled axis too, so the hint needs the image to be among the operands.
+  const hint = shapes.map((a) => (shapes.some((b) => sameShape(a.slice(0, 3), b)) ? doubledAxisHint(a) : "")).join("");
+  return call.fail(`cannot broadcast the shapes ${shapes.map(formatShape).join(" and ")} together${hint}`, ShapeError);
 }
 
 /** Broadcasts to a shape that has been checked to allow it. */

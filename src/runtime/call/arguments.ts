@@ -1,7 +1,7 @@
 // Checks what a call passes for one slot.
 
 import type { DType } from "../../base/dtype.js";
-import { formatShape, type Shape } from "../../base/shape.js";
+import { doubledAxisHint, formatShape, type Shape } from "../../base/shape.js";
 import { ArgumentError, ShapeError } from "../../errors.js";
 import type { Parameter } from "../../frontend/brook/signature.js";
 import { ALSO_TAKEN, type Slot } from "../../ir/core/kernel.js";
@@ -77,7 +77,7 @@ function elementShape({ what, width, role, rank }: NamedSlot, shape: Shape): Sha
   if ((role === "gather" || role === "scatter") && elements.length !== rank) {
     const wanted = `${rank} ${rank === 1 ? "axis" : "axes"}${width > 1 ? ` and a last one of ${width}` : ""}`;
     throw new ShapeError(
-      `${what} is a ${role} with ${wanted}, but its shape is ${formatShape(shape)}; use reshape, or change the brackets`,
+      `${what} is a ${role} with ${wanted}, but its shape is ${formatShape(shape)}${doubledAxisHint(shape) || "; use reshape, or change the brackets"}`,
     );
   }
   return elements;

@@ -1,6 +1,6 @@
 // Finds the shape that a call runs over, and checks that its streams fit it.
 
-import { formatShape, type Shape, sameShape, sizeOf } from "../../base/shape.js";
+import { formatShape, overHint, type Shape, sameShape, sizeOf } from "../../base/shape.js";
 import { ShapeError } from "../../errors.js";
 import type { NamedSlot, StreamArgument, StreamArguments } from "./arguments.js";
 
@@ -20,17 +20,9 @@ function repeatsTo(input: Shape, domain: Shape): boolean {
 /** The slots of each kernel that has warned of its shape, since once is enough. */
 const warned = new WeakSet<object>();
 
-/** The cure for `over(image.shape)`. `shape` is the one that was given. */
-const overHint = (shape: Shape): string =>
-  `; over() takes the shape without the vector's last axis, as in over(${formatShape(shape.slice(0, -1))})`;
-
-/** For a message about a shape such as [h, w, 4, 4], which is what `over(image.shape)` makes. */
-export const doubledAxisHint = (shape: Shape): string =>
-  shape.length === 4 && shape[2] === shape[3] && shape[3] <= 4 ? overHint(shape.slice(0, -1)) : "";
-
-/** Empty unless `over` is the whole shape of the slot's stream of vectors, whose elements have `shape`. */
-const hintFor = ({ width }: NamedSlot, shape: Shape | undefined, over: Shape | undefined): string =>
-  shape && width > 1 && width === over?.at(-1) && sameShape([...shape, width], over) ? overHint(over) : "";
+/** Empty unless `over` is the whole shape of a stream of vectors, whose elements have `shape`. */
+const hintFor = (width: number, shape: Shape | undefined, over: Shape | undefined): string =>
+  shape && width > 1 && over && sameShape([...shape, width], over) ? overHint(shape) : "";
 
 export function findDomain(
   name: string,
@@ -41,14 +33,14 @@ export function findDomain(
   let fixed = over;
   let inferred: Shape | undefined;
   for (let slot = 0; slot < slots.length; slot++) {
-    const { role, what } = slots[slot];
+    const { role, what, width } = slots[slot];
     const shape = given[slot]?.shape;
     if (!shape || role === "gather" || role === "scatter") continue;
     if (role === "input") inferred = inferred ? broadcast(inferred, shape) : shape;
     else if (!fixed) fixed = shape;
     else if (!sameShape(shape, fixed)) {
       throw new ShapeError(
-        `${what} has the shape ${formatShape(shape)}, but ${over ? "over() asks for" : "an earlier output has"} ${formatShape(fixed)}${hintFor(slots[slot], shape, over)}`,
+        `${what} has the shape ${formatShape(shape)}, but ${over ? "over() asks for" : "an earlier output has"} ${formatShape(fixed)}${hintFor(width, shape, over)}`,
       );
     }
   }
@@ -59,19 +51,19 @@ export function findDomain(
     );
 
   for (let slot = 0; slot < slots.length; slot++) {
-    const { role, what } = slots[slot];
+    const { role, what, width } = slots[slot];
     const shape = given[slot]?.shape;
     if (shape && role === "input" && shape !== domain && !repeatsTo(shape, domain)) {
-      const shapes = `${what} has the shape ${formatShape(shape)}, but the output has ${formatShape(domain)}`;
       throw new ShapeError(
-        shapes +
-          (hintFor(slots[slot], shape, over) ||
+        `${what} has the shape ${formatShape(shape)}, but the output has ${formatShape(domain)}` +
+          // Either may be the result of an earlier over(image.shape).
+          (hintFor(width, shape, domain) ||
+            hintFor(width, domain, shape) ||
             `. Only an axis of size 1 is repeated; to resize it, use stretch(${formatShape(domain)})`),
       );
     }
     // A gather may have any shape, so this call is valid. But of a colour image it is seldom meant, so it gets a warning.
-    const hint = role === "gather" && shape?.length === 2 && hintFor(slots[slot], shape, over);
-    const { width } = slots[slot];
+    const hint = role === "gather" && shape?.length === 2 && hintFor(width, shape, over);
     if (
       hint &&
       width > 2 &&

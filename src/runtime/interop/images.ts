@@ -1,10 +1,9 @@
 // Streams from a page's images, and onto its canvases.
 
 import { pitchOf } from "../../backend/backend.js";
-import { formatShape } from "../../base/shape.js";
+import { doubledAxisHint, formatShape } from "../../base/shape.js";
 import { ArgumentError, LimitError, ShapeError } from "../../errors.js";
 import { bytesOf, pictureOf } from "../../platform/images.js";
-import { doubledAxisHint } from "../call/shapes.js";
 import { describe, isPicture, isTypedArray, tagOf } from "../host/data.js";
 import { check, type Rule, whole } from "../host/options.js";
 import type { Runtime, Stream } from "../stream.js";
