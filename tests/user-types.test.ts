@@ -31,7 +31,7 @@ test("kernels are defined, and results are on an ArrayBuffer", async () => {
     import { type ArrayOf, type BackendName, createDevice, type DType, type Stream, t } from "brooklet";
     import { histogram } from "brooklet/algorithms";
     import { findHomography } from "brooklet/cv";
-    import { GPU } from "brooklet/gpu.js";
+    import { GPU, type Texture } from "brooklet/gpu.js";
     import { save } from "brooklet/io";
     import { createPool } from "brooklet/parallel";
     const gpu = await createDevice({ backend: undefined as BackendName | undefined });
@@ -56,6 +56,9 @@ test("kernels are defined, and results are on an ArrayBuffer", async () => {
     new ImageData(new Uint8ClampedArray((await bytes.read()).buffer), 1);
     new ImageData(await bytes.read(new Uint8ClampedArray(4)), 1);
     new ImageData(new GPU().createKernel(() => 1).getPixels(), 1);
+    const rows = (new GPU().createKernel(() => 1)() as Texture).toArray();
+    if (rows instanceof Float32Array) new Blob([rows]);
+    new Blob([new GPU().createKernel(() => 1)() as Float32Array<ArrayBuffer>]);
 
     const shared = new Float32Array(new SharedArrayBuffer(4));
     x.write(shared);

@@ -1,4 +1,4 @@
-import { DisposedError, type Stream, sameShape } from "brooklet";
+import { DisposedError, type ResultArray, type Stream, sameShape } from "brooklet";
 import { type ProgramArray, unscopedCopy } from "#compat-engine";
 import type { Kernel } from "./kernel.js";
 import { UnsupportedError } from "./messages.js";
@@ -67,9 +67,9 @@ export class Texture {
     throw new UnsupportedError("a texture's WebGLTexture", "texture.stream.texture() copies it into one");
   }
 
-  toArray(): TextureArrayOutput {
+  toArray(): TextureArrayOutput<ResultArray<"float32">> {
     const { stream, isNormalised } = this.elements("the texture");
-    return (isNormalised ? stream.readSync() : readRows(stream)) as TextureArrayOutput;
+    return (isNormalised ? stream.readSync() : readRows(stream)) as TextureArrayOutput<ResultArray<"float32">>;
   }
 
   /** A texture that keeps these numbers when the kernel runs again. No data moves. */

@@ -17,7 +17,8 @@ type IntegerArray = Uint8Array | Uint8ClampedArray | Uint16Array | Uint32Array |
 
 export type Pixel = Record<"r" | "g" | "b" | "a", number>;
 
-export type TextureArrayOutput = Grid<number | Vector> | Float32Array | Float32Array[] | Float32Array[][];
+/** By default a row may be on any kind of buffer, since programs use this type for their own arrays too. */
+export type TextureArrayOutput<Row = Float32Array> = Grid<number | Vector> | Row | Row[] | Row[][];
 
 /** What a call returns. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a graphical kernel returns nothing
