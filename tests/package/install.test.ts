@@ -83,8 +83,8 @@ const aliased = (brooklet, dependent) => ({
 
 async function install(spec, files = PROJECT) {
   const folder = folderWith(files);
-  // With no prebuilt binary, and no headers to build against.
-  const env = { npm_config_build_from_source: "true", npm_config_nodedir: folderWith() };
+  // gl gets no prebuilt binary, and no headers to build against.
+  const env = { npm_config_build_from_source: "gl", npm_config_nodedir: folderWith() };
   await succeed(folder, "npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", spec], env);
   return folder;
 }
