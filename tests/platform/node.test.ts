@@ -59,7 +59,7 @@ describe.concurrent("with no display", () => {
   test.each([
     ["a driver", "", { VK_ICD_FILENAMES: "none.json" }, /mesa-vulkan-drivers/],
     ["koffi", WITHOUT_KOFFI, {}, /npm install .*koffi/],
-    ["Node, in Deno,", posingAs("deno"), {}, /because Deno has no WebGL(?!.*npm).*backend: "cpu"/],
+    ["Node, in Deno,", posingAs("deno"), {}, /because Deno has no WebGL(?!.*npm).*backend: "cpu".*gpus: 0/],
     ["Node, in Bun,", posingAs("bun"), {}, /because Bun has no WebGL(?!.*npm).*backend: "cpu"/],
   ])("without %s it lands on the CPU, and warns once with the cure", async (_, before, env, cure) => {
     const { stdout, stderr } = await runModule(program("{}", `${before} await createDevice();`), { env });

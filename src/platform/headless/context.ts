@@ -200,7 +200,7 @@ export function createHeadlessContext(version: Version): WebGL2RenderingContext 
   const runtime = process.versions.deno ? "Deno" : process.versions.bun && "Bun";
   if (runtime)
     throw new BackendError(
-      `${runtime} has no WebGL, and cannot load the package gl, which gives it to Node. Use Node or a browser for the GPU, or ask for the CPU with createDevice({ backend: "cpu" })`,
+      `${runtime} has no WebGL, and cannot load the package gl, which gives it to Node. Use Node or a browser for the GPU, or ask for the CPU with createDevice({ backend: "cpu" }) or createPool({ gpus: 0 })`,
     );
   if (!isMainThread)
     throw new BackendError("headless-gl cannot load in a worker thread. Use the main thread or a child process");
