@@ -1,4 +1,5 @@
 // Opens the visitor's sound file or microphone.
+import { capture } from "../common/capture.ts";
 import type { Feed } from "../common/page.ts";
 import recorderUrl from "./recorder.ts?worker&url";
 import { excerpt, RATE, SECONDS, type Sound } from "./sound.ts";
@@ -28,7 +29,7 @@ async function recorderOf(context: AudioContext, stream: MediaStream): Promise<M
 export async function openMicrophone(): Promise<Feed> {
   // A browser's clean-up for calls would take steady tones for noise.
   const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
-  const stream = await navigator.mediaDevices.getUserMedia({ audio });
+  const stream = await capture({ audio });
   // Firefox records only at the device's own rate, so the demo resamples.
   const context = new AudioContext();
   function close(): void {

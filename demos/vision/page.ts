@@ -1,4 +1,5 @@
 // Opens videos and the camera, and hands their frames to the demo.
+import { capture } from "../common/capture.ts";
 import type { Feed, Page } from "../common/page.ts";
 
 /** Plays a video that has its source. `release` lets go of that source. */
@@ -40,7 +41,7 @@ async function openFile([file]: File[]): Promise<Feed> {
 }
 
 async function openCamera(): Promise<Feed> {
-  const stream = await navigator.mediaDevices.getUserMedia({ video: true });
+  const stream = await capture({ video: true });
   const video = document.createElement("video");
   video.srcObject = stream;
   return play(video, () => {
