@@ -1,4 +1,4 @@
-// node bench/demos.js [NAME…]: each demo's frame time at its default size, as its own page reports it in Chromium.
+// npx tsx bench/demos.js [NAME…]: each demo's frame time at its default size, as its own page reports it in Chromium.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

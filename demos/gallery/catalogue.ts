@@ -35,7 +35,7 @@ export const DEMOS: Record<string, Entry> = {
   },
   graph: {
     title: "Graph",
-    about: "A generated network, laid out by forces, ranked and searched.",
+    about: "A network, or your own edge list, laid out by forces, ranked and searched.",
   },
   playground: {
     title: "Playground",

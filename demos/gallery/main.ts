@@ -71,7 +71,7 @@ const player: Player = new Player(name, inAddress("backend", BACKENDS), {
     panel?.onFrame?.();
   },
   onStatus(status, frameMs) {
-    showStatus({ ...status, figures: { "Back end": deviceLabel, "Frame, ms": frameMs, ...status.figures } });
+    showStatus({ ...status, figures: { "Back end": deviceLabel, "Frame, ms": frameMs ?? "…", ...status.figures } });
     for (const plot of plots) plot.add(status.figures);
     panel?.onFigures?.(status.figures);
   },

@@ -19,7 +19,8 @@ export interface PlayerView {
   onOpen(backend: string, label: string): void;
   onStart(started: Started): void;
   onPicture(picture: ImageBitmap): void;
-  onStatus(status: Status, frameMs: number): void;
+  /** There is no frame time until a second frame has been drawn. */
+  onStatus(status: Status, frameMs?: number): void;
   /** With no text, the wait is over. */
   onProgress(text?: string, fraction?: number): void;
   onError(error: Error): void;
@@ -213,7 +214,8 @@ export class Player {
     const { picture, ms } = await answer.finally(() => Object.values(fed).forEach(release));
     this.#needsFrame = false;
     this.#losses = 0;
-    this.#times = [...this.#times, ms].slice(-TIMED_FRAMES);
+    // The first frame after a change may have had to compile kernels.
+    if (!isChanged) this.#times = [...this.#times, ms].slice(-TIMED_FRAMES);
     this.#view.onPicture(picture);
     const isAsked = isChanged || this.#isPaused || gestures.some(({ kind }) => kind === "click");
     if (isAsked || performance.now() >= this.#statusDue) {

@@ -44,7 +44,8 @@ export const compareWithJavaScript = (gpu: Device, report: (fraction: number) =>
 export async function compareWithGlsl(gpu: Device, report: (fraction: number) => void): Promise<readonly Comparison[]> {
   const attributes = { antialias: false, depth: false, powerPreference: "high-performance" } as const;
   const context = gpu.backend !== "cpu" && new OffscreenCanvas(1, 1).getContext("webgl2", attributes);
-  if (!context) throw new DOMException("Hand-written GLSL needs WebGL2. Choose a WebGL back end.", "NotSupportedError");
+  if (!context)
+    throw new DOMException("The hand-written GLSL runs on WebGL2, so choose that back end.", "NotSupportedError");
   try {
     return (await check(gpu, { ...optionsFor(gpu, report), context })).comparisons;
   } finally {

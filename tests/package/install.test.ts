@@ -10,7 +10,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { MAX_FIRST_LOAD } from "../../bench/size.js";
 import { openPage } from "../support/chromium.js";
 import { openSite } from "../support/gallery.js";
-import { execute, ROOT, runModule, scratchFolders, typeCheck } from "../support/process.ts";
+import { execute, ROOT, runModule, scratchFolders, TSX, typeCheck } from "../support/process.ts";
 import { pack, succeed } from "./packed.ts";
 
 const folderWith = scratchFolders();
@@ -144,7 +144,7 @@ describe.each([
     ["cells", "cells.csv"],
   ])("the job %s runs, and saves %s", async (job, result) => {
     cpSync(join(ROOT, "demos/jobs"), join(folder, "jobs"), { recursive: true });
-    await succeed(folder, process.execPath, [`jobs/${job}.js`, "cpu"]);
+    await succeed(folder, process.execPath, ["--import", TSX, `jobs/${job}.ts`, "cpu"]);
     expect(statSync(join(folder, result)).size).toBeGreaterThan(100);
   });
 
