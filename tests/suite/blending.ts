@@ -78,7 +78,10 @@ test(
 
 test(
   "a stream of several pages is counted in parts",
-  onCard((gpu, drawn) => checkHistogram(gpu, drawn, 40_001, 300), { maxTextureSize: 64 }),
+  // Three pages. A page of bytes holds a quarter as many numbers as a page of floats.
+  onCard((gpu, drawn) => checkHistogram(gpu, drawn, gpu.info.limits.floatTextures ? 40_001 : 10_001, 300), {
+    maxTextureSize: 64,
+  }),
 );
 
 test(
