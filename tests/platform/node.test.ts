@@ -147,3 +147,16 @@ test.each(["webgl2", "cpu"])("`s = step(s)` that awaits a read stays within its 
     console.log(first);`);
   expect(result).toEqual({ status: 0, stdout: "300\n", stderr: "" });
 });
+
+// In a process of its own, since nothing could interrupt the driver.
+test("on WebGL1 the driver finishes compiling a branch that depends on a long hash of constants", async () => {
+  const { stdout, stderr } = await runModule(`
+    import { createDevice } from "brooklet";
+    for (const backend of ["webgl1", "cpu"]) {
+      const gpu = await createDevice({ backend });
+      const { k } = gpu.compile("kernel void k(uint seed, uint n, out float r<>) { r = randomNormal(seed, n); }");
+      console.log(k.over([1000])(2, 3).readSync()[999]);
+    }`);
+  const [drawn, expected] = stdout.split("\n").map(Number.parseFloat);
+  expect(drawn, stderr).toBeCloseTo(expected, 5);
+});

@@ -17,6 +17,7 @@ import type { Texture } from "../memory/textures.js";
 import type { Dialect } from "./dialect.js";
 import type { Widen } from "./launch-ranges.js";
 import { MAX_VECTORISED_COST } from "./tiling.js";
+import { cutUniformChains } from "./uniform-chains.js";
 
 // WebGL1 has no sized formats.
 const FLOATS: Format = { ...FORMATS.float, internal: "RGBA" };
@@ -99,9 +100,11 @@ export const ES100: Dialect = {
   stepCost: emulatedCost,
   bindCorners,
   uniformValue,
-  lower({ body, planes, dtypes }, { formats, hasExactExp2 = false }, { ranges = () => undefined }) {
+  lower({ body, planes, dtypes }, { formats, profile, hasExactExp2 = false }, { ranges = () => undefined }) {
     const isWord = (dtype: DType): boolean => formats[dtype].codec.scalars === 1;
     const yieldsWord = planes.flatMap(({ dtype, scalars }) => times(scalars, () => isWord(dtype)));
-    return emulateIntegers(body, new Ranges(body, ranges), dtypes.map(isWord), yieldsWord, hasExactExp2);
+    const floats = emulateIntegers(body, new Ranges(body, ranges), dtypes.map(isWord), yieldsWord, hasExactExp2);
+    // A GPU may compute what depends only on uniforms once for many fragments, so there it is left as it is.
+    return profile.name === "software" ? cutUniformChains(floats) : floats;
   },
 };
