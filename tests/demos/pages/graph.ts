@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { scratchFolders } from "../../support/process.ts";
 import { figuresOf, pointOf } from "../picture.ts";
-import { seeNote } from "../visitor.ts";
+import { choose, seeNote } from "../visitor.ts";
 
 const folderWith = scratchFolders();
 
@@ -15,14 +15,13 @@ export default (site) => {
       "bad.txt": "1 2\n2 3\n3\n",
       "star.CSV.gz": gzipSync(`\uFEFFSource,Target\r\n${star}`),
     });
-    const choose = async (name) => (await page.$("[type=file]")).uploadFile(join(folder, name));
     const keyOf = () => page.$$eval("#legend li", (items) => items.map(({ textContent }) => textContent));
     const hasList = () => page.$eval("[name=kind]", (list) => list.checkVisibility());
     await shows("#figures", "Rank1 of 128");
-    await choose("bad.txt");
+    await choose(page, join(folder, "bad.txt"));
     expect(await seeNote(page, "line 3")).toMatchObject({ kind: "error" });
 
-    await choose("star.CSV.gz");
+    await choose(page, join(folder, "star.CSV.gz"));
     await shows("#figures", "Rank1 of 7");
     expect(await figuresOf(page)).toMatchObject({ Edges: "6", "Chosen vertex": "<b>hub", Neighbours: "6" });
     expect([await keyOf(), await hasList()]).toEqual([["chosen", "1 edge away"], false]);

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { scratchFolders } from "../../support/process.ts";
 import { cif, DNA, helix, pdb } from "../files/structures.ts";
-import { seeChange, seeNote, textOf } from "../visitor.ts";
+import { choose, seeChange, seeNote, textOf } from "../visitor.ts";
 
 const folderWith = scratchFolders();
 
@@ -30,10 +30,9 @@ export default (site) => {
       "cut.pdb.gz": gzipSync(pdb(helix(9))).subarray(0, 99),
     });
     const { page, problems, shows } = await site.open("demo.html?name=protein&backend=cpu");
-    const choose = async (name) => (await page.$("[type=file]")).uploadFile(join(folder, name));
     await shows("#hint", "The lac repressor's headpiece: 51 residues");
 
-    await choose("<i>Helix.CIF.gz");
+    await choose(page, join(folder, "<i>Helix.CIF.gz"));
     await shows("#hint", "<i>Helix.CIF.gz: 120 residues, 360 atoms");
     await seeChange(page);
     const { left, right, edges } = await page.$eval("#picture", countLit);
@@ -45,7 +44,7 @@ export default (site) => {
       ["dna.pdb", "it has DNA or RNA, but no protein"],
       ["cut.pdb.gz", "its gzip data is damaged or cut short"],
     ]) {
-      await choose(name);
+      await choose(page, join(folder, name));
       expect(await seeNote(page, cause)).toMatchObject({ kind: "error" });
     }
     expect(await textOf(page, "#hint")).toContain("120 residues");

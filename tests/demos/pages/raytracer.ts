@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolders } from "../../support/process.ts";
 import { box, polygon, U } from "../files/meshes.ts";
+import { choose } from "../visitor.ts";
 
 const folderWith = scratchFolders();
 
@@ -19,8 +20,8 @@ export default (site) => {
   test("a cube with a loose edge is whole, the zoom enlarges it, and a concave face keeps its notch", async () => {
     const folder = folderWith({ "Cube.OBJ": box(), "u.obj": polygon(U) });
     const { page, problems, shows } = await site.open("demo.html?name=raytracer&backend=cpu&gloss=0");
-    const choose = async (name) => {
-      await (await page.$("[type=file]")).uploadFile(join(folder, name));
+    const load = async (name) => {
+      await choose(page, join(folder, name));
       await shows("#hint", name);
     };
     /** Waits for the noise to clear. */
@@ -32,10 +33,10 @@ export default (site) => {
     };
     await shows("#hint", "teapot");
 
-    await choose("u.obj");
+    await load("u.obj");
     expect((await silhouette()).filter((row) => /#{6}\.{8,}#{6}/.test(row)).length).toBeGreaterThan(15);
 
-    await choose("Cube.OBJ");
+    await load("Cube.OBJ");
     await shows("#figures", "Triangles12");
     const rows = await silhouette();
     expect(rows.filter((row) => /#{10}/.test(row)).length).toBeGreaterThan(rows.length / 2);
