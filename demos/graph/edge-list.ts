@@ -1,6 +1,7 @@
 // Reads the visitor's edge list into a plain list of edges, which any device can then take.
 import { createDevice } from "brooklet";
 import { readEdgeList } from "brooklet/graph";
+import { unzippedBytes } from "../common/gzip.ts";
 
 /** Every vertex repels every other, so the layout's work grows as the square of their number. */
 export const MAX_VERTICES = 10_000;
@@ -14,24 +15,6 @@ export interface EdgeList {
   edges: [number, number][];
 }
 
-/** A file's bytes, unpacked if it is gzipped. It gives up as soon as there are too many. */
-async function bytesOf(file: File): Promise<Uint8Array> {
-  const isGzipped = /\.gz$/i.test(file.name);
-  const reader = (isGzipped ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream()).getReader();
-  const damaged = (cause: unknown): never => {
-    throw isGzipped ? new Error("its gzip data is cut short or damaged", { cause }) : cause;
-  };
-  const parts: Uint8Array<ArrayBuffer>[] = [];
-  for (let length = 0; length <= MAX_MEGABYTES * 2 ** 20; ) {
-    const { value } = await reader.read().catch(damaged);
-    if (!value) return new Uint8Array(await new Blob(parts).arrayBuffer());
-    parts.push(value);
-    length += value.length;
-  }
-  await reader.cancel();
-  throw new Error(`it holds more than ${MAX_MEGABYTES} MB of text, which is the most that this demo takes`);
-}
-
 function requireAtMost(most: number, count: number, things: string): void {
   if (count <= most) return;
   const [given, limit] = [count, most].map((number) => number.toLocaleString("en-US"));
@@ -40,7 +23,7 @@ function requireAtMost(most: number, count: number, things: string): void {
 
 /** Edges lead both ways and have no weight. One that is listed again, either way round, counts once. */
 export async function readEdges(file: File): Promise<EdgeList> {
-  const bytes = await bytesOf(file);
+  const bytes = new Uint8Array(await unzippedBytes(file, MAX_MEGABYTES));
   const cpu = await createDevice({ backend: "cpu", threads: 1 });
   try {
     const graph = readEdgeList(cpu, bytes, { weight: false });

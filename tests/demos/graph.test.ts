@@ -88,6 +88,8 @@ test("an edge list reads alike however it was saved", async () => {
   for (const [content, name = "edges.txt"] of [
     [clean],
     [gzipSync(clean), "EDGES.TXT.GZ"],
+    [gzipSync(clean), "renamed.txt"],
+    [clean, "unzipped-by-the-browser.txt.gz"],
     [Buffer.from(`\uFEFF${clean}`, "utf16le")],
     ["# Directed graph\n# FromNodeId\tToNodeId\n10\t20\n20\t10\n20\t3000\n3000\t10\n"],
     ["\uFEFFMy network\r\nSource,Target,Weight\r\n10,20,-1\r\n\r\n20,3000,2\r\n3000,10,3\r\n"],
@@ -102,7 +104,7 @@ test("a bad or oversized edge list is refused with its cause", async () => {
   await refused("# nothing\n").toThrow("no edges");
   await refused("1 2\n2 3\n3\n").toThrow("line 3");
   await refused(gzipSync("1 2\n").subarray(0, 12), "cut.gz").toThrow("cut short");
-  await refused(gzipSync("1 2\n".repeat(3e6)), "large.gz").toThrow("more than 8 MB");
+  await refused(gzipSync("1 2\n".repeat(3e6)), "large.gz").toThrow("the limit is 8 MB");
   await refused(range(10_000, (i) => `${i} ${i + 1}`).join("\n")).toThrow(
     "10,001 vertices, and this demo takes up to 10,000",
   );
