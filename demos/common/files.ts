@@ -1,12 +1,12 @@
-import type { Device, Kernel } from "brooklet";
+import type { Device, Kernels } from "brooklet";
 
-export type Kernels = Record<string, Kernel>;
-
-/** The text at a URL, in a page or in Node. */
-export async function textAt(url: URL): Promise<string> {
-  if (url.protocol !== "file:") return (await fetch(url)).text();
-  return process.getBuiltinModule("node:fs").readFileSync(url, "utf8");
+/** The file at a URL, in a page or in Node. */
+export async function blobAt(url: URL): Promise<Blob> {
+  if (url.protocol !== "file:") return (await fetch(url)).blob();
+  return new Blob([process.getBuiltinModule("node:fs").readFileSync(url)]);
 }
+
+export const textAt = async (url: URL): Promise<string> => (await blobAt(url)).text();
 
 const common = await textAt(new URL("common.br", import.meta.url));
 export const include = (file: string) => (file === "common.br" ? { file, text: common } : undefined);

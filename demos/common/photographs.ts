@@ -1,6 +1,7 @@
 // Decodes photographs and makes them smaller, in Node and in a worker.
 import type { Device, Stream } from "brooklet";
 import * as cv from "brooklet/cv";
+import { blobAt } from "./files.ts";
 
 /** RGBA bytes, upright, with white behind whatever was transparent. */
 export interface Photograph {
@@ -52,10 +53,7 @@ async function decodeInNode(file: Blob): Promise<Photograph> {
 export const decode = (file: Blob): Promise<Photograph> =>
   "createImageBitmap" in globalThis ? decodeInBrowser(file) : decodeInNode(file);
 
-export async function photographAt(url: URL): Promise<Photograph> {
-  if (url.protocol !== "file:") return decode(await (await fetch(url)).blob());
-  return decode(new Blob([process.getBuiltinModule("node:fs").readFileSync(url)]));
-}
+export const photographAt = async (url: URL): Promise<Photograph> => decode(await blobAt(url));
 
 /** The `[width, height]` of an image at another scale. */
 export const sizeOf = ({ shape: [height, width] }: Stream, scale: number): [number, number] => [

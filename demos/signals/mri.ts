@@ -1,7 +1,6 @@
 // An MRI scan: a head's spatial frequencies arrive row by row, and an inverse Fourier transform gives its image.
-import type { Device, Stream } from "brooklet";
+import type { Device, Kernels, Stream } from "brooklet";
 import { ifft2, magnitude } from "brooklet/signal";
-import type { Kernels } from "../common/files.ts";
 import type { Plot, View } from "./plots.ts";
 
 /** The width of the image, in centimetres. */

@@ -1,7 +1,6 @@
 // Draws grids of levels as coloured plots, and labels their axes.
-import type { Stream } from "brooklet";
+import type { Kernels, Stream } from "brooklet";
 import type { Label, Simulation } from "../common/demo.ts";
-import type { Kernels } from "../common/files.ts";
 
 /** Left, top, right and bottom, in shares of the picture. */
 export type Box = [number, number, number, number];

@@ -1,8 +1,7 @@
 // A radar: a bank of matched filters finds a moving target, whose echo is 20 dB under the noise.
-import type { Device } from "brooklet";
+import type { Device, Kernels } from "brooklet";
 import { random } from "brooklet/algorithms";
 import { fft, findSignal, ifft, magnitude } from "brooklet/signal";
-import type { Kernels } from "../common/files.ts";
 import { GLOW, type Plot, type View } from "./plots.ts";
 
 /** Samples a second, so one sample of delay is a microsecond. */

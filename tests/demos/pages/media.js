@@ -2,10 +2,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
+import { choose } from "../visitor.ts";
 
-export async function choose(page, folder, name, bytes) {
+export async function chooseBytes(page, folder, name, bytes) {
   writeFileSync(join(folder, name), bytes);
-  await (await page.$("[type=file]")).uploadFile(join(folder, name));
+  await choose(page, join(folder, name));
 }
 
 /** The picture's RGBA bytes, and its `[height, width]`. */

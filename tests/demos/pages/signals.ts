@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { scratchFolders } from "../../support/process.ts";
 import { brightest, markOf, tone, wavOf } from "../sounds.ts";
-import { choose, pixelsOf, shownControls, until } from "./media.js";
+import { chooseBytes, pixelsOf, shownControls, until } from "./media.js";
 
 /** Puts a tone of 4 kHz in the microphone's place, and notes each piece of sound that is played. */
 function fakeAudio() {
@@ -63,9 +63,9 @@ export default (site) => {
     await shows("#labels", "8 kHz");
     for (const id of ["#listen", "#hint"])
       expect(await page.$eval(id, (one) => one.getBoundingClientRect().bottom)).toBeLessThan(660);
-    await choose(page, folder, "bad.wav", "no");
+    await chooseBytes(page, folder, "bad.wav", "no");
     await shows("#controls", "Cannot read bad.wav: it is damaged");
-    await choose(page, folder, "right.wav", await wavOf(10, (t) => [0, tone(2000, t) + tone(7000, t)]));
+    await chooseBytes(page, folder, "right.wav", await wavOf(10, (t) => [0, tone(2000, t) + tone(7000, t)]));
     await shows("#labels", "Right");
     const picture = await pixelsOf(page);
     const line = brightest(...picture, { x: 0.5, y: [0.52, 0.88] });

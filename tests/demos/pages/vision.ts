@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { scratchFolders } from "../../support/process.ts";
 import { expectWholePortrait, portrait } from "../photographs.ts";
-import { choose, pixelsOf, shownControls, until } from "./media.js";
+import { chooseBytes, pixelsOf, shownControls, until } from "./media.js";
 
 /** Puts a canvas in the camera's place. It is black until `isLit` is set. */
 function fakeCamera() {
@@ -36,11 +36,11 @@ export default (site) => {
     const folder = folderWith();
     await shows("#figures", "Points followed");
     expect(await shownControls(page)).toEqual(["view", "source"]);
-    await choose(page, folder, "bad.png", "no");
+    await chooseBytes(page, folder, "bad.png", "no");
     await shows("#controls", "Cannot read bad.png: it is damaged");
-    await choose(page, folder, "bad.mp4", "no");
+    await chooseBytes(page, folder, "bad.mp4", "no");
     await shows("#controls", "Cannot read bad.mp4: it has no video");
-    await choose(page, folder, "PORTRAIT.JPG", await portrait());
+    await chooseBytes(page, folder, "PORTRAIT.JPG", await portrait());
     await shows("#hint", "3000 × 4000");
     expectWholePortrait(...(await pixelsOf(page)));
 
@@ -63,7 +63,7 @@ export default (site) => {
     await shows("#hint", "The sample");
     expect(await page.evaluate(() => camera.getTracks()[0].readyState)).toBe("ended");
 
-    await choose(page, folder, "squares.webm", Buffer.from(recording));
+    await chooseBytes(page, folder, "squares.webm", Buffer.from(recording));
     await shows("#hint", "Your video");
     await follows(page, 24);
     await page.click("#pause");
