@@ -26,7 +26,10 @@ export default defineConfig(({ mode }) => ({
     root: `${import.meta.dirname}/..`,
     include: ["tests/**/*.test.ts"],
     exclude: mode === "full" ? [] : ["tests/huge.test.ts"],
-    tags: [{ name: "slow", description: "Left out of `npm test`, and run by `test:slow` and `test:full`." }],
+    tags: [
+      { name: "slow", description: "Left out of `npm test`, and run by `test:slow` and `test:full`." },
+      { name: "slow-webgl", description: "The suite's slow cases on WebGL, which CI has no time for." },
+    ],
     // headless-gl cannot load in worker threads.
     pool: "forks",
     maxWorkers: 2,

@@ -1,4 +1,5 @@
 // Images of more than 8 bits a sample, through imread, imwrite and the command line.
+// @module-tag slow
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createDevice } from "brooklet";

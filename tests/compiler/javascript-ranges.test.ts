@@ -1,5 +1,6 @@
 // A range that is one too narrow seldom changes a result. So this runs random kernels step by step, in doubles, and
 // checks every number against the range that the analysis gave it.
+// @module-tag slow
 
 import { expect, test } from "vitest";
 import { analyse } from "../../src/frontend/javascript/entry.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { range } from "../support/check.ts";
 import { opener } from "../support/harness.ts";

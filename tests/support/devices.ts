@@ -5,12 +5,14 @@ import { DEVICES, headersFor } from "./device-table.ts";
 import { cases, runner } from "./harness.ts";
 import { runOf } from "./selection.ts";
 
+const VITEST_TAGS = { quick: [], slow: ["slow"], "slow-webgl": ["slow", "slow-webgl"], full: ["slow"] };
+
 /** A device's cases, each with the options for its test. Only the mode "full" has them all. */
 function casesFor(device, isWanted) {
   return [...cases].flatMap(([name, { tags }]) => {
     const run = runOf(device, tags);
     const isIncluded = isWanted(tags) && (run !== "full" || import.meta.env.MODE === "full");
-    return isIncluded ? [[name, { tags: run === "quick" ? [] : ["slow"] }]] : [];
+    return isIncluded ? [[name, { tags: VITEST_TAGS[run] }]] : [];
   });
 }
 

@@ -22,7 +22,10 @@ function tagsWanted(device) {
   return ["smoke", "core", ...(kind === "webgl2" ? ["core-webgl2"] : [])];
 }
 
-/** The first run that has a case on a device: "quick" is `npm test`, and CI adds "slow". */
+/**
+ * The first run that has a case on a device. "quick" is `npm test`. `test:slow` has "slow" and "slow-webgl", of which
+ * CI has time for the first alone.
+ */
 export function runOf(device, tags) {
   const { kind, driver } = DEVICES[device];
   if (kind && tags.includes("thorough")) return "full";
@@ -32,5 +35,7 @@ export function runOf(device, tags) {
     device === "cpu-javascript" ||
     (driver && (kind !== "webgl2" || (driver === "swiftshader" && !tags.includes("smoke"))));
   const isSlowHere = kind && tags.includes("slow-on-gpu") && (wanted || !tags.includes("core"));
-  return isSlowDevice || isSlowHere || tags.includes("slow") ? "slow" : "quick";
+  if (isSlowDevice || isSlowHere || tags.includes("slow")) return kind ? "slow-webgl" : "slow";
+  // Each core case is quick, but all of them on every kind of device are not.
+  return wanted && !tags.includes("smoke") ? "slow" : "quick";
 }
