@@ -79,3 +79,25 @@ for (const fate of ["drop", "reject"]) {
     gpu.dispose();
   });
 }
+
+// llvmpipe may not wait for a draw into a pooled texture that an earlier draw has only sampled.
+test("a result in a reused texture is not read before it is drawn", async (gpu) => {
+  const { slowly } = gpu.compile(`kernel void slowly(float x<>, float value, out float r<>) {
+    float s = x;
+    ${"s = x + 1.0 / (1.0 + s * s);".repeat(40)}
+    r = s > 9.0 ? 0.0 : value;
+  }`);
+  const random = seeded(3);
+  for (let round = 1; round <= 40; round++) {
+    const zeros = new Float32Array(round % 4 === 0 ? 70_000 : 16_000);
+    const streams = range(4, () => gpu.stream(zeros));
+    for (let step = random.int(2, 4); step > 0; step--) {
+      const input = streams.shift();
+      streams.push(slowly(input, step === 1 ? round : -1).compute());
+      input.dispose();
+    }
+    const values = round % 8 === 0 ? streams[3].readSync() : await streams[3].read();
+    assert.deepEqual([...new Set(values)], [round]);
+    for (const stream of streams) stream.dispose();
+  }
+});

@@ -127,7 +127,7 @@ export class WebGlBackend implements Resources {
     const layers: number = hasLayers ? gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) : 1;
     const geometry = geometryOf(limits.maxTextureSize, layers, this.profile.textureWidth);
     const formats = dialect.formats(limits.floatTextures, halfTextures);
-    this.monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8));
+    this.monitor.ledger = this.transfer(() => new Ledger(this.#renderer, dialect, formats.uint8, isSoftware));
     const trial: Trial = (...args) => this.trial(...args);
     // WebGL1's integers are floats, whose every step must be rounded as written.
     const fuses = this.profile.fuses && version === 2;

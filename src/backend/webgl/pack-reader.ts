@@ -144,9 +144,13 @@ export class PackReader {
     const { monitor } = this;
     const { textures } = monitor.renderer;
     const { gl } = textures;
-    const head = (monitor.ledger as Ledger).latest();
+    const ledger = monitor.ledger as Ledger;
+    // The tick must be the last draw, and a shared context's owner may have drawn since.
+    if (ledger.isSoftware && monitor.surface.isShared) ledger.note();
+    const head = ledger.latest();
     const tick = texelOf(head, rowOf(head), new head.format.array(4));
-    for (const copy of [...copies, tick]) {
+    // A GPU may drop a batch of copies, which a tick after them shows. A rasteriser needs it first: see `Ledger`.
+    for (const copy of ledger.isSoftware ? [tick, ...copies] : [...copies, tick]) {
       const { texture, page, top, columns, rows } = copy;
       const { channels, type } = texture.format;
       buffers.set(copy, this.pool.take(sizeOf(copy)));

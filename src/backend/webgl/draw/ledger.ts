@@ -57,10 +57,15 @@ export class Ledger {
   #count = 0;
   #unticked = 0;
 
+  /**
+   * llvmpipe may read a texture without waiting for a draw into it, if another draw has only sampled it. It always waits
+   * for the last draw's target. So with `isSoftware` a tick is read before the data, which then is complete too.
+   */
   constructor(
     readonly renderer: QuadRenderer,
     readonly dialect: Dialect,
     bytes: Format,
+    readonly isSoftware: boolean,
   ) {
     const { textures } = renderer;
     this.programs = new Programs(textures.state);
@@ -110,6 +115,7 @@ export class Ledger {
       isWhole = countIn(readWithSpareRow(textures, texture, into)) === texture.count;
     } else {
       const [head, texel] = [this.#draw(), new Uint8Array(4)];
+      if (this.isSoftware) read(textures, head, new Uint8Array(4));
       read(textures, texture, into);
       read(textures, head, texel);
       isWhole = countIn(texel) === head.count;
