@@ -1,6 +1,7 @@
 import { createDevice, DeviceLostError } from "brooklet";
 import { describe, expect, test } from "vitest";
 import { failure, range, same } from "../support/check.ts";
+import { group, runner } from "../support/harness.ts";
 import { loseContext } from "../support/lose-context.js";
 
 const SOURCE = "kernel void twice(float x<>, out float r<>) { r = 2 * x; }";
@@ -45,4 +46,17 @@ describe.each(["webgl2", "webgl1"])("after a lost %s context", (backend) => {
     using fresh = await createDevice({ backend });
     same(fresh.compile(SOURCE).twice([21]), [42]);
   });
+});
+
+test("in the suite, a lost context fails one case, and the next gets a new device", async () => {
+  const add = group("loss");
+  const double = (gpu) => same(gpu.compile(SOURCE).twice([1, 2]), [2, 4]);
+  add("loses", (gpu) => {
+    loseContext();
+    double(gpu);
+  });
+  add("follows", double);
+  const run = runner("webgl2");
+  await failure(() => run("loss: loses"), DeviceLostError, /context was lost/);
+  await run("loss: follows");
 });

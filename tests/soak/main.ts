@@ -1,9 +1,8 @@
 // npm run soak -- [--minutes N] [--in node|chromium]
 
 import { execFileSync } from "node:child_process";
-import { createInterface } from "node:readline";
 import { InvalidArgumentError, Option, program } from "commander";
-import { bundle, openPage } from "../support/chromium.js";
+import { bundle, onGpuLog, openPage } from "../support/chromium.js";
 import { startWorkload } from "./workload.ts";
 
 /** By then the caches are full. A run that is shorter is compared with its first quarter. */
@@ -34,11 +33,7 @@ function megabytesOf(root) {
 async function open() {
   if (place === "node") return { work: await startWorkload(), megabytes: () => process.memoryUsage.rss() / 2 ** 20 };
   const { page, close } = await openPage("llvmpipe", await bundle("tests/soak/workload.ts"));
-  // If the context is lost, only the browser's log says why.
-  createInterface(page.browser().process().stderr).on(
-    "line",
-    (line) => /gpu|context/i.test(line) && console.error(line),
-  );
+  onGpuLog(page, console.error);
   await page.evaluate(async () => void Object.assign(globalThis, { work: await globalThis.startWorkload() }));
   return {
     work: (seconds) => page.evaluate((seconds) => globalThis.work(seconds), seconds),

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
 import { build } from "esbuild";
 import puppeteer from "puppeteer-core";
 import { launchFirefox } from "./firefox.js";
@@ -40,6 +41,11 @@ export function launch(driver, args = []) {
     args: [...DRIVERS[driver], ...QUIET, ...args, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
     protocolTimeout,
   });
+}
+
+/** Calls `listener` with each line about the GPU in a page's browser's log, which alone says why a context was lost. */
+export function onGpuLog(page, listener) {
+  createInterface(page.browser().process().stderr).on("line", (line) => /gpu|context/i.test(line) && listener(line));
 }
 
 /** A browser bundle of a module, as text. */

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import "../suite/index.ts";
-import { bundle, openPage } from "./chromium.js";
+import { bundle, onGpuLog, openPage } from "./chromium.js";
 import { DEVICES, headersFor } from "./device-table.ts";
 import { cases, runner } from "./harness.ts";
 import { runOf } from "./selection.ts";
@@ -23,14 +23,18 @@ function testInNode(device, chosen) {
 
 function testInBrowser(device, chosen) {
   let tab;
+  const log = [];
   beforeAll(async () => {
     const script = await bundle("tests/support/page.ts", { ignoreAnnotations: true });
     tab = await openPage(DEVICES[device].driver, script, { headers: headersFor(device) });
+    onGpuLog(tab.page, (line) => log.push(line));
     await tab.page.evaluate((device) => Object.assign(globalThis, { run: globalThis.runner(device) }) && 0, device);
   });
   afterAll(() => tab?.close());
   for (const [name, options] of chosen) {
-    test(name, options, async () => {
+    test(name, options, async ({ onTestFailed }) => {
+      log.length = 0;
+      onTestFailed(() => console.error(log.join("\n")));
       await tab.page.evaluate((name) => globalThis.run(name), name);
       expect(tab.problems.splice(0)).toEqual([]);
     });

@@ -1,5 +1,5 @@
 // The suite's cases are plain functions of a device, so that the same ones run in Node and in a page.
-import { createDevice } from "brooklet";
+import { createDevice, DeviceLostError } from "brooklet";
 import { assert } from "chai";
 import { awaitWorkers, slowTheCaller, withoutWebAssembly } from "./cpu.ts";
 import { DEVICES } from "./device-table.ts";
@@ -55,6 +55,12 @@ export function runner(device) {
   let shared;
   return async (name) => {
     shared ??= openWarm(device);
-    await cases.get(name).run(await shared, open, device);
+    try {
+      await cases.get(name).run(await shared, open, device);
+    } catch (error) {
+      // This case fails. The later ones get a new device, or their failures would bury it.
+      if (error instanceof DeviceLostError) shared = undefined;
+      throw error;
+    }
   };
 }
